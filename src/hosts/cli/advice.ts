@@ -2,7 +2,7 @@ import { filesOnlyIds, findMission } from '../../platform/store/layout';
 import type { Repository } from '../../platform/workspace/repository';
 import { program } from './program';
 
-/** A command with no id acts on the newest mission, so those that are suggested for another are given its id. */
+/** Adds the mission's id to the commands suggested in `advice`, unless it is the newest and so the default. */
 export function withMissionId(repository: Repository, id: string, advice: string): string {
   if (findMission(repository.commonDir, undefined, filesOnlyIds(repository)).id === id) return advice;
   return advice.replace(/(?<=[`"]longhaul )[a-z-]+/g, (name) => {

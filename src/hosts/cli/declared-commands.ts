@@ -50,7 +50,7 @@ function optionFor(arg: string, schema: unknown, description: string | undefined
   return inner instanceof z.ZodEnum ? option.choices(inner.options.map(String)) : option;
 }
 
-/** What the owner typed for each operand, by the operand's name. */
+/** Returns what the owner typed for each operand, by the operand's name. */
 function operandsOf({ registeredArguments, processedArgs }: Command, text: string | undefined): Args & { id?: string } {
   if (!text) return Object.fromEntries(registeredArguments.map((each, at) => [each.name(), processedArgs[at]]));
   const [first, second] = processedArgs as [string, string?];

@@ -77,7 +77,7 @@ async function tryModel(settings: ModelSettings, name: string): Promise<string> 
   return `${name} at ${endpointOf(served).address} made a tool call. ${window}`;
 }
 
-/** Has the model call a tool, and gives its window if that is known. */
+/** Tests that the model can call a tool. Returns the size of its context window, if that is known. */
 export async function proveModel(served: EndpointSettings): Promise<number | undefined> {
   const model = openModel(served, { ...DEFAULT_OPTIONS, outageSeconds: 20 });
   await probeModel(model, new AbortController().signal);

@@ -26,14 +26,14 @@ export async function repositoryHere(): Promise<Repository> {
   );
 }
 
-/** The repository, for a command that only a person may give. */
+/** Returns the current repository, for a command that only a person may run. Throws if an agent runs it. */
 export async function ownersRepository(): Promise<Repository> {
   const repository = await repositoryHere();
   await refuseAgent(repository);
   return repository;
 }
 
-/** For commands that begin something: on a terminal, a missing repository is offered. */
+/** Returns the current repository. If there is none, offers to run `git init`, on a terminal only. */
 export async function repositoryOrOffer(): Promise<Repository> {
   const folder = currentFolder();
   const repository = await findRepository(folder);
@@ -42,14 +42,14 @@ export async function repositoryOrOffer(): Promise<Repository> {
   return isWanted ? initRepository(folder) : repositoryHere();
 }
 
-/** Hides the keys in these settings, and every model's key that the environment holds. */
+/** Builds a session host whose secrets to redact are the keys in `settings` and the model keys in the environment. */
 export function hostWith(settings: ModelSettings | undefined, notice: (text: string) => void = tell): SessionHost {
   const given = [settings, ...Object.values(settings?.elsewhere ?? {})].flatMap((each) => each?.apiKey ?? []);
   const ambient = Object.entries(process.env).flatMap(([name, key]) => (isKeyVariable(name) && key) || []);
   return { secrets: [...new Set([...given, ...ambient])], now: Date.now, notice };
 }
 
-/** Does something where a mission's code is, with no lock. */
+/** Runs `action` with access to the mission's code, local or remote, without taking the mission's lock. */
 export async function withProvider<Result>(
   { repository, mission }: { repository: Repository; mission?: Mission },
   action: (provider: WorkspaceProvider) => Promise<Result>,

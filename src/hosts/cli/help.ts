@@ -38,7 +38,7 @@ export function arrangeHelp(): void {
     .configureHelp({ subcommandTerm: (each) => `${each.name()} ${each.usage().replace('[options]', '').trim()}` });
 }
 
-/** By group, and within a group in the order of adding, except where a subcommand names the one that it follows. */
+/** Orders the subcommands by group, and then as they were added, except where one sets `after`. */
 function helpOrder(): Command[] {
   const entries = HELP_GROUPS.flatMap((group) => [...helpEntries].filter(([, help]) => help.group === group));
   const following = (name: string | undefined): Command[] =>

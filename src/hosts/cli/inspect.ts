@@ -31,7 +31,10 @@ import { type LogStyle, printEvent } from './progress';
 
 const open = async (id: string | undefined): Promise<MissionView> => MissionView.open(await repositoryHere(), id);
 
-/** With no runner alive, nobody has noticed an edit to the plan's files yet. Another machine is not waited for. */
+/**
+ * Opens a mission. If no runner is alive to notice edits to the plan's files, previews them here, except on a remote
+ * machine, which could be slow to reach.
+ */
 async function openWithEdits(id: string | undefined): Promise<MissionView> {
   const view = await openOrPreview(await repositoryHere(), id);
   if (view.runnerPid === null && view.isHere && !view.mission.remote.machine)

@@ -10,7 +10,7 @@ import { program } from './program';
 addCommands();
 arrangeHelp();
 
-// A reader that has left, such as `head` or the host of a detached runner, must not end a mission. Nor must a log on a full disk.
+// A mission must survive a closed pipe (`head`, or the parent of a detached runner) and a log on a full disk.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
     if (!['EPIPE', 'EIO', 'ECONNRESET', 'ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw error;

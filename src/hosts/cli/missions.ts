@@ -106,7 +106,7 @@ function archiveAction(archived: boolean): (id: string, flags: Json) => Promise<
 async function remove(wanted: string, flags: DeleteFlags): Promise<number> {
   const { json, yes = false, dryRun, discardWork = false } = flags;
   const { repository, store } = await named(wanted);
-  // The lock is not held while a person thinks, so what they agreed to is worked out again.
+  // The lock is released while the owner decides, so the deletion is planned again and compared by digest.
   const attempt = (isAgreed: boolean, shown: string | undefined): Promise<Deletion> =>
     withMissionLock(repository, store, 'deleted', async () => {
       const deletion = await planDeletion(repository, store, discardWork);
@@ -152,13 +152,13 @@ function describeDeletion({ id, title, goes, stays, unmerged, deleted }: Deletio
 }
 
 async function named(wanted: string): Promise<{ repository: Repository; store: MissionStore }> {
-  // A part of an id is enough, and an empty text is a part of every one.
+  // Any part of an id selects a mission, and an empty text would match them all.
   if (!wanted.trim()) throw new UserError('The id is empty. "longhaul list --all" shows the ids.');
   const repository = await ownersRepository();
   return { repository, store: findMission(repository.commonDir, wanted, filesOnlyIds(repository)) };
 }
 
-/** Holds the mission's lock, so that no runner starts meanwhile. */
+/** Runs `action` under the mission's lock, so that no runner starts meanwhile. Throws if one is running. */
 async function withMissionLock<Result>(
   repository: Repository,
   store: MissionStore,

@@ -6,7 +6,7 @@ const COLOURS = { plain: 0, dim: 2, bold: 1, good: 32, bad: 31, asks: 33 };
 
 let hasStatusLine = false;
 
-/** A last line, which whatever is printed next writes over. */
+/** Shows a temporary last line, which the next output overwrites. */
 export function showStatusLine(text: string): void {
   process.stdout.write(`\r\x1b[K${paint('dim', text)}`);
   hasStatusLine = true;
@@ -17,18 +17,18 @@ export function clearStatusLine(): void {
   hasStatusLine = false;
 }
 
-/** Control characters are dropped from what is printed, since much of it comes from models and commands. */
+/** Prints a line without its control characters, since much of the output comes from models and commands. */
 export function print(text: string): void {
   printPainted(printable(text));
 }
 
-/** JSON itself escapes only the first 32 control characters, and a terminal obeys others too. */
+/** Prints one line of JSON. Also escapes the control characters that JSON allows but a terminal would interpret. */
 export function printJson(value: unknown): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   process.stdout.write(`${JSON.stringify(value).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped)}\n`);
 }
 
-/** For what is no part of a command's result. */
+/** Prints to standard error, for messages that are not part of a command's result. */
 export function tell(text: string): void {
   clearStatusLine();
   process.stderr.write(`${printable(text)}\n`);
@@ -38,24 +38,24 @@ export function isTerminal(): boolean {
   return process.stdout.isTTY && process.env.TERM !== 'dumb';
 }
 
-/** The text made harmless, and coloured where a terminal wants it. */
+/** Removes control characters from the text, and colours it if the output is a colour terminal. */
 export function paint(colour: keyof typeof COLOURS, text: string): string {
   const isColoured = colour !== 'plain' && isTerminal() && !process.env.NO_COLOR;
   return isColoured ? `\x1b[${COLOURS[colour]}m${printable(text)}\x1b[0m` : printable(text);
 }
 
-/** For text that is made of painted parts. */
+/** Prints text as it is. Every untrusted part of it must have gone through `paint`. */
 export function printPainted(text: string): void {
   clearStatusLine();
   process.stdout.write(`${text}\n`);
 }
 
-/** The time of day at which something happened, as a log's line begins. */
+/** Formats a timestamp as local HH:MM:SS, for the start of a log line. */
 export function clockTime(at: string): string {
   return new Date(at).toTimeString().slice(0, 8);
 }
 
-/** In colour for a terminal, and to the byte for a pipe, where `git apply` may be reading. */
+/** Prints a patch: in colour on a terminal, and byte for byte to a pipe, where `git apply` may be reading. */
 export function printPatch(patch: string | Uint8Array): void {
   process.stdout.write(isTerminal() ? paintedPatch(Buffer.from(patch).toString()) : patch);
 }

@@ -20,7 +20,7 @@ export function exits<Args extends unknown[]>(
   };
 }
 
-/** The help of each visible subcommand, in the order of adding. */
+/** The help of each visible subcommand, in the order in which they were added. */
 export const helpEntries = new Map<Command, CliHelp>();
 
 /** Adds a subcommand that has no options yet. */

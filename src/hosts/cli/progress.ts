@@ -13,7 +13,7 @@ const QUIET_MS = 3000;
 
 export interface LogStyle {
   json?: boolean;
-  /** Also each tool call and command. */
+  /** Also print each tool call and command. */
   all?: boolean;
 }
 
@@ -39,13 +39,13 @@ function describeStep(event: Event): EventLine | undefined {
   };
 }
 
-/** Prints events as they come. On a terminal, a last line that is written over says what is going on right now. */
+/** Returns a listener that prints each event. On a terminal, it also keeps a status line up to date below them. */
 export function showProgress(style: LogStyle): (event: Event, mission: Mission) => void {
   if (style.json || !isTerminal()) return (event) => printEvent(event, style);
   let tick: NodeJS.Timeout | undefined;
   const redraw = (mission: Mission, since: number): void => {
     clearTimeout(tick);
-    // An open question has the last line for its prompt.
+    // An open question needs the last line for its prompt.
     if (mission.question || mission.halt || mission.proof) return clearStatusLine();
     showStatusLine(truncateToWidth(activityLine(mission, Date.now(), since)));
     tick = setTimeout(redraw, 1000, mission, since).unref();
@@ -56,7 +56,7 @@ export function showProgress(style: LogStyle): (event: Event, mission: Mission) 
   };
 }
 
-/** How far the mission is, what each role does, and how long nothing has been recorded. */
+/** Describes the mission's progress, the time since the last event, and what each role is doing. */
 function activityLine(mission: Mission, now: number, since: number): string {
   const { features, assertions } = tally(mission);
   const progress = `${features.finished}/${features.total} features, ${assertions.finished}/${assertions.total} proven`;
@@ -68,7 +68,7 @@ function activityLine(mission: Mission, now: number, since: number): string {
   return [...(features.total > 0 ? [progress] : []), ...quiet, ...doing].join(' | ');
 }
 
-/** A line that wrapped could not be written over. Any character outside ASCII may take two columns. */
+/** Cuts text to the terminal's width, as a wrapped line cannot be overwritten. Non-ASCII counts as two columns. */
 function truncateToWidth(text: string): string {
   let room = (process.stdout.columns || 80) - 1;
   return [...text].filter((character) => (room -= character > '\x7f' ? 2 : 1) >= 0).join('');

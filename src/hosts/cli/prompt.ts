@@ -12,8 +12,8 @@ export function canAsk(): boolean {
 let history: string[] = [];
 
 /**
- * The line that the person typed, or all the lines that they pasted at once. Undefined when they ended the input,
- * pressed Ctrl-C, or `signal` withdrew the question.
+ * Returns the line that the person typed, or all the lines that they pasted at once. Returns undefined if they end the
+ * input or press Ctrl-C, or if `signal` aborts.
  */
 export function prompt(question: string, signal?: AbortSignal): Promise<string | undefined> {
   const lines = createInterface({ input: process.stdin, output: process.stderr, prompt: question, history, signal });
@@ -24,16 +24,16 @@ export function prompt(question: string, signal?: AbortSignal): Promise<string |
     lines.on('line', (line) => {
       typed.push(line);
       lines.setPrompt('');
-      // By then the rest of a paste has been read. If its last line has no line break, Enter is waited for.
+      // Let the rest of a paste arrive first. If its last line has no line break, keep waiting for Enter.
       setImmediate(() => lines.line === '' && resolve(typed.join('\n').trim()));
     });
     lines.prompt();
   }).finally(() => lines.close());
 }
 
-/** The terminal keeps what is typed while nothing reads it, which would answer the next question unseen. */
+/** Discards input that was typed before the prompt, which would otherwise answer a question not yet seen. */
 export async function dropTypedInput(): Promise<void> {
-  // A reader with no output shows nothing, and its raw mode also gets a line that lacks its Enter.
+  // An interface without output echoes nothing, and its raw mode also consumes an unfinished line.
   const lines = createInterface({ input: process.stdin, terminal: true });
   lines.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
   await sleep(DRAIN_MS);

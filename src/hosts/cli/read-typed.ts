@@ -9,7 +9,7 @@ import type { Problem, SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { EXIT, printJson } from './output';
 
-/** `check` for an editor, which hands over the text that is not saved yet on standard input. */
+/** The editor's form of `check`: validates plan files, taking their unsaved text from standard input. */
 export async function readTyped(): Promise<number> {
   const { mission, typed } = ReadingRequest.parse(JSON.parse(await text(process.stdin)));
   const problems: Problem[] = [];

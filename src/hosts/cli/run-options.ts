@@ -21,7 +21,7 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
 
 type NumberKey = keyof Options & `${'max' | 'context' | 'compact' | 'stream'}${string}`;
 
-/** The options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
+/** Adds the options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
 export function withRunOptions(command: Command): Command {
   const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
   const number = (flags: string, key: NumberKey, help: string): Option => {

@@ -90,7 +90,7 @@ async function detach(repository: Repository, request: LaunchRequest, { json }: 
   return EXIT.success;
 }
 
-/** The detached runner. It reads what to do on standard input, answers with one line, and then has no terminal. */
+/** Runs as the detached runner: reads a launch request on standard input, replies with one line, and keeps running. */
 export async function runDetached(): Promise<number> {
   const answer = (reply: LaunchReply): void => printJson(reply);
   const { launch: what, settings } = LaunchRequest.parse(JSON.parse(await text(process.stdin)));
@@ -113,7 +113,7 @@ export async function runDetached(): Promise<number> {
   return EXIT.success;
 }
 
-/** Ctrl-C is the owner's pause. A shutdown or a closed terminal is not: it leaves the mission to be resumed. */
+/** Ctrl-C pauses the mission. A shutdown or a closed terminal only ends the runner, and leaves it interrupted. */
 function handleSignals(session: Session): AbortSignal {
   const ending = new AbortController();
   process.once('SIGINT', () => {

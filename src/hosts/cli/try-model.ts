@@ -6,7 +6,10 @@ import { ModelError } from '../../platform/models/model';
 import { proveModel } from './doctor';
 import { EXIT, printJson } from './output';
 
-/** For a host that sets a model up. It comes on standard input, so that its key is in no environment. */
+/**
+ * Tests or lists models for the editor's setup. The settings come on standard input, to keep the key out of the
+ * environment.
+ */
 export async function tryModel({ list }: { list?: boolean }): Promise<number> {
   const served = ServedModel.parse(JSON.parse(await text(process.stdin)));
   const answer = (test: ModelTest): void => printJson(test);

@@ -5,11 +5,11 @@ import { basename, dirname, join } from 'node:path';
 const KEEP_MS = 90 * 24 * 3_600_000;
 
 /**
- * Copies the CLI bundle to a folder of its own under `storage`, and gives the copy's path. An update removes the
- * extension's folder, and must not take a living runner's program with it.
+ * Copies the CLI bundle to its own folder under `storage`, and returns the copy's path. Runners start from the copy,
+ * because updating the extension deletes the extension's folder while they may still be running.
  */
 export async function copyCli(bundle: string, version: string, storage: string): Promise<string> {
-  // The CLI finds the browser's driver beside itself.
+  // The CLI loads the browser driver from its own folder.
   const names = ['browser.js', basename(bundle)];
   const files = await Promise.all(
     names.map(async (name) => ({ name, bytes: await readFile(join(dirname(bundle), name)) })),
@@ -20,14 +20,14 @@ export async function copyCli(bundle: string, version: string, storage: string):
     const present = await readFile(join(folder, name)).catch(() => undefined);
     if (present?.equals(bytes)) continue;
     await mkdir(folder, { recursive: true });
-    // Node would otherwise go by a package.json further up, in the user's home.
+    // Without this file, Node would take the module type from a package.json further up, in the user's home.
     await writeFile(join(folder, 'package.json'), '{ "type": "commonjs" }\n');
     const partial = join(folder, `${randomUUID()}.partial`);
     await writeFile(partial, bytes);
     await rename(partial, join(folder, name));
   }
   await utimes(folder, new Date(), new Date());
-  // Another window may be clearing the same copies.
+  // Another window may be removing the same copies.
   await removeUnused(storage).catch(() => undefined);
   return join(folder, basename(bundle));
 }

@@ -10,18 +10,18 @@ import { UserError } from '../../lib/user-error';
 import type { MissionStore } from '../../platform/store/layout';
 import { sendCommand } from './send-command';
 
-/** The CLI bundle, and the folder that it is to act on. */
+/** The path of the CLI bundle, and the folder to run it in. */
 export interface Cli {
   script: string;
   folder: string;
 }
 
-/** Starts a runner that outlives this process. The key reaches it on standard input, never in its environment. */
+/** Starts a runner that outlives this process. API keys are passed on standard input, never in the environment. */
 export function startRunner(cli: Cli, request: LaunchRequest): ReturnType<typeof startDetached> {
   return startDetached(cli, ['runner'], request);
 }
 
-/** Starts a command that reads its request on standard input, answers with one line, and lives on. */
+/** Starts a CLI process that reads `request` on standard input, replies with one line, and keeps running. */
 export async function startDetached(
   cli: Cli,
   args: string[],
@@ -43,7 +43,10 @@ export async function startDetached(
   }
 }
 
-/** Gives a command to the runner or, when none is alive, to a CLI process that stores it. It acts once for each `commandId`. */
+/**
+ * Sends a command to the mission's runner or, if none is alive, to a new CLI process that carries it out. Sending the
+ * same `commandId` again has no further effect.
+ */
 export async function commandMission(
   cli: Cli,
   store: MissionStore,
@@ -58,12 +61,12 @@ export async function commandMission(
 
 export interface CliCall {
   input?: string;
-  /** Exit codes besides 0 that are an answer, if something was printed. */
+  /** Non-zero exit codes that count as a result rather than an error, provided that the command printed something. */
   answers?: number[];
   signal?: AbortSignal;
 }
 
-/** Runs a CLI command to its end, and gives what it printed. What it refuses is refused here. */
+/** Runs a CLI command and returns its standard output. Throws a `UserError` with its message if it fails. */
 export async function callCli(
   cli: Cli,
   args: string[],
@@ -83,7 +86,7 @@ function spawnCli(
   args: string[],
   input: string,
 ): ChildProcessByStdio<Writable, Readable, Readable> {
-  // In VS Code, `execPath` is the editor itself, which this variable turns into plain Node.
+  // In VS Code, `execPath` is the editor itself. ELECTRON_RUN_AS_NODE makes it behave as plain Node.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', OPENAI_API_KEY: undefined };
   const child = spawn(process.execPath, [script, ...args], { cwd: folder, env, detached: true, windowsHide: true });
   child.on('error', (error) => child.stderr.push(error.message));

@@ -3,7 +3,7 @@ import { Message } from '../../core/conversation';
 import { conversationFile, type MissionStore } from '../../platform/store/layout';
 import { LineReader } from '../../platform/store/line-reader';
 
-/** A conversation as a host sees it. It changes nothing, so it may follow one that is being written. */
+/** Reads a conversation's file incrementally. It never writes, so a runner may be appending at the same time. */
 export class ConversationView {
   private readonly lines: LineReader;
 
@@ -14,10 +14,10 @@ export class ConversationView {
     this.lines = new LineReader(conversationFile(store, id), 'carry on: the mission does not need it');
   }
 
-  /** The messages since the last call. Its file is made a moment after the event that opens it. */
+  /** Returns the messages added since the last call. */
   readNew(): Message[] {
     if (!existsSync(this.lines.path)) return [];
-    // The first line is the prefix.
+    // The first line holds the conversation's fixed prefix, which is not a message.
     const records = this.lines.read().filter(({ number }) => number > 1);
     return records.map(({ number, value }) => {
       const message = Message.safeParse(value);

@@ -1,16 +1,16 @@
 import * as z from 'zod';
 
-/** What `delete --json` prints: each part of a mission, in words, by what becomes of it. */
+/** The output of `delete --json`. `goes` and `stays` describe the parts of the mission that are removed and kept. */
 export const Deletion = z.object({
   id: z.string(),
   title: z.string(),
   goes: z.array(z.string()),
   stays: z.array(z.string()),
-  /** Work that is nowhere else. It stays, unless the owner discards it. */
+  /** Describes work that exists nowhere else. That work is kept unless the owner discards it. */
   unmerged: z.string().optional(),
-  /** That work is only in the mission's snapshots, so the mission cannot go without it. */
+  /** True if the unmerged work is only in the mission's snapshots, so that deleting the mission would lose it. */
   needsDiscard: z.boolean(),
-  /** Changes whenever what would go does. */
+  /** A hash of what would be removed, to detect changes between the preview and the deletion. */
   digest: z.string(),
   deleted: z.boolean(),
 });

@@ -8,7 +8,7 @@ import type { MissionView } from './mission-view';
 
 type Viewed = Pick<MissionView, 'store' | 'mission'>;
 
-/** A file as it was in one of the mission's trees. Undefined when it was not there. */
+/** Returns a file's content in one of the mission's snapshots, or undefined if the snapshot has no such file. */
 export async function fileAt(view: Viewed, snapshot: Snapshot, path: string): Promise<Uint8Array | undefined> {
   return readSnapshotFile(snapshotsOf(view), snapshot, path);
 }
@@ -18,7 +18,7 @@ export async function changesOf(view: Viewed, { from, to, paths }: Move): Promis
   return (await snapshotChanges(snapshotsOf(view), from, to)).filter(({ path }) => wanted.has(path));
 }
 
-/** Each change outside the scope that is still there, with the tree from before it. */
+/** Lists the unresolved out-of-scope changes, each with the snapshot from before it. */
 export function outOfScopeChangesOf({ mission }: Pick<MissionView, 'mission'>): { path: string; before: Snapshot }[] {
   return openOutOfScopePaths(mission).map((path) => ({
     path,

@@ -8,8 +8,8 @@ import { UserError } from '../../lib/user-error';
 export const SCRIPTED_MODEL = 'scripted';
 
 /**
- * Starts the example's scripted model, in a process that outlives this one. It ends once `use` is over and no runner
- * is left in the folder, so each runner has its own.
+ * Starts the example's scripted model in a process that outlives this one, and calls `use` with its settings. The
+ * process exits once `use` has finished and the folder has no runner, so each runner gets its own.
  */
 export async function withScriptedModel<Result>(
   program: string,

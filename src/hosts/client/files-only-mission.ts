@@ -5,7 +5,10 @@ import { filesOnlyIds, readRebuildSources, findMission, worktreeOf } from '../..
 import { type MissionReader, MissionView, notRebuilt } from './mission-view';
 import type { Repository } from '../../platform/workspace/repository';
 
-/** As `MissionView.open`, but a mission that has only its files reads as it would be rebuilt, and paused. */
+/**
+ * Like `MissionView.open`, but also accepts a mission that has files under `.agent/` and no journal. Such a mission is
+ * shown paused, as it would be after a rebuild. Nothing is written.
+ */
 export async function openOrPreview(repository: Repository, id?: string): Promise<MissionView> {
   const store = findMission(repository.commonDir, id, filesOnlyIds(repository));
   if (existsSync(store.journal)) return MissionView.open(repository, store.id);

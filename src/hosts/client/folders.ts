@@ -7,8 +7,8 @@ import type { Listing } from '../../features/scope/model/fence/scope-lookup';
 const MAX_CANDIDATES = 3000;
 
 /**
- * What a scope is usually made of: the folders that hold files which git does not ignore, each with a slash at its
- * end, and then the files at the top. Of too many, the deepest are left out.
+ * Lists the paths to offer for a scope: the folders with files that git does not ignore, each with a trailing slash,
+ * and then the top-level files. If there are too many, the deepest are left out.
  */
 export async function scopeCandidates(root: string): Promise<string[]> {
   const places = new Map<string, number>();

@@ -10,19 +10,19 @@ import type { Repository } from '../../platform/workspace/repository';
 import { statusReport, type StatusReport } from '../../reports/status-report';
 import type { MissionView } from './mission-view';
 
-/** What `list --json` prints for one mission. One that cannot be read has the reason, so that it hides no other. */
+/** One entry of `list --json`. An unreadable mission has an `error`, so that the others can still be listed. */
 export type Listed = { id: string; archived: boolean } & (Readable | { error: string });
 
 interface Readable extends StatusReport {
-  /** Null for a mission that has only its files here. */
+  /** Null for a mission that has files but no journal. */
   startedAt: string | null;
-  /** The work tree of this repository that it was started in, if that is another and is still there. */
+  /** The work tree that the mission was started in, if it is not the current one and still exists. */
   elsewhere: string | null;
-  /** Null unless it is paused. */
+  /** Null unless the mission is paused. */
   pauseCause: PauseCause | null;
 }
 
-/** Those with a journal and those with only their files, archived or not. Oldest first. */
+/** Returns the ids of all missions, oldest first, including archived ones and those without a journal. */
 export function everyMission(repository: Repository): string[] {
   return [...filesOnlyIds(repository), ...missionIds(repository.commonDir)].sort();
 }
@@ -31,7 +31,7 @@ export function isArchived({ commonDir }: Repository, id: string): boolean {
   return existsSync(missionStore(commonDir, id).archived);
 }
 
-/** Changes whenever its listing does. */
+/** Returns a cache key that changes whenever the mission's listing may have changed. */
 export async function missionStamp({ root, commonDir }: Repository, id: string): Promise<string> {
   const { journal, archived, lock } = missionStore(commonDir, id);
   const source = existsSync(journal) ? journal : join(root, missionFile(id, PLAN_FILES.goal));
@@ -57,7 +57,7 @@ export function unreadable(repository: Repository, id: string, error: unknown): 
   return { id, archived: isArchived(repository, id), error: error.message };
 }
 
-/** The folder that has the mission's `.agent/`, by git's own record of its work trees. */
+/** Finds the work tree that holds the mission's `.agent/` folder, from git's own record of its work trees. */
 export function homeOf({ repository, mission, isHere }: MissionView): string | undefined {
   if (isHere) return repository.root;
   if (mission.worktree === '') return dirname(repository.commonDir);

@@ -16,25 +16,25 @@ import {
 import { runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
 
-/** How many events are read before the host gets a turn for its other work. */
+/** How many events are read before yielding to the event loop. */
 const BATCH_SIZE = 500;
 
-/** Oldest first. */
+/** Returns the ids of the missions that have a journal, oldest first. */
 export function missionsIn(repository: Repository): string[] {
   return missionIds(repository.commonDir);
 }
 
 export type MissionReader = Pick<JournalReader, 'mission' | 'history' | 'readNew'>;
 
-/** A mission as a host sees it: read from its journal, and brought up to date on request. */
+/** A read-only view of a mission, built from its journal. `refresh` brings it up to date. */
 export class MissionView {
   readonly store: MissionStore;
   readonly mission: Mission;
-  /** Every event so far. It grows with each `refresh`. */
+  /** Every event read so far. `refresh` appends to this array. */
   readonly history: Event[];
   runnerPid: number | null = null;
 
-  /** With no id, the newest mission. */
+  /** Opens the mission with this id or, without one, the newest. */
   static async open(repository: Repository, id?: string): Promise<MissionView> {
     const store = findMission(repository.commonDir, id, filesOnlyIds(repository));
     if (!existsSync(store.journal)) throw new UserError(notRebuilt(store.id));
@@ -54,7 +54,7 @@ export class MissionView {
     this.history = [...this.reader.history];
   }
 
-  /** Linked work trees share one store, so a mission may be another's. */
+  /** Whether the mission was started in this work tree. Linked work trees share one store of missions. */
   get isHere(): boolean {
     return this.mission.worktree === worktreeOf(this.repository);
   }
@@ -64,7 +64,7 @@ export class MissionView {
     return (this.mission.place ?? this.repository).root;
   }
 
-  /** The events since the last look. The runner is looked for first, so that none of its last words is missed. */
+  /** Returns the new events. Checks for the runner first, so that the last events of one that exits are not missed. */
   async refresh(): Promise<Event[]> {
     this.runnerPid = await runnerPid(this.store.lock);
     return this.read();

@@ -17,9 +17,9 @@ import {
 import { accepts } from '../../platform/store/lock-holder';
 import { listenPrivately, removeSocket } from '../../platform/store/private-socket';
 
-/** What a host has to offer. */
+/** The models that a host can lend to runners. */
 export interface HostModels {
-  /** What a runner must have been handed. */
+  /** Returns the shared secret that a runner must prove that it knows. */
   key(): Promise<string | undefined>;
   find(name: string): Promise<HostModel | undefined>;
 }
@@ -29,11 +29,12 @@ export interface HostModel {
   chat(chat: Chat, onPart: (part: Part) => void, signal: AbortSignal): Promise<ChatEnd>;
 }
 
+/** A connection that has not authenticated is closed after this many bytes, or this much time. */
 const UNAUTHENTICATED_BYTES = 10_000;
 const UNAUTHENTICATED_MS = 30_000;
 const HEARTBEAT_MS = 10_000;
 
-/** Serves a host's models to the runners that know its key. */
+/** Serves the editor's models to runners over a private socket. Each side proves that it knows the shared key. */
 export class ModelBridge {
   private readonly sockets = new Set<Socket>();
   private readonly file: string;
@@ -55,7 +56,7 @@ export class ModelBridge {
     server.on('connection', (socket) => this.serve(socket));
   }
 
-  /** Runners ask the window first that did this last. */
+  /** Publishes this bridge's address. Runners try the most recently announced bridge first. */
   async announce(): Promise<void> {
     const address: BridgeAddress = { version: 1, socket: this.path };
     await writeFile(this.file, JSON.stringify(address), { mode: 0o600 });
@@ -119,7 +120,7 @@ function isSame(one: string, other: string): boolean {
   return a.length === b.length && timingSafeEqual(a, b);
 }
 
-/** A window that was killed leaves its address and its socket behind. */
+/** Removes the address files and sockets that killed windows left behind. */
 async function removeDead(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {
     try {
@@ -128,7 +129,7 @@ async function removeDead(folder: string): Promise<void> {
       rmSync(join(folder, name));
       removeSocket(socket);
     } catch {
-      // Another window is writing or removing it, or a later version has left it.
+      // Another window is writing or removing this file, or a later version of Longhaul wrote it.
     }
   }
 }

@@ -4,7 +4,7 @@ import { type MissionStore, missionStore, treeLockOf } from '../../platform/stor
 import { claimsOf, Holder, HOLDER_FILE, liveHolder, runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
 
-/** The mission whose runner has this work tree now. It need not be the newest. */
+/** Returns the mission whose runner holds this work tree's lock. It need not be the newest mission. */
 export async function runningMission(repository: Repository): Promise<{ id: string; pid: number } | undefined> {
   const holder = await liveHolder(treeLockOf(repository));
   return holder && { id: holder.mission, pid: holder.pid };
@@ -16,8 +16,8 @@ export async function runningStore(repository: Repository): Promise<MissionStore
 }
 
 /**
- * Whether the runner that has just gone was killed outright. One that leaves in order, as on SIGTERM or when its terminal
- * closes, clears its socket away. A pipe on Windows leaves nothing to tell by.
+ * Whether the runner that has just exited was killed. An orderly exit, as on SIGTERM or a closed terminal, removes the
+ * runner's socket. Windows uses a pipe, which leaves no trace, so there every exit counts as a crash.
  */
 export function hasCrashed({ lock }: MissionStore): boolean {
   try {

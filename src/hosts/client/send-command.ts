@@ -10,12 +10,12 @@ import type { MissionStore } from '../../platform/store/layout';
 import { liveHolder } from '../../platform/store/lock-holder';
 
 const REPLY_TIMEOUT_MS = 30_000;
-/** These run the owner's hooks, or wait for a remote. */
+/** These commands have no timeout, because they run the owner's hooks or wait for a git remote. */
 const UNTIMED_COMMANDS: string[] = ['commit', 'merge', 'push', 'discard'];
 
 /**
- * Gives a command to the mission's runner. Undefined when none is alive, or when it ended before it replied. It may have
- * acted all the same, so whoever sends the command again must give the same `commandId`.
+ * Sends a command to the mission's runner. Returns undefined if no runner is alive, or if it exits before replying. It
+ * may still have acted on the command, so a retry must use the same `commandId`.
  */
 export async function sendCommand(
   store: MissionStore,
@@ -25,7 +25,7 @@ export async function sendCommand(
   return askHolder(store.lock, command, commandId);
 }
 
-/** The same for any lock whose holder takes commands, as the router does too. */
+/** Like `sendCommand`, for any lock whose holder accepts commands, such as the router's. */
 export async function askHolder(
   lock: string,
   command: OwnerCommand | RouterCommand,
@@ -42,7 +42,7 @@ export async function askHolder(
   try {
     await once(socket, 'connect');
     connection.listen();
-    // An answer that came just before the runner left is still to be dispatched when the socket closes.
+    // A reply sent just before the runner exited may not have been dispatched yet when the socket closes.
     const closed = once(socket, 'close').then(() => sleep(50, undefined));
     const answer = await Promise.race([
       connection.sendRequest(COMMAND_METHOD, holder.token, command, commandId),

@@ -15,7 +15,7 @@ import type { MissionList } from './views/mission-list';
 import type { ModelStore } from './models/model-store';
 import type { Results } from './mission/results';
 
-/** What a command works with. */
+/** The extension's services, which every editor command receives. */
 export interface Longhaul {
   follower: MissionFollower;
   control: MissionControl;

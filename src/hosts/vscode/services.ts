@@ -45,7 +45,7 @@ export interface Screen {
   };
 }
 
-/** Starts all that follows a mission and shows it. */
+/** Creates the services and views that follow a mission and show it. */
 export function startServices(context: vscode.ExtensionContext): { longhaul: Longhaul; screen: Screen } {
   const follower = new MissionFollower(context.workspaceState);
   const models = new ModelStore(context, follower);

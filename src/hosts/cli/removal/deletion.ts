@@ -22,12 +22,12 @@ import { unmergedIn, unsavedSlices } from './unmerged-work';
 
 /** What deleting does to one part of a mission. */
 type Part = Partial<Pick<Deletion, 'goes' | 'stays' | 'unmerged' | 'needsDiscard'>> & {
-  /** Stands for the content of what goes. */
+  /** A fingerprint of the content to be removed, for the report's digest. */
   state?: string;
   remove?(): Promise<void> | void;
 };
 
-/** Works out what deleting a mission takes and leaves. The caller holds the mission's lock until it is carried out. */
+/** Works out what deleting a mission removes and keeps. The caller must hold its lock until `carryOut` is done. */
 export async function planDeletion(
   repository: Repository,
   store: MissionStore,
@@ -39,7 +39,7 @@ export async function planDeletion(
   });
   const folder = view && !view.isHere ? homeOf(view) : undefined;
   const home = (folder !== undefined && (await findRepository(folder))) || repository;
-  // The journal goes last, so that a deletion that fails on the way can be tried again.
+  // The journal is removed last, so that a deletion that fails midway can be retried.
   const parts = [view ? await workOf(view, home, discardsWork) : {}, recordOf(home, store.id), storeOf(store, view)];
   return {
     report: {
@@ -74,7 +74,7 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   if (!place) return {};
   const remove = (): Promise<void> => removeWorktree(home, place.root);
   if (!(await localOperations(home).hasWorktree(place))) {
-    // A folder that git no longer knows cannot be compared, nor shown to be ours.
+    // A folder that git no longer knows cannot be compared, and may not be the mission's any more.
     if (existsSync(place.root)) return { stays: [`the folder ${place.root}, which was its worktree`] };
     const unmerged = unsavedSlices(view);
     return { goes: unmerged ? [unmerged] : [], unmerged, needsDiscard: unmerged !== undefined, remove };
@@ -116,7 +116,7 @@ function storeOf(store: MissionStore, view: MissionView | undefined): Part {
   const remove = (): void => removeStore(store);
   if (!existsSync(store.journal)) return { remove };
   const undos = view?.mission.delivery.undos.length ?? 0;
-  // The latest first: those are the ones that may be nowhere else.
+  // List the latest backups first, since they are the likeliest to exist nowhere else.
   const backedUp = [...new Set((view ? backupsOf(view.mission) : []).map(({ path }) => path).reverse())];
   return {
     goes: [

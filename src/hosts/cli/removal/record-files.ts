@@ -3,19 +3,21 @@ import { join, resolve } from 'node:path';
 import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 
 const PAGES = 'NOTES|PLAN|STATUS|PROGRESS|EVENTS|DECISIONS|BLOCKERS|PITFALLS|CONTEXT|ACCEPTANCE|REPORT';
-/** By name, since a mission with a damaged journal or with none must be deletable too. */
+/**
+ * Matches the files that Longhaul writes. It goes by name, so that a mission without a usable journal can be deleted.
+ */
 const RECORD = new RegExp(
   String.raw`^(earlier-\d+/)?((${PAGES})\.md|validation-state\.json|slices/[^/]+/(assignment|handoff)\.json|validation/[^/]+/synthesis\.json)$|^imported/`,
 );
 
-/** The files of a mission's folder under `.agent/`: the plan and the record, and whatever else a person put there. */
+/** Splits the files of a mission's folder under `.agent/` into Longhaul's own and those that a person added. */
 export function filesOfMission(root: string, id: string): { ours: string[]; theirs: string[] } {
   const isOurs = (name: string): boolean => Object.values(PLAN_FILES).includes(name) || RECORD.test(name);
   const names = namesIn(join(root, missionFile(id, '')));
   return { ours: names.filter(isOurs), theirs: names.filter((name) => !isOurs(name)) };
 }
 
-/** `root` is a real path. */
+/** Whether the mission's folder is reached through a symbolic link. `root` must be a real path. */
 export function isBehindLink(root: string, id: string): boolean {
   const folder = resolve(root, missionFile(id, ''));
   return realpathSync(folder) !== folder;
@@ -27,7 +29,7 @@ export function removeFiles(root: string, id: string, names: string[]): void {
   removeIfEmpty(folder);
 }
 
-/** No link is followed: what one leads to is not the mission's. */
+/** Lists files recursively. Links are not followed, since their targets do not belong to the mission. */
 function namesIn(folder: string): string[] {
   return entriesOf(folder).flatMap((name) =>
     isFolder(join(folder, name)) ? namesIn(join(folder, name)).map((inner) => `${name}/${inner}`) : [name],

@@ -8,7 +8,10 @@ import { openWorkspace } from '../../../platform/workspace/local-workspace';
 import type { Repository } from '../../../platform/workspace/repository';
 import type { MissionView } from '../../client/mission-view';
 
-/** What the mission's worktree holds and the owner's folder and branches lack. When in doubt, there is something. */
+/**
+ * Describes the work in the mission's worktree that the owner's folder and branches lack, or returns undefined if there
+ * is none. A failed comparison counts as unmerged work.
+ */
 export async function unmergedIn(view: MissionView, home: Repository, place: Repository): Promise<string | undefined> {
   const { mission, store } = view;
   const options = {
@@ -37,7 +40,7 @@ export async function unmergedIn(view: MissionView, home: Repository, place: Rep
   }
 }
 
-/** For a mission whose worktree is gone: the slices that were neither applied nor committed since they were made. */
+/** Describes the slices of a mission whose worktree is gone, unless they were applied or committed afterwards. */
 export function unsavedSlices({ mission, history }: MissionView): string | undefined {
   const saved = history.findLastIndex(({ type }) => type === 'result_applied' || type === 'slices_committed');
   if (saved > history.findLastIndex(({ type }) => type === 'slice_finished')) return undefined;

@@ -115,7 +115,7 @@ function answered({ mission }: MissionView): StaleActionError {
 
 async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<'approve' | 'reject'>): Promise<void> {
   const { control } = longhaul;
-  // Another window may have answered while the owner typed, and may do so until this answer is taken.
+  // Another window may have answered while the owner typed, and still can until the runner accepts this answer.
   const { question } = await openQuestion(longhaul, { mission: view.mission.id, question: command.question });
   const files = kindOf(question).files?.(view.mission);
   if (files) await saveFiles(view.repository.root, files);

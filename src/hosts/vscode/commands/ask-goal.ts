@@ -7,7 +7,7 @@ import { BACK, pickRow } from '../ui/steps';
 
 export const GOAL_DRAFT = 'goal';
 
-/** Typed words, or the document that holds them. */
+/** The goal as typed text, or the document that contains it. */
 export type GoalSource = string | vscode.TextDocument;
 
 interface Choice extends vscode.QuickPickItem {

@@ -4,16 +4,16 @@ import type { Drafts } from '../ui/drafts';
 import { plain } from '../ui/plain-text';
 
 export interface TextRequest {
-  /** The name under which the text is kept until it has been used. */
+  /** The name of the draft that keeps the text until it has been used. */
   draft: string;
   title: string;
   prompt: string;
   placeHolder?: string;
-  /** What an empty answer means. Without it, that is no answer. */
+  /** The value of an empty answer. Without it, an empty answer cancels. */
   fallback?: string;
 }
 
-/** Asks for a line of text, unless it is `given`, and hands it to `use`. If that fails, the next asking offers it again. */
+/** Prompts for text, unless it is `given`, and passes it to `use`. If `use` fails, the text is kept as a draft. */
 export function withText(
   drafts: Drafts,
   request: TextRequest,
@@ -31,7 +31,7 @@ export function withText(
 }
 
 async function askFor(drafts: Drafts, { draft, title, prompt, placeHolder }: TextRequest): Promise<string | undefined> {
-  // An input box would run the lines of a draft from the dashboard together.
+  // An input box has one line, but a draft from the dashboard may have several. They are kept if it is not edited.
   const earlier = drafts.get(draft);
   const value = earlier.replace(/\s*\n\s*/g, ' ');
   const meant = (typed: string): string => (typed === value ? earlier : typed);

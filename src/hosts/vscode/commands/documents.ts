@@ -61,7 +61,7 @@ export async function previewCurrent(
 export async function preview(uri: vscode.Uri): Promise<void> {
   // The Markdown preview is an extension of its own, which can be turned off.
   const hasPreview = vscode.extensions.getExtension('vscode.markdown-language-features') !== undefined;
-  // Unless it is locked, it turns to whichever Markdown file is opened next.
+  // An unlocked preview would switch to whichever Markdown file is opened next.
   if (hasPreview) await vscode.commands.executeCommand('markdown.showPreview', uri, undefined, { locked: true });
   else await vscode.window.showTextDocument(uri);
 }

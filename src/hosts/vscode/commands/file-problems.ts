@@ -5,7 +5,7 @@ import { UserError } from '../../../lib/user-error';
 import { ActionableError } from '../ui/actionable-error';
 import { uriIn } from '../documents/paths';
 
-/** Gives a refusal of the form `file:line: what` a button that opens the file there. */
+/** Awaits `attempt`. If it fails with a `file:line: message` error, adds a button that opens the file there. */
 export async function withOpenFileButton<Result>(root: string, attempt: Promise<Result>): Promise<Result> {
   try {
     return await attempt;
@@ -15,7 +15,7 @@ export async function withOpenFileButton<Result>(root: string, attempt: Promise<
     if (!name || !existsSync(resolve(root, name))) throw error;
     const uri = uriIn(root, relative(root, resolve(root, name)));
     const selection = new vscode.Range(Number(line) - 1, 0, Number(line) - 1, 0);
-    // The mission's folder has a long name, which would push the problem itself out of sight.
+    // The mission's folder has a long name, which would push the problem itself out of view.
     const message = error.message.replace(/^\.agent\/missions\/[^/]+\//gm, '');
     throw new ActionableError(message, [
       { title: vscode.l10n.t('Open File'), command: 'vscode.open', args: [uri, { selection }] },

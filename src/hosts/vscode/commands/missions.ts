@@ -40,7 +40,7 @@ export async function actOnMission({ follower }: Longhaul, argument: unknown): P
   await vscode.commands.executeCommand(command, ...args);
 }
 
-/** `argument` is a row's id, or a folder, which stands for its running or latest mission. */
+/** Switches to a mission. `argument` is a row's id, or a folder, which means its running or newest mission. */
 export async function switchFolder(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { follower } = longhaul;
   const folder = (await follower.repositories.list()).find(({ root }) => root === argument);
@@ -92,7 +92,7 @@ export async function deleteMission(longhaul: Longhaul, argument: unknown): Prom
   await change(longhaul, entry, 'delete', '--yes', '--digest', shown.digest, ...flags);
 }
 
-/** For a mission that need not be the one shown. */
+/** Stops a mission from the list, which need not be the one that the window shows. */
 export async function stopListed(longhaul: Longhaul, argument: unknown): Promise<void> {
   const entry = await entryFor(longhaul, argument, vscode.l10n.t('Stop Mission'), () => true);
   if (entry) await change(longhaul, entry, 'stop');
@@ -116,7 +116,7 @@ function refuseRunning(entry: MissionEntry): void {
   ]);
 }
 
-/** What is typed and not saved is in nobody's list of what goes. */
+/** The deletion's preview sees only the disk, so unsaved edits in the affected folders would be lost unannounced. */
 function refuseUnsavedEdits({ repository, listed }: MissionEntry, discardsWork: boolean): void {
   const worktree = 'error' in listed || discardsWork ? null : listed.worktree;
   for (const root of [join(repository.root, missionFile(listed.id, '')), worktree]) {
@@ -156,7 +156,7 @@ function gone(): StaleActionError {
   return new StaleActionError(vscode.l10n.t('That mission has been deleted meanwhile.'));
 }
 
-/** The mission of a row, or else the owner's pick among those that fit. */
+/** Returns the mission of the row in `argument`, or else lets the owner pick one for which `fits` is true. */
 async function entryFor(
   { follower, missions }: Longhaul,
   argument: unknown,
@@ -165,7 +165,7 @@ async function entryFor(
 ): Promise<MissionEntry | undefined> {
   const reading = follower.refresh().then(() => missions.read());
   const all = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => reading);
-  // A button in the title of a view is given the row that has the focus, which may be another view's.
+  // A button in a view's title receives the focused row, which may belong to another view.
   if (typeof argument === 'string' && argument.startsWith('mission ')) {
     const entry = all.find((each) => rowIdOf(each) === argument);
     if (!entry) throw gone();

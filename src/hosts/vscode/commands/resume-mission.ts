@@ -58,7 +58,7 @@ export async function resumeWithProgress(
   for (const notice of notices) showMessage('info', notice);
 }
 
-/** Asks for more of each budget that is spent, or the mission would pause again at once. Undefined when cancelled. */
+/** Asks for a new limit for each spent budget, or the mission would pause again. Returns undefined if cancelled. */
 async function raisedBudgets(mission: Mission): Promise<Partial<Options> | undefined> {
   const { inputTokens, outputTokens, cost = 0 } = totalUsage(mission);
   const used: Record<Budget, number> = {

@@ -11,7 +11,7 @@ import { hostOf } from '../models/providers';
 import { plain } from '../ui/plain-text';
 import { type Answer, BACK, type Choice, pick, separator } from '../ui/steps';
 
-/** With no seat, an effort is every role's. */
+/** A row of the quick pick. An effort row without a slot applies to every role. */
 type Row = { label: string } & ({ part: 'model'; slot: ModelSlot } | { part: 'effort'; slot?: Role });
 
 const NO_MODEL = { model: undefined, provider: undefined, baseUrl: undefined, wire: undefined };
@@ -20,7 +20,7 @@ export async function chooseRoleModels(longhaul: Longhaul): Promise<void> {
   await pickRoleModels(longhaul, false);
 }
 
-/** Shows what each role would be handed, and comes back to that after each change. */
+/** Lists each role's model and effort for the owner to change, and returns to the list after each change. */
 export async function pickRoleModels(longhaul: Longhaul, canGoBack: boolean): Promise<typeof BACK | undefined> {
   const { models, follower } = longhaul;
   let hasChanged = false;

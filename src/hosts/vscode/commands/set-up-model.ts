@@ -43,7 +43,7 @@ function describeChosen({ choice, passedTest, window }: Chosen): string {
   ].join(' ');
 }
 
-/** Leads back to whatever the missing or wrong model held up. */
+/** Confirms the choice, with buttons to start or resume the mission that was waiting for a model. */
 function confirmChoice({ follower: { view } }: Longhaul, done: string): void {
   if (view?.runnerPid)
     return showMessage(

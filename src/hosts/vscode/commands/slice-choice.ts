@@ -15,14 +15,14 @@ export const OfSlice = z
   ])
   .catch({});
 
-/** The followed mission, for a button that may be left over from another. */
+/** Returns the followed mission. Throws if `id` names another, as a stale button's may. */
 export async function requireShownMission({ follower }: Longhaul, id: string | undefined): Promise<MissionView> {
   const view = await follower.current();
   if (id === undefined || id === view.mission.id) return view;
   throw new UserError(vscode.l10n.t('That was about another mission. The Progress view shows the present one.'));
 }
 
-/** Lists the slices that are not undone, the latest first. With only one, nothing is asked. */
+/** Lets the owner pick a slice that changed files and is not undone. Does not ask if there is only one. */
 export async function pickSlice(mission: Mission, title: string): Promise<string | undefined> {
   const isOfUse = ({ undone, handoff, touched }: Slice): boolean =>
     !undone && (handoff ? handoff.changes.length + handoff.ignoredEdits.length : touched.size) > 0;

@@ -40,7 +40,7 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
   const folder = await chooseFolder();
   const repository = folder && (await repositoryOrOffer(longhaul, folder));
   if (!folder || !repository) return;
-  // A goal given as text starts at once, and remembered choices hold only where the owner sees them.
+  // A goal given as text starts at once, without the saved choices, since the owner would not get to see them.
   const isAtOnce = typeof given === 'string';
   const draft = new ChoicesDraft(drafts, repository.root, {
     ...(isAtOnce && { ...NO_CHOICES, agent: undefined }),
@@ -65,7 +65,7 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
   await showProgress();
 }
 
-/** Goes back and forth between the goal and the summary of the choices, until the owner starts or leaves. */
+/** Asks for the goal and then confirms the choices, with Back between them. Returns undefined if cancelled. */
 async function confirmedGoal(
   longhaul: Longhaul,
   draft: ChoicesDraft,
@@ -80,7 +80,7 @@ async function confirmedGoal(
   return exit === 'accept' ? source : undefined;
 }
 
-/** A document counts as it is on the screen, saved or not. */
+/** Reads the goal. A document's unsaved edits are included. */
 function goalOf(source: GoalSource): { path?: string; text: string } {
   if (typeof source === 'string') return { text: source };
   const text = source.getText();

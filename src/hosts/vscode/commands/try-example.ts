@@ -6,7 +6,7 @@ import { openFolders } from '../mission/repositories';
 
 let opening: Promise<void> | undefined;
 
-/** A second click while the copy is being made opens no second one. */
+/** Opens a new copy of the example. A second click while the copy is being made has no effect. */
 export function tryExample(longhaul: Longhaul): Promise<void> {
   return (opening ??= openNewCopy(longhaul).finally(() => (opening = undefined)));
 }

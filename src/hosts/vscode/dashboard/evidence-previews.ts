@@ -9,7 +9,7 @@ const MAX_PREVIEWS = 8;
 const MAX_OUTPUT = 4000;
 const MAX_SCREENSHOT_BYTES = 4 << 20;
 
-/** The evidence for an assertion's latest result. Screenshots go with it, so the page needs no access to the store. */
+/** Previews the evidence of an assertion's latest result. Screenshots are inlined, so the page needs no file access. */
 export function evidencePreviewsOf(view: MissionView, assertion: string): Promise<EvidencePreview[]> {
   const {
     evidence,

@@ -18,7 +18,7 @@ import { isWorking } from '../mission/status-summary';
 import { keyOf, statusViewOf, withTypedText } from './status-view';
 import { evidencePreviewsOf } from './evidence-previews';
 
-/** How many events are taken in before the host gets a turn for its other work. */
+/** How many events are processed before yielding to the event loop. */
 const BATCH_SIZE = 5000;
 const VISITS_KEY = 'dashboardLooks';
 const MAX_REMEMBERED = 20;
@@ -30,7 +30,7 @@ export interface DashboardServices {
   memory: vscode.Memento;
 }
 
-/** One mission on one loaded page: what the page has been told, and what it asks for. */
+/** Connects one mission to one load of the dashboard's page: sends it changes, and handles its requests. */
 export class PageSession {
   private readonly feed: Feed;
   private eventsRead = 0;
@@ -54,7 +54,7 @@ export class PageSession {
     this.visits = this.allVisits().find(([id]) => id === mission.id)?.[1] ?? {};
   }
 
-  /** True while a long history is being taken in. The page is told nothing before its end. */
+  /** Sends the page what has changed. While part of a long history is unprocessed, returns true and sends nothing. */
   update(): boolean {
     const { view, summary } = this.services.follower;
     if (view !== this.view || !summary) return false;
@@ -89,7 +89,7 @@ export class PageSession {
         this.sendCount++;
         return;
       case 'draft': {
-        // The draft that the page was last shown, since the mission may have gone on to another question.
+        // Save to the draft that the page was last shown, since the mission may be at another question by now.
         const shown = this.drafts[request.box];
         if (!shown) return;
         this.drafts[request.box] = { ...shown, text: request.text };
@@ -124,7 +124,7 @@ export class PageSession {
     return (this.drafts[box] = { name, sendCount: this.sendCount, revision, text });
   }
 
-  /** Resume, pressed above a box that holds advice, gives that advice. That resumes the mission too. */
+  /** Turns Resume into Give Advice if a blocked mission's box holds text. Giving advice also resumes the mission. */
   private withAdvice({ command }: Action): Action | undefined {
     const { mission } = this.view;
     const advice = this.services.drafts.get(draftNames(mission).answer);
@@ -132,7 +132,7 @@ export class PageSession {
     return isMeant ? withTypedText(GIVE_ADVICE, advice) : undefined;
   }
 
-  /** The chosen conversation, or else the role's latest. Only one that the journal names is ever read. */
+  /** Reads the chosen conversation, or else the role's latest. Only ids from the journal are used as file names. */
   private watch(): Parts['watched'] {
     const { role, conversation: chosen } = this.watching;
     const { conversations } = this.view.mission;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
 
-/** The dashboard's empty page. It can run its own script and show images that it was handed, and reach nothing else. */
+/** Returns the dashboard's HTML. Its security policy allows only its own script and styles, and inline images. */
 export function pageOf(webview: vscode.Webview, folder: vscode.Uri): string {
   const nonce = randomBytes(16).toString('hex');
   const url = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name)).toString();

@@ -7,10 +7,10 @@ import type { DashboardServices, PageSession } from './page-session';
 
 const VIEW_TYPE = 'longhaul.dashboard';
 
-/** The one dashboard. It shows the mission that is followed, and works nothing out until it is in sight. */
+/** Owns the dashboard's webview panel, which shows the followed mission. Does no work while the panel is hidden. */
 export class Dashboard implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  /** Set once the panel's page has loaded, and so can be told things. */
+  /** Set once the panel's page has loaded and can receive messages. */
   private createSession: ((view: MissionView) => PageSession) | undefined;
   private session: PageSession | undefined;
   private readonly subscriptions: vscode.Disposable;
@@ -30,7 +30,7 @@ export class Dashboard implements vscode.Disposable {
 
   open(): void {
     if (this.panel) return this.panel.reveal();
-    // A click in it opens a diff in front of it, and the way back should find it as it was left.
+    // Clicks in the dashboard open diffs over it, and the page should keep its state until the owner returns.
     const options = { retainContextWhenHidden: true, enableFindWidget: true };
     const title = vscode.l10n.t('Longhaul Dashboard');
     this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options));
@@ -41,7 +41,7 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
-    // A restored tab is handed over only when it comes to the front, by when another may have been opened.
+    // VS Code restores a tab only when it becomes visible, and another dashboard may have been opened by then.
     this.panel?.dispose();
     this.panel = panel;
     const folder = vscode.Uri.joinPath(this.extension, 'dist', 'dashboard');

@@ -14,7 +14,7 @@ export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusV
     icon,
     isWorking: isWorking(summary),
     urgency: alert,
-    // Nobody should have to approve what they could read only a part of.
+    // The reason is not shortened, so that the owner can read all of what they approve.
     reason: reason && printable(inEditorWords(reason)),
     choices: actions.map((action) => ({
       key: keyOf(action),
@@ -25,12 +25,12 @@ export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusV
   };
 }
 
-/** The arguments name the question, so a button that is left over from one cannot answer the next. */
+/** Identifies an action. Its arguments include the question's number, so a stale button matches no later action. */
 export function keyOf({ command, args }: Action): string {
   return `${command} ${digestOf(JSON.stringify(args))}`;
 }
 
-/** Adds the owner's text to an action that takes text. Without any, the action's command asks for it as usual. */
+/** Adds the owner's text to an action that takes text. If there is none, the action's command prompts for it. */
 export function withTypedText<Taker extends Omit<Action, 'title'>>(action: Taker, text: string | undefined): Taker {
   if (!text?.trim() || !takesText(action)) return action;
   return { ...action, args: [action.command === COMMAND.sendMessage ? text : { ...(action.args[0] as object), text }] };

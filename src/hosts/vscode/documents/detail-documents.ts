@@ -6,9 +6,9 @@ import type { MissionFollower } from '../mission/follower';
 
 export const DETAIL_SCHEME = 'longhaul';
 
-/** A text that cites no evidence needs no mission. */
+/** Returns the URI of a detail's document. `mission` may be undefined for a text that cites no evidence. */
 export function detailUri(mission: string | undefined, detail: Detail): vscode.Uri {
-  // The manifest gives what is in `.longhaul/` a language that wraps its lines.
+  // package.json assigns paths under `.longhaul/` a language that has word wrap on.
   const paths: Partial<Record<Detail['kind'], string>> = {
     page: `/${detail.id}`,
     context: detail.id ? `/Asking ${detail.id}.md` : '/Context.md',
@@ -18,7 +18,7 @@ export function detailUri(mission: string | undefined, detail: Detail): vscode.U
   return vscode.Uri.from({ scheme: DETAIL_SCHEME, path, query: JSON.stringify({ mission, ...detail }) });
 }
 
-/** Read-only documents about one part of the mission, which keep up with it. */
+/** Provides read-only documents about parts of the mission, and refreshes them as it changes. */
 export class DetailDocuments implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changed.event;
@@ -39,7 +39,7 @@ export class DetailDocuments implements vscode.TextDocumentContentProvider, vsco
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
     const query = queryOf(uri);
     if (!query.mission) return printable(`${Detail.parse(query).text}\n`);
-    // A tab that a reload brings back asks before the first look is over.
+    // A tab restored by a reload requests its content before the follower's first poll has finished.
     if (!this.follower.view) await this.follower.refresh();
     const { view } = this.follower;
     if (!view || view.mission.id !== query.mission)

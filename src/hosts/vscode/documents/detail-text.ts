@@ -12,6 +12,7 @@ import type { Detail } from './detail';
 
 type Block = string | false | undefined;
 
+/** Renders a detail's document, followed by the output of the evidence that it cites. */
 export async function detailText(view: MissionView, { kind, id, text, evidence = [] }: Detail): Promise<string> {
   const { mission } = view;
   if (kind === 'patch')

@@ -1,14 +1,15 @@
 import * as z from 'zod';
 
 /**
- * What a click leads to. `page` is a file of the mission's folder. For `text`, the id is only the tab's name; for a
- * stored `patch`, the text is. For `context`, it counts the askings from 1, or is empty.
+ * Identifies a read-only document that a click opens. For `page`, `id` is a file in the mission's folder. For
+ * `context`, it is the number of a context check, from 1, or empty for all. The tab is named by `id` for `text`, and by
+ * `text` for `patch`.
  */
 export const Detail = z.object({
   kind: z.enum(['assertion', 'feature', 'page', 'context', 'text', 'patch']),
   id: z.string(),
   text: z.string().optional(),
-  /** Commands whose output is shown below it. */
+  /** The ids of the evidence whose output is shown at the end. */
   evidence: z.array(z.string()).optional(),
 });
 export type Detail = z.infer<typeof Detail>;

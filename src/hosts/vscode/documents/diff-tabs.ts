@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { someOf } from '../../../lib/text';
 import { showMessage } from '../ui/messages';
 
-/** The editor takes a file for binary if there is a zero among so many of its first bytes. */
+/** VS Code treats a file as binary if this many leading bytes contain a zero. */
 const SNIFFED_BYTES = 512;
 
 /** One file of a diff. It has no `left` if it was added, and no `right` if it was deleted. */
@@ -13,14 +13,14 @@ export interface FileDiff {
 }
 
 /**
- * Opens the native multi-file diff, in place of an earlier one with this title. That diff leaves out binary files without a
- * word, so a notification names them.
+ * Opens VS Code's multi-file diff, replacing an earlier one with the same title. That diff silently omits binary files,
+ * so a notification lists them.
  */
 export async function showDiff(title: string, files: FileDiff[]): Promise<void> {
   await closeDiffs((each) => each === title);
   const resources = files.map(({ file, left, right }) => [file, left, right]);
   await vscode.commands.executeCommand('vscode.changes', title, resources);
-  // It opens as a preview, which the next file that the owner looks up would replace.
+  // The diff opens in a preview tab, which the next file that the owner opens would replace.
   if (activeDiffTitle() === title) await vscode.commands.executeCommand('workbench.action.keepEditor');
   const binary: string[] = [];
   for (const { file, left, right } of files) {
@@ -32,7 +32,7 @@ export async function showDiff(title: string, files: FileDiff[]): Promise<void> 
   if (names) showMessage('info', vscode.l10n.t('Binary files change too, which the diff may not show: {0}.', names));
 }
 
-/** One with unsaved typing stays. */
+/** Closes the diff tabs whose titles match, except those with unsaved edits. */
 export async function closeDiffs(isMeant: (title: string) => boolean): Promise<void> {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => !tab.isDirty);
   const meant = tabs.filter((tab) => isMeant(titleOf(tab)));
@@ -48,7 +48,7 @@ export function onDidChangeActiveTab(listener: () => void): vscode.Disposable {
   return vscode.Disposable.from(tabGroups.onDidChangeTabs(listener), tabGroups.onDidChangeTabGroups(listener));
 }
 
-/** The stable API tells a multi-file diff only by its label, to which the editor adds a count in brackets. */
+/** The stable API identifies a multi-file diff only by its label, to which VS Code adds a count in brackets. */
 function titleOf(tab: vscode.Tab | undefined): string {
   return !tab || tab.input instanceof vscode.TabInputText ? '' : tab.label.replace(/\s*[(（][^(（]*[)）]$/, '');
 }

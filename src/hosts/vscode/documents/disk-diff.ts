@@ -6,7 +6,7 @@ import type { FileDiff } from './diff-tabs';
 import { uriIn } from './paths';
 import { snapshotUri } from './snapshot-files';
 
-/** Each file from a tree of its own to how it is now. */
+/** Builds a diff of each file from its `before` snapshot to its current content on disk. */
 export async function diskDiff(view: MissionView, files: { path: string; before: Snapshot }[]): Promise<FileDiff[]> {
   const { mission, workRoot } = view;
   const diffs: FileDiff[] = [];

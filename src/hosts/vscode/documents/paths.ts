@@ -3,14 +3,14 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { openFolders } from '../mission/repositories';
 
-/** A file's path as the mission names it, or undefined when it lies outside the repository. */
+/** Returns a file's path relative to `root`, with forward slashes, or undefined if it is outside. */
 export function pathIn(root: string, uri: vscode.Uri): string | undefined {
   return uri.scheme === 'file' ? below(root, real(uri.fsPath))?.replaceAll(sep, '/') : undefined;
 }
 
 /**
- * The address of a repository's file. `root` is a real path, while a folder may have been opened through a symbolic
- * link, and the editor would take the two spellings for two files.
+ * Returns the URI of a file in the repository. `root` is a real path, but the folder may have been opened through a
+ * symbolic link, and VS Code would treat the two spellings as different files.
  */
 export function uriIn(root: string, path: string): vscode.Uri {
   const file = join(root, path);
@@ -26,7 +26,7 @@ function below(folder: string, file: string): string | undefined {
   return path && path.split(sep)[0] !== '..' && !isAbsolute(path) ? path : undefined;
 }
 
-/** Also for a file that does not exist, yet or any more. */
+/** Resolves symbolic links, even in the path of a file that does not exist. */
 function real(path: string): string {
   try {
     return realpathSync.native(path);

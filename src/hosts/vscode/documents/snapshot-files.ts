@@ -15,7 +15,7 @@ const SnapshotFile = z.object({
 });
 export type SnapshotFile = z.infer<typeof SnapshotFile>;
 
-/** It has the real file's path, or a diff with that file would show as a rename. */
+/** Returns the URI of a snapshot's file. It uses the real file's path, or a diff of the two would show a rename. */
 export function snapshotUri(root: string, { mission, snapshot, path, slice }: SnapshotFile): vscode.Uri {
   return uriIn(root, path).with({ scheme: SNAPSHOT_SCHEME, query: JSON.stringify({ mission, snapshot, path, slice }) });
 }
@@ -33,7 +33,7 @@ export function snapshotFileOf(uri: vscode.Uri): SnapshotFile | undefined {
 export function serveSnapshotFiles(follower: MissionFollower): vscode.Disposable {
   const readFile = async (uri: vscode.Uri): Promise<Uint8Array> => {
     const file = snapshotFileOf(uri);
-    // A tab that a reload brings back asks before the first look is over.
+    // A tab restored by a reload requests its content before the follower's first poll has finished.
     if (!follower.view) await follower.refresh();
     const { view } = follower;
     const bytes = file && view?.mission.id === file.mission && (await fileAt(view, file.snapshot, file.path));

@@ -4,7 +4,7 @@ import { UserError } from '../../../lib/user-error';
 import { ActionableError } from '../ui/actionable-error';
 import { pathIn, uriIn } from './paths';
 
-/** For a command that is about to rewrite these files on the disk. */
+/** Throws if any of these files has unsaved edits. Call it before rewriting them on disk. */
 export function refuseUnsaved(root: string, paths: string[]): void {
   const unsaved = unsavedIn(root).filter((path) => paths.includes(path));
   if (unsaved[0] === undefined) return;
@@ -17,7 +17,7 @@ export function refuseUnsaved(root: string, paths: string[]): void {
   );
 }
 
-/** The runner reads the disk, and the owner means what they see. */
+/** Saves these files, because the runner reads them from disk and the owner expects what is on screen. */
 export async function saveFiles(root: string, paths: string[]): Promise<void> {
   for (const document of unsavedDocuments()) {
     const path = pathIn(root, document.uri);

@@ -6,16 +6,19 @@ import { missionsIn, type MissionView } from '../../client/mission-view';
 
 /** The window's title and the Explorer show this name. */
 const FOLDER = 'scripted-example';
-/** A file beside a copy whose mission has not been started yet. */
+/** A marker file next to a copy whose mission has not been started yet. */
 const UNSTARTED = 'unstarted';
 
 export interface MissingProgram {
   name: 'git' | 'node' | 'npm';
-  /** The version that is there, if it is too old. */
+  /** The installed version, if the program is present but too old. */
   found?: string;
 }
 
-/** The scratch copies of the example. They are known by their place in the extension's storage, which no repository can claim. */
+/**
+ * Manages scratch copies of the example. A copy is recognised by its location in the extension's storage, so no other
+ * repository can pass for one.
+ */
 export class ExampleCopies {
   constructor(
     readonly program: string,
@@ -26,7 +29,7 @@ export class ExampleCopies {
     return JSON.parse(await this.ask('missing')) as MissingProgram[];
   }
 
-  /** Gives the new copy's folder. */
+  /** Makes a copy, and returns its folder. */
   async make(): Promise<string> {
     mkdirSync(this.storage, { recursive: true });
     const home = mkdtempSync(join(realpathSync(this.storage), 'copy-'));
@@ -40,13 +43,13 @@ export class ExampleCopies {
     }
   }
 
-  /** Of any other folder only the name is looked at. */
+  /** Whether `folder` is a copy. The name is checked first, so that other folders cost no disk access. */
   has(folder: string): boolean {
     if (basename(folder) !== FOLDER || !existsSync(folder) || !existsSync(this.storage)) return false;
     return dirname(dirname(realpathSync.native(folder))) === realpathSync.native(this.storage);
   }
 
-  /** True once for each copy, however many windows ask. */
+  /** Claims the right to start a copy's mission. Returns true only once for each copy, across all windows. */
   claim(folder: string): boolean {
     if (!this.has(folder)) return false;
     try {
@@ -57,10 +60,10 @@ export class ExampleCopies {
     }
   }
 
-  /** A mission that the owner starts in a copy runs on their own model. */
+  /** Whether this is the example's own mission. Any other mission in a copy uses the owner's model. */
   isScripted({ repository, mission }: Pick<MissionView, 'repository' | 'mission'>): boolean {
     if (!this.has(repository.root)) return false;
-    // A mission that was imported or has just begun has had no runner yet.
+    // A mission that was imported or has just been created has no runner on record yet.
     return mission.runner ? mission.runner.models.master === SCRIPTED_MODEL : missionsIn(repository)[0] === mission.id;
   }
 

@@ -29,7 +29,10 @@ const STARTED = 'startedRunners';
 const MAX_REMEMBERED = 50;
 const NO_SCOPE = { allow: [], forbid: [] };
 
-/** Every effect that the editor has on a mission. When one of these returns, the follower has seen its outcome. */
+/**
+ * Starts, resumes and sends commands to missions. `start`, `resume`, `send` and `gate` return only after the follower
+ * has read their outcome.
+ */
 export class MissionControl {
   readonly examples: ExampleCopies;
 
@@ -42,7 +45,7 @@ export class MissionControl {
     this.examples = new ExampleCopies(context.asAbsolutePath('dist/example.js'), storage);
   }
 
-  /** Gives what the runner wants the owner to know. */
+  /** Starts a mission and follows it. Returns the runner's notices for the owner. */
   async start(
     repository: Repository,
     start: Omit<Extract<Launch, { type: 'start' }>, 'type'>,
@@ -64,7 +67,7 @@ export class MissionControl {
   send(view: MissionView, command: OwnerCommand): Promise<Outcome> {
     return this.follower.pollAfter(async () => {
       const { halt, question, proof } = view.mission;
-      // A runner that is leaving would take the command and not act on it.
+      // A finished mission's runner is about to exit, so it would accept the command and never act on it.
       if (proof) await runnerGone(view.store);
       const outcome = await commandMission(await this.cli(view.repository.root), view.store, command);
       for (const warning of outcome.warnings ?? []) showMessage('warning', warning);
@@ -79,17 +82,17 @@ export class MissionControl {
     });
   }
 
-  /** For what matters only to a living runner. It waits for nothing else, and never fails. */
+  /** Sends a command only if a runner is alive. Does not wait for the follower, and ignores errors. */
   async sendIfRunning({ store }: Pick<MissionView, 'store'>, command: OwnerCommand): Promise<void> {
     await sendCommand(store, command).catch(() => undefined);
   }
 
-  /** Runs a command of the CLI in a folder, and gives what it printed. */
+  /** Runs a CLI command in a folder, and returns its output. */
   async call(folder: string, args: string[], how?: CliCall): Promise<string> {
     return callCli(await this.cli(folder), args, how);
   }
 
-  /** Runs the gate to its end. */
+  /** Runs the gate, and waits for it to finish. */
   async gate({ repository, store, mission }: MissionView): Promise<void> {
     await this.refuseSecondRunner(repository);
     const args = ['gate', store.id, '--json', '--settings-on-input'];
@@ -145,14 +148,14 @@ export class MissionControl {
       );
       return runner;
     } catch (error) {
-      // The runner's own refusal of this is worded for the terminal.
+      // The runner words this error for the terminal, so it is replaced by one with buttons.
       if (error instanceof UserError && error.message.includes('already running'))
         await this.refuseSecondRunner(repository);
       throw error;
     }
   }
 
-  /** The example mission gets the scripted model, and the owner's settings and keys are not even read. */
+  /** Calls `use` with the model settings. The scripted example never reads the owner's settings or keys. */
   private async withModels<Result>(
     { root }: Repository,
     isScripted: boolean,
@@ -172,7 +175,7 @@ async function runnerGone(store: MissionStore): Promise<void> {
   while (Date.now() < deadline && (await hasRunner(store))) await sleep(100);
 }
 
-/** No question holds it, and no halt either, but for the pause in which the owner put the question off. */
+/** Whether the mission can continue: it is unfinished, has no open question, and is at most paused by the owner. */
 function isReleased({ question, halt, proof }: Mission): boolean {
   return !question && !proof && (!halt || (halt.status === 'paused' && halt.cause === 'owner'));
 }

@@ -2,15 +2,15 @@ import type { Mission } from '../../../core/mission';
 
 const DELAY_SECONDS = [2, 10, 30, 90];
 
-/** What becomes of a mission whose runner has crashed: it is restarted at this time, or it is left for this reason. */
+/** The response to a runner's crash: the time of the restart, or the reason why there will be none. */
 export type Crash = { mission: string } & ({ restartAt: number } | { whyNotRestarted: string });
 
-/** Counts the crashes that a mission has had since it last got anywhere. */
+/** Lengthens the delay before each restart, for as long as the mission crashes without making progress. */
 export class BackOff {
   private crashes = 0;
   private mark = '';
 
-  /** The seconds to wait after this crash. Undefined when it is one too many, and the count then begins anew. */
+  /** Returns the seconds to wait after this crash. After too many, returns undefined and resets the count. */
   next(mission: Mission): number | undefined {
     const mark = progressMark(mission);
     if (mark !== this.mark) Object.assign(this, { mark, crashes: 0 });
@@ -22,7 +22,7 @@ export class BackOff {
 
 export const MAX_CRASHES = DELAY_SECONDS.length + 1;
 
-/** Changes with real progress, and not with a restart or a model's reply. */
+/** Returns a value that changes with real progress, but not with a restart or a model's reply. */
 function progressMark({
   id,
   stage,

@@ -18,7 +18,7 @@ const CHOICE = 'chosenMission';
 
 export interface MissionChange {
   view: MissionView | undefined;
-  /** Another mission is followed now, or none. `events` is then its whole history. */
+  /** True if the follower has switched to another mission, or to none. `events` is then the whole history. */
   isSwitch: boolean;
   events: Event[];
 }
@@ -28,7 +28,7 @@ interface Target {
   id: string;
 }
 
-/** The mission that the owner picked. After a reload it holds unless one newer than `newest` has appeared. */
+/** The mission that the owner picked. It is restored after a reload, unless one newer than `newest` has appeared. */
 interface Choice {
   root: string;
   id: string;
@@ -36,28 +36,29 @@ interface Choice {
 }
 
 /**
- * Follows one mission of the open folders, whoever started it. It stays with a mission while its runner lives, and
- * otherwise turns to one that has just begun to run or has just appeared. It leaves one that is archived or deleted.
+ * Polls the open folders, and follows one of their missions, whoever started it. It stays on a mission while its runner
+ * is alive. Otherwise it switches to one that has just been created or resumed. It drops a mission that is archived or
+ * deleted.
  */
 export class MissionFollower implements vscode.Disposable {
-  /** Its `mission` is changed in place. */
+  /** The followed mission. `view.mission` is updated in place. */
   view: MissionView | undefined;
-  /** Why the mission that should be followed cannot be read. */
+  /** Set if the mission that should be followed cannot be read. */
   damage: (Target & { message: string }) | undefined;
-  /** The latest crash that this window saw, until the mission goes on or halts. */
+  /** The latest crash that this window saw. Cleared when the mission continues or halts. */
   crash: Crash | undefined;
   private readonly changed = new vscode.EventEmitter<MissionChange>();
-  /** Fires once after the first look, and then when there are new events or the runner has come or gone. */
+  /** Fires after the first poll, and then whenever there are new events or a runner starts or exits. */
   readonly onDidChange = this.changed.event;
 
   private readonly polled = new vscode.EventEmitter<void>();
-  /** Fires after every look, also with no news, for whatever shows a clock or follows other files. */
+  /** Fires after every poll, even if nothing changed, for listeners that show elapsed time or watch other files. */
   readonly onDidPoll = this.polled.event;
 
   readonly repositories = new OpenRepositories();
-  /** The missions and runners that are no news any more. */
+  /** The missions and runners that `newTargets` has already reported. */
   private readonly seen = new Set<string>();
-  /** One that is opened from the archive is not left for being there. */
+  /** True if the mission was already archived when it was opened, in which case it stays shown. */
   private wasArchived = false;
   private runningCommands = 0;
   private queue: Promise<unknown> = Promise.resolve();
@@ -66,7 +67,7 @@ export class MissionFollower implements vscode.Disposable {
 
   constructor(private readonly memory: vscode.Memento) {}
 
-  /** Where the followed mission stands at this moment. */
+  /** The followed mission's status at this moment. */
   get summary(): StatusSummary | undefined {
     const { view, crash } = this;
     return view && statusSummaryOf(view, crash?.mission === view.mission.id ? crash : undefined, Date.now());
@@ -76,17 +77,17 @@ export class MissionFollower implements vscode.Disposable {
     return this.state !== 'new';
   }
 
-  /** Has the screens take in a change that is in no journal. */
+  /** Notifies listeners of a change that is not in the journal, such as a crash. */
   notifyChanged(): void {
     this.changed.fire({ view: this.view, isSwitch: false, events: [] });
   }
 
-  /** Catches up now. */
+  /** Polls now. */
   refresh(): Promise<void> {
     return this.pollAfter(() => Promise.resolve());
   }
 
-  /** The mission as it stands now, for a command that needs one. */
+  /** Polls, and returns the followed mission. Throws a `UserError` if there is none. */
   async current(): Promise<MissionView> {
     await this.refresh();
     if (this.view) return this.view;
@@ -95,7 +96,7 @@ export class MissionFollower implements vscode.Disposable {
     );
   }
 
-  /** Turns to this mission, and stays with it until another begins. False if it cannot be shown in this window. */
+  /** Follows this mission until another starts. Returns false if it cannot be shown in this window. */
   follow(repository: Repository, id: string): Promise<boolean> {
     return this.pollAfter(async () => {
       await this.newTargets(await this.repositories.list());
@@ -104,7 +105,7 @@ export class MissionFollower implements vscode.Disposable {
     });
   }
 
-  /** As `follow`, for the owner's own pick: it outlasts a reload, and gives way to no mission in a worktree. */
+  /** Like `follow`, for the owner's own pick, which survives a reload and is not replaced by a worktree's mission. */
   async choose(repository: Repository, id: string): Promise<boolean> {
     const choice: Choice = { root: repository.root, id, newest: missionsIn(repository).at(-1) };
     const wasShown = await this.follow(repository, id);
@@ -123,8 +124,8 @@ export class MissionFollower implements vscode.Disposable {
   }
 
   /**
-   * Looks only once the action is over, so that no screen shows the state between two of its effects.
-   * The action must not wait for the follower, or for a person.
+   * Runs `action` with polling suspended, and then polls, so that no view shows a state between two of its effects.
+   * Calls are queued, so `action` must not wait for the follower or for a person.
    */
   pollAfter<Result>(action: () => Promise<Result>): Promise<Result> {
     const result = this.queue.then(action).finally(() => this.poll());
@@ -154,7 +155,7 @@ export class MissionFollower implements vscode.Disposable {
         if (await this.open(target, this.isChosen())) break;
       }
     } catch (error) {
-      // A folder can be moved or deleted in the middle of a look. The next one sees what is left.
+      // A folder can be moved or deleted during a poll. The next poll sees the result.
       console.error(error);
     } finally {
       if (this.state === 'new') this.show(undefined);
@@ -178,7 +179,7 @@ export class MissionFollower implements vscode.Disposable {
     const pid = view.runnerPid;
     try {
       let events = await view.refresh();
-      // A runner that began between the look for it and the reading of the journal would pass for a dead one.
+      // A runner that started between the lock check and the journal read would look dead, so check again.
       if (isInterrupted(view.mission, view.runnerPid)) events = events.concat(await view.refresh());
       if (events.length > 0 || pid !== view.runnerPid) this.changed.fire({ view, isSwitch: false, events });
     } catch {
@@ -186,13 +187,13 @@ export class MissionFollower implements vscode.Disposable {
     }
   }
 
-  /** The missions that have begun to run or have appeared since the last call, the most pressing first. */
+  /** Returns the missions that were created or got a runner since the last call, the best to follow first. */
   private async newTargets(repositories: Repository[]): Promise<Target[]> {
     const isUnseen = (...key: unknown[]): boolean => this.seen.size < this.seen.add(key.join('\n')).size;
     const isListed = ({ repository, id }: Target): boolean => !isArchived(repository, id);
     const appeared = repositories
       .flatMap((repository) => missionsIn(repository).map((id) => ({ repository, id })))
-      // One that comes back from the archive is news only to a window that shows nothing.
+      // An unarchived mission counts as new only if the window shows no mission.
       .filter((target) => (this.view || isListed(target)) && isUnseen(target.repository.root, target.id))
       .filter(isListed)
       .sort((a, b) => b.id.localeCompare(a.id));
@@ -204,7 +205,7 @@ export class MissionFollower implements vscode.Disposable {
         running.push({ repository, id: runner.id });
       }
     }
-    // A window that opens again goes back to the folder whose mission it followed.
+    // A reopened window prefers the folder whose mission it last followed.
     const lastRoot = this.state === 'new' ? this.memory.get(LAST_ROOT) : undefined;
     const isLast = ({ repository }: Target): boolean => repository.root === lastRoot;
     const choice = this.state === 'new' ? this.memory.get<Choice>(CHOICE) : undefined;
@@ -215,7 +216,10 @@ export class MissionFollower implements vscode.Disposable {
     return [...chosen, ...running.filter(isLast), ...running, ...appeared.filter(isLast), ...appeared];
   }
 
-  /** False for a mission of another work tree and, with `onlyInFolder`, for one in a worktree of its own. */
+  /**
+   * Shows a mission, or its read error. Returns false, and changes nothing, if the mission belongs to another work
+   * tree, or if `onlyInFolder` is set and it runs in a worktree of its own.
+   */
   private async open({ repository, id }: Target, onlyInFolder = false): Promise<boolean> {
     try {
       const view = await MissionView.open(repository, id);
@@ -233,7 +237,7 @@ export class MissionFollower implements vscode.Disposable {
   }
 
   private show(view: MissionView | undefined, damage?: MissionFollower['damage']): void {
-    // With nothing to follow, every mission that is left is worth a look again.
+    // With nothing to follow, every remaining mission becomes a candidate again.
     if (!view && !damage) this.seen.clear();
     if (this.state === 'new') this.state = 'following';
     this.view = view;

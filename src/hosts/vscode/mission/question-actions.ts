@@ -6,14 +6,14 @@ import type { Choice } from '../../../core/question-kind';
 import type { Action, Asked } from '../ui/actions';
 import { plain } from '../ui/plain-text';
 
-/** The open question and its warnings, also while the mission is paused or goes on without the answer. */
+/** Returns the open question and its warnings as text, even if the mission is paused or is not waiting for it. */
 export function questionText(mission: Mission): string {
   const question = questionOf(mission);
   if (!question) return '';
   return [describeQuestion(question, vscode.l10n.t), ...warningsOf(mission, question, vscode.l10n.t)].join(' ');
 }
 
-/** The buttons of the open question, the most useful first. */
+/** Returns the actions that answer the open question, the most useful first. */
 export function answersTo(mission: Mission): Action[] {
   const question = questionOf(mission);
   if (!question) return [];

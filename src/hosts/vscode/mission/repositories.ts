@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 
-/** A `.git` that git does not accept may be half made, or the owner may be about to trust it. */
+/** A `.git` that git rejects is tried again after this long: it may be incomplete, or not yet trusted. */
 const RETRY_MS = 10_000;
 
-/** The repositories of the open folders. Git is asked once a folder, and again when its `.git` comes or goes. */
+/** Caches the repository of each open folder. Git is asked again when a folder's `.git` appears or disappears. */
 export class OpenRepositories {
   private readonly known = new Map<string, { hasGit: boolean; repository?: Repository; until: number }>();
 
@@ -19,7 +19,7 @@ export class OpenRepositories {
     const hasGit = existsSync(join(folder, '.git'));
     const known = this.known.get(folder);
     if (known && known.hasGit === hasGit && Date.now() < known.until) return known.repository;
-    // What is wrong with git is said when the owner starts a mission.
+    // Problems with git are reported when the owner starts a mission.
     const repository = await findRepository(folder).catch(() => undefined);
     this.known.set(folder, { hasGit, repository, until: hasGit && !repository ? Date.now() + RETRY_MS : Infinity });
     return repository;

@@ -11,18 +11,18 @@ import { matchesTerminalRunner } from '../models/model-choice';
 import type { ModelStore } from '../models/model-store';
 
 const STARTS = ['mission_started', 'mission_resumed', 'gate_requested'];
-/** A restart may be refused because another window's is a moment ahead. */
+/** A restart can fail because another window got there first. This is how long to wait for its runner to appear. */
 const OTHER_WINDOW_MS = 500;
 
 /**
- * Restarts a runner that this window saw alive and that then crashed. Every window that saw it tries, and the mission's
- * lock lets one of them through. It must hear of a change before the screens do, or they would call the owner.
+ * Restarts a runner that crashes while this window is following it. Every such window tries, and the mission's lock
+ * lets one succeed. Create this before the views, or they would report the crash as needing the owner.
  */
 export class Restarts implements vscode.Disposable {
   private readonly backOff = new BackOff();
   private readonly subscription: vscode.Disposable;
   private seenPid: number | null = null;
-  /** A process that only runs the gate leaves nothing to resume. */
+  /** True if the last process only ran the gate, which leaves nothing to resume. */
   private isGate = false;
   private waiting = new AbortController();
 
@@ -68,7 +68,7 @@ export class Restarts implements vscode.Disposable {
     void this.attempt(view, isEditors, seconds, this.waiting.signal);
   }
 
-  /** `signal` calls it off once the mission is seen to go on or to halt, whoever saw to that. */
+  /** Restarts the runner after `seconds`. `signal` aborts once the mission continues or halts, for any reason. */
   private async attempt(view: MissionView, isEditors: boolean, seconds: number, signal: AbortSignal): Promise<void> {
     const { follower } = this;
     const { repository, store, mission } = view;

@@ -13,20 +13,20 @@ import { type Action, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } f
 import { answersTo, questionText } from './question-actions';
 import type { Crash } from './crash';
 
-/** Where a mission stands for its owner. The sidebar, the status bar and the notifications all show this. */
+/** A mission's status as shown to the owner in the sidebar, the status bar, the dashboard and notifications. */
 export interface StatusSummary {
   state: Status | 'interrupted';
   /** A word or two. */
   label: string;
   /** A codicon's name. */
   icon: string;
-  /** Why a notification is due, if one is. */
+  /** Set if the status calls for a notification. */
   alert?: 'needs-you' | 'failed' | 'finished';
-  /** It may hold a model's words. */
+  /** May contain text from a model, so it must be escaped for display. */
   reason?: string;
   /** The time that the label counts down to. */
   until?: number;
-  /** The most useful first. */
+  /** What the owner can do, the most useful first. */
   actions: Action[];
 }
 
@@ -51,7 +51,7 @@ const APPLY: Action = {
   args: [],
 };
 
-/** How much of a reason there is room for. */
+/** The longest reason that the sidebar shows in full. */
 export const MAX_REASON = 400;
 
 export function statusSummaryOf(
@@ -70,7 +70,7 @@ export function statusSummaryOf(
   });
   const { label, reason = '', actions } = summary;
   if (reason.length <= MAX_REASON) return summary;
-  // Nobody should have to approve what they could read only a part of.
+  // The owner must be able to read all of what they approve.
   const args = [{ kind: 'text', id: label, text: `${label}\n\n${reason}` }];
   return {
     ...summary,
@@ -94,7 +94,7 @@ function withOpenQuestion(mission: Mission, summary: StatusSummary): StatusSumma
   return { ...summary, reason, actions: [...summary.actions, ...answersTo(mission)] };
 }
 
-/** The owner has just given the command that led to this, so it raises no notification. */
+/** This state follows a command that the owner has just given, so it raises no notification. */
 function readyToResume(): StatusSummary {
   const reason = vscode.l10n.t('Work is due, and no runner is alive. Resuming carries on.');
   return {
@@ -122,12 +122,12 @@ function interruption(crash: Crash | undefined, now: number): StatusSummary {
   return { ...interrupted, label: vscode.l10n.t('Interrupted'), alert: 'needs-you', reason, actions: [RESUME] };
 }
 
-/** What holds up a part of a mission that is at work: a model that is waited for, and features that wait for a person. */
+/** Adds what delays part of a running mission: a wait for the model, and features that wait for the owner. */
 function withDelays(mission: Mission, summary: StatusSummary, now: number): StatusSummary {
   if (!isWorking(summary)) return summary;
   const wait = mission.spent.waits.findLast(({ until }) => until > now);
   const question = questionOf(mission);
-  // Of the questions, only the one that the answers below are for.
+  // Leave out features that wait on another question than the one that the actions answer.
   const parked = [...mission.patrol.parked.keys()].filter(
     (each) => (mission.patrol.deferred.get(each) ?? question) === question,
   );
@@ -165,7 +165,7 @@ function countdown(to: 'restart' | 'retry', until: number, now: number): Pick<St
 }
 
 function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSummary {
-  // The runner answers such a question itself, a moment after it was put.
+  // With `--yes`, the runner answers such a question itself a moment after asking it.
   const isAutoAnswered = runnerPid !== null && mission.question && isLeftToYes(mission, mission.question);
   const { status, reason } = statusOf(isAutoAnswered ? { ...mission, question: undefined } : mission);
   switch (status) {
@@ -215,7 +215,7 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
   }
 }
 
-/** Offered where the reason of a block asks for one. */
+/** Offers to reassign the blocked role if the reason for the block suggests a stronger model. */
 function strongerModel({ halt, patrol: { recoveries } }: Mission): Action[] {
   if (!halt?.reason.includes('stronger model')) return [];
   const role = recoveries.findLast(({ rung }) => rung === 'blocker')?.role ?? 'development';

@@ -20,7 +20,7 @@ export interface Chosen {
 interface Question<Other> {
   title: string;
   current: SlotChoice | undefined;
-  /** Offered above the providers. */
+  /** Extra choices, listed above the providers. */
   others: Choice<Other>[];
   canGoBack?: boolean;
 }
@@ -29,7 +29,7 @@ interface Draft {
   longhaul: Longhaul;
   title: string;
   location: ModelLocation;
-  /** As it is to be stored. Undefined until it has been asked for or read. */
+  /** The API key to store. Undefined until it has been entered or read from storage. */
   key?: string;
   listed: Choice<string>[];
   model?: string;
@@ -47,7 +47,10 @@ const STEPS: Record<Exclude<Step, 'provider' | 'done'>, (draft: Draft) => Promis
   testModel,
 };
 
-/** Leads from a provider to a model that has called a tool. Nothing is stored before the end, and then only the key. */
+/**
+ * Guides the owner through choosing a provider and a model, and tests that the model can call a tool. Stores the key at
+ * the end. The caller saves the rest.
+ */
 export async function chooseModel<Other extends string>(
   longhaul: Longhaul,
   { title, current, others, canGoBack = false }: Question<Other>,
@@ -100,7 +103,7 @@ async function runSteps(draft: Draft): Promise<'provider' | 'done' | undefined> 
   return step;
 }
 
-/** A local server is asked for a key only if it wants one. */
+/** Skips the key for a local server. It is asked for later if the server turns out to need one. */
 function afterAddress({ location: { provider } }: Draft): Step {
   return provider && !PROVIDERS[provider]?.keyVariable ? 'list' : 'key';
 }
@@ -150,7 +153,7 @@ async function listModels(draft: Draft): Promise<Answer<Step>> {
   if (typeof test !== 'object') return test;
   draft.listed = (test.models ?? []).map((name) => ({ label: plain(name), value: name }));
   const { problem } = test;
-  // Many a service has no list, and only the test can tell whether it is there.
+  // Many services cannot list their models, so a 404 or 405 here does not mean that the address is wrong.
   const isFatal =
     problem?.fault === 'key' || (problem?.fault === 'address' && !/^HTTP 40[45]/.test(problem.said ?? ''));
   if (!problem || !isFatal) return 'model';
@@ -204,7 +207,7 @@ async function pickModel(draft: Draft): Promise<Answer<Step>> {
   return 'testModel';
 }
 
-/** For one of the editor's models, this first request is also where VS Code asks for the owner's consent. */
+/** Tests that the model can call a tool. For an editor model, VS Code asks for the owner's consent here. */
 async function testModel(draft: Draft): Promise<Answer<Step>> {
   const doing = vscode.l10n.t('Asking {0} to call a tool…', draft.model ?? '');
   const test = await busy(draft.title, doing, (signal) => runTryModel(draft, [], signal));

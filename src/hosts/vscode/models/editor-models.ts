@@ -7,7 +7,7 @@ import { TokenCounts } from './token-counts';
 
 const counts = new TokenCounts();
 
-/** Longhaul's name for one of the editor's models. */
+/** Returns the name by which Longhaul refers to a model of VS Code's language model API. */
 export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
   return `${vendor}/${id}`;
 }
@@ -30,12 +30,12 @@ async function chat(
     counts.sum(nameOf(model), texts, (text) => model.countTokens(text, cancelling.token));
   try {
     const input = await count([system, JSON.stringify(tools), ...messages.map(textOf)]);
-    // Copilot would drop messages until the rest fits, and say nothing.
+    // Copilot would silently drop messages until the rest fits.
     if (model.maxInputTokens > 0 && input > model.maxInputTokens)
       throw new Error(`The prompt of ${input} tokens exceeds the token limit of ${model.maxInputTokens}.`);
     signal.throwIfAborted();
     const { stream } = await model.sendRequest(
-      // An extension may send no system message.
+      // The API does not let extensions send a system message, so it is sent as a user message.
       [...(system ? [vscode.LanguageModelChatMessage.User(system)] : []), ...messages.map(toChatMessage)],
       {
         justification: vscode.l10n.t(

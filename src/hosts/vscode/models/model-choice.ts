@@ -15,7 +15,7 @@ import {
 import { english, type Translate } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 
-/** The keys of `longhaul.models`. Each stands for a suffix of the terminal's variables. */
+/** The keys of the setting `longhaul.models`. Each corresponds to a suffix of the `LONGHAUL_*` variables. */
 export const ModelSlot = z.enum([
   ...Role.options,
   'router',
@@ -25,7 +25,7 @@ export const ModelSlot = z.enum([
 ]);
 export type ModelSlot = z.infer<typeof ModelSlot>;
 
-/** A blank setting is unset. */
+/** Makes a setting's schema treat a blank value as unset. */
 function setting<Value extends z.ZodType<string>>(value: Value): z.ZodOptional<z.ZodType<z.infer<Value> | undefined>> {
   return z
     .preprocess((text) => (typeof text === 'string' ? text.trim() || undefined : (text ?? undefined)), value.optional())
@@ -46,19 +46,22 @@ const SlotChoice = z.strictObject({
 });
 export type SlotChoice = z.infer<typeof SlotChoice>;
 
-/** What the user's settings say. The environment stands in for each part that they leave out. */
+/** The user's model settings. Environment variables supply whatever they leave out. */
 export const ModelChoice = SlotChoice.extend({
   spareModel: setting(z.string()),
   models: z.partialRecord(ModelSlot, SlotChoice).optional(),
 });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
-/** Where a model is served. */
+/** Where a model is served. `wire` is the setting that names the API protocol. */
 export type ModelLocation = Pick<SlotChoice, 'provider' | 'baseUrl' | 'wire'>;
 
 const SERVICE = ['PROVIDER', 'BASE_URL', 'API_KEY', 'WIRE'];
 
-/** What a terminal would read from the same choices, with the environment's keys. `bridge` serves the editor's models. */
+/**
+ * Resolves the user's settings and the environment by the same rules as the CLI. `bridge` is the address at which the
+ * editor's own models are served.
+ */
 export function settingsFor(written: unknown, environment: Environment, bridge?: string, t = english): ModelSettings {
   const choice = readChoice(written, t);
   if (!namesModels(choice, environment))
@@ -66,7 +69,7 @@ export function settingsFor(written: unknown, environment: Environment, bridge?:
   return readModelSettings(variablesFor(choice, environment), bridge);
 }
 
-/** Whether every role has a model, and there is a place to ask. */
+/** Whether every role has a model, and an endpoint is configured. */
 export function namesModels(choice: ModelChoice, environment: Environment): boolean {
   const variables = variablesFor(choice, environment);
   const has = (name: string): boolean => Boolean(variables[name]?.trim());
@@ -74,7 +77,9 @@ export function namesModels(choice: ModelChoice, environment: Environment): bool
   return hasModels && Boolean(addressIn(variables, '') ?? addressIn(variables, '_DEVELOPMENT'));
 }
 
-/** A stored key goes only to the endpoint that it was given for, where it takes the place of the environment's. */
+/**
+ * Adds the stored API keys. Each applies only to the endpoint that it was stored for, and overrides the environment's.
+ */
 export async function withStoredKeys(
   settings: ModelSettings,
   keyFor: (baseUrl: string) => Promise<string | undefined>,
@@ -85,7 +90,7 @@ export async function withStoredKeys(
   return keyed;
 }
 
-/** This place as a runner would be handed it, with the key, provider and wire that the environment has for it. */
+/** Completes a location with the key, provider and protocol that the environment has for it. */
 export function serviceAt(location: ModelLocation, environment: Environment): ModelLocation & { apiKey?: string } {
   const main = Object.entries(environment).filter(
     ([name]) => !/^LONGHAUL_(?!(PROVIDER|BASE_URL|API_KEY|WIRE)$)/.test(name),
@@ -94,12 +99,12 @@ export function serviceAt(location: ModelLocation, environment: Environment): Mo
     const { baseUrl, provider, wire, apiKey } = settingsFor({ ...location, model: 'any' }, Object.fromEntries(main));
     return { baseUrl, provider, wire, apiKey };
   } catch {
-    // What is wrong with the environment is told when a mission starts.
+    // Problems with the environment are reported when a mission starts.
     return location;
   }
 }
 
-/** Where the main model is served at present, if that is set. */
+/** Returns where the main model is served, if that is configured. */
 export function mainLocation(choice: ModelChoice, environment: Environment): ModelLocation | undefined {
   if (choice.provider ?? choice.baseUrl)
     return { provider: choice.provider, baseUrl: choice.baseUrl, wire: choice.wire };
@@ -112,8 +117,8 @@ export function addressOf({ provider = '', baseUrl }: ModelLocation): string | u
 }
 
 /**
- * Whether a runner from a terminal would go on unchanged with these settings. The journal has only its models, so the
- * endpoints and the keys must be those of the environment, which a terminal inherits.
+ * Whether restarting a terminal's runner with these settings would change nothing. The journal records only its models,
+ * so the endpoints and keys are compared with the environment, which a terminal inherits.
  */
 export function matchesTerminalRunner(
   settings: ModelSettings | undefined,
@@ -132,7 +137,7 @@ export function matchesTerminalRunner(
   }
 }
 
-/** The name under which an endpoint's key is stored. Spellings of one address share it. */
+/** Returns the SecretStorage name for an endpoint's key. Equivalent spellings of an address get the same name. */
 export function storageName(baseUrl: string): string {
   return `apiKey ${(URL.canParse(baseUrl) ? new URL(baseUrl).href : baseUrl).replace(/\/+$/, '')}`;
 }
@@ -160,7 +165,7 @@ function readChoice(written: unknown, t: Translate): ModelChoice {
   return data;
 }
 
-/** The environment, with the variables that the choices stand for in place of those that they overrule. */
+/** Translates the settings into `LONGHAUL_*` variables, and returns the environment with those applied over it. */
 function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environment: Environment): Environment {
   const variables = { ...environment };
   const unset = (suffix: string, names = ['MODEL', ...SERVICE]): void => {
@@ -174,7 +179,7 @@ function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environ
   for (const slot of ModelSlot.options) {
     const suffix = suffixOf(slot);
     const isRole = Role.safeParse(slot).success;
-    // The environment's other models may not exist at another endpoint, unless its main ones are used there too.
+    // If the settings move the main model to another endpoint, the environment's other models may not exist there.
     const isStranded = isElsewhere(main, '') && !addressIn(environment, suffix);
     if (main.model && (isRole || isStranded)) unset(suffix);
     if (main.effort) unset(suffix, ['EFFORT']);
@@ -194,7 +199,7 @@ function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environ
   return variables;
 }
 
-/** The address that the variables with this suffix name or, failing that, their provider. */
+/** Returns the address in the variables with this suffix or, if they have none, their provider's address or name. */
 function addressIn(environment: Environment, suffix: string): string | undefined {
   const value = (name: string): string | undefined => environment[name]?.trim() || undefined;
   const provider = value(`LONGHAUL_PROVIDER${suffix}`)?.toLowerCase().replace(/[\s.]/g, '');

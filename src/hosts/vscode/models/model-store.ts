@@ -20,7 +20,7 @@ import {
 } from './model-choice';
 import { findEditorModel } from './editor-models';
 
-/** The models in the user's settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
+/** Manages the model settings, each endpoint's key in SecretStorage, and the bridge to the editor's own models. */
 export class ModelStore implements vscode.Disposable {
   private readonly subscription: vscode.Disposable;
   private bridge?: Promise<ModelBridge>;
@@ -31,7 +31,7 @@ export class ModelStore implements vscode.Disposable {
   ) {
     this.subscription = vscode.Disposable.from(
       follower.onDidChange(({ view }) => {
-        // A runner keeps the models that it started with, so one may wait for them whatever the settings say by now.
+        // A runner keeps the models that it started with, so it may need the bridge even if the settings have changed.
         if (view) this.serveIfWanted(view.runnerPid !== null && view.mission.spent.awaited.size > 0);
       }),
       vscode.workspace.onDidChangeConfiguration(
@@ -46,7 +46,7 @@ export class ModelStore implements vscode.Disposable {
     void this.bridge?.then((bridge) => bridge.close(), console.error);
   }
 
-  /** Less any setting that is malformed, which `settings` reports. */
+  /** Returns the user's settings, without any that are malformed. `settings` reports those. */
   choice(): ModelChoice {
     const sound = Object.entries(this.written()).filter(
       ([name, value]) => ModelChoice.safeParse({ [name]: value }).success,
@@ -58,13 +58,13 @@ export class ModelStore implements vscode.Disposable {
     return this.context.secrets.get(storageName(baseUrl));
   }
 
-  /** With no key, the one that was stored for this endpoint is forgotten. */
+  /** Stores an endpoint's key, or deletes it if `key` is empty. */
   async storeKey(baseUrl: string, key: string | undefined): Promise<void> {
     const { secrets } = this.context;
     await (key ? secrets.store(storageName(baseUrl), key) : secrets.delete(storageName(baseUrl)));
   }
 
-  /** Changes the parts that are named, of one seat or of the main model. One that is undefined is cleared. */
+  /** Saves the given fields for one slot or, without a slot, for the main model. An undefined field is cleared. */
   async save(slot: ModelSlot | undefined, change: SlotChoice): Promise<void> {
     const update = (name: string, value: unknown): Thenable<void> =>
       vscode.workspace.getConfiguration('longhaul').update(name, value, vscode.ConfigurationTarget.Global);
@@ -81,7 +81,7 @@ export class ModelStore implements vscode.Disposable {
     if (slot === 'spare' && written.spareModel) await update('spareModel', undefined);
   }
 
-  /** What a runner is handed. */
+  /** Returns the settings, with keys, to pass to a runner. */
   async settings(): Promise<ModelSettings> {
     let settings: ModelSettings;
     try {
@@ -94,7 +94,7 @@ export class ModelStore implements vscode.Disposable {
     return withStoredKeys(settings, (baseUrl) => this.keyFor(baseUrl));
   }
 
-  /** Makes this window the first that runners ask, and gives what one needs to reach it. */
+  /** Opens the bridge, makes it the first that runners try, and returns its address and key. */
   async offerEditorModels(): Promise<{ baseUrl: string; apiKey: string }> {
     const baseUrl = this.bridgeUrl;
     let apiKey = await this.keyFor(baseUrl);
@@ -106,7 +106,7 @@ export class ModelStore implements vscode.Disposable {
     return { baseUrl, apiKey };
   }
 
-  /** Opens the bridge for a runner or a router that was there before this window. */
+  /** Opens the bridge if a runner or router that started before this window may need it. */
   serveIfWanted(isAwaited = false): void {
     if (this.bridge) return;
     const { provider, models = {} } = this.choice();
@@ -118,7 +118,7 @@ export class ModelStore implements vscode.Disposable {
     void vscode.commands.executeCommand('setContext', 'longhaul.hasModel', namesModels(this.choice(), process.env));
   }
 
-  /** Only the user's own values are read: a repository must not be able to send its reader's code elsewhere. */
+  /** Reads user settings only. A repository's settings must not be able to send the user's code elsewhere. */
   private written(): Record<string, unknown> {
     const configuration = vscode.workspace.getConfiguration('longhaul');
     return Object.fromEntries(

@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import type { ModelProblem } from '../../../core/models/model-test';
 import { plain } from '../ui/plain-text';
 
+/** What the owner can do after a failed test: change one of four choices, try again, or continue anyway. */
 export type Remedy = 'provider' | 'address' | 'key' | 'model' | 'again' | 'anyway';
 
 interface Tried {
   host: string;
-  /** Absent when it was the list of models that failed. */
+  /** Undefined if the failure was in listing the models. */
   model?: string;
   hasKey: boolean;
   isEditorModel: boolean;
@@ -14,7 +15,7 @@ interface Tried {
   hasListed: boolean;
 }
 
-/** Says what went wrong, and asks where to go from there. */
+/** Explains why a model's test failed, and asks the owner what to do next. */
 export async function askRemedy(problem: ModelProblem, tried: Tried): Promise<Remedy | undefined> {
   const { headline, advice, remedy, otherRemedy = remedy } = explain(problem, tried);
   const titles: Record<Remedy, string> = {
@@ -25,7 +26,7 @@ export async function askRemedy(problem: ModelProblem, tried: Tried): Promise<Re
     again: vscode.l10n.t('Try Again'),
     anyway: tried.model ? vscode.l10n.t('Use It Anyway') : vscode.l10n.t("Type a Model's Name"),
   };
-  // Without consent, the first request of a mission would wait for an owner who has left.
+  // "Use It Anyway" needs consent, or the mission's first request would wait for an owner who has left.
   const remedies = new Set<Remedy>([
     remedy,
     otherRemedy,
@@ -37,7 +38,7 @@ export async function askRemedy(problem: ModelProblem, tried: Tried): Promise<Re
   return (await vscode.window.showErrorMessage(plain(headline), { modal: true, detail }, ...items))?.remedy;
 }
 
-/** Whether the service answered, but with no more than "not found". */
+/** Whether the service replied with a plain 404, which can mean a wrong address or a wrong model. */
 function isNotFound({ fault, said = '' }: ModelProblem): boolean {
   return fault === 'address' && said.startsWith('HTTP 404');
 }
@@ -55,7 +56,7 @@ function explain(
       otherRemedy: 'address',
     };
   }
-  // An address that lists its models is right, so there a bare 404 is about the model.
+  // If the address listed models, it is correct, so a plain 404 is about the model.
   switch (isNotFound(problem) ? 'model' : fault) {
     case 'address':
       return {

@@ -4,7 +4,7 @@ import { isSameAddress } from '../../../core/models/settings';
 import { addressOf, type ModelLocation } from './model-choice';
 import { type Choice, separator } from '../ui/steps';
 
-/** Every place to choose from. One with no address has to be asked for it. */
+/** Returns the providers to choose from. If the chosen one has no address, the caller must ask for it. */
 export function providerChoices(current: ModelLocation | undefined): Choice<ModelLocation>[] {
   const present = current && providerOf(current);
   const choiceOf = (provider: string | undefined, label: string, description: string): Choice<ModelLocation> =>
@@ -44,7 +44,7 @@ export function isSameLocation(one: ModelLocation, other: ModelLocation): boolea
   return a && b ? isSameAddress(a, b) : one.provider === other.provider;
 }
 
-/** As it is saved. A provider that the address gives away is left out, so that it cannot outlive a change of address. */
+/** Returns the form to save. A provider that the address implies is omitted, so it cannot go stale if that changes. */
 export function savedLocation(location: ModelLocation): ModelLocation {
   const baseUrl = addressOf(location);
   return {

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 
 const MAX_REMEMBERED = 10_000;
 
-/** A conversation only grows, so each request has few texts that were not counted before. */
+/** Caches token counts by text. A conversation only grows, so each request has few texts that are new. */
 export class TokenCounts {
   private readonly known = new Map<string, number>();
 
-  /** Zero if the model cannot count. */
+  /** Returns the total tokens of `texts`, or zero if the model cannot count them. */
   async sum(model: string, texts: string[], count: (text: string) => PromiseLike<number>): Promise<number> {
     if (this.known.size > MAX_REMEMBERED) this.known.clear();
     let sum = 0;

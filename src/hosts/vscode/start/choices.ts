@@ -5,17 +5,17 @@ import type { Scope } from '../../../core/plan';
 import { normalGlob } from '../../../core/scope';
 import { BUDGETS } from '../../../core/spending/limits';
 
-/** What the owner chooses besides the goal. It is stored with the workspace, for the next mission. */
+/** What the owner chooses besides the goal. The choices are saved in the workspace for the next mission. */
 const Choices = z.object({
   version: z.literal(1),
   allow: z.array(z.string()),
   forbid: z.array(z.string()),
-  /** `.agent/config.yaml` decides those that are left out. */
+  /** `.agent/config.yaml` decides the budgets that are left out. */
   budgets: z.partialRecord(z.enum(BUDGETS), z.number().optional()),
   worktree: z.boolean(),
   attendance: z.enum(['attended', 'provisional', 'unattended']),
   agent: z.string().optional(),
-  /** A digest stands for the owner's consent to that very definition. */
+  /** Each server has a digest of the exact definition that the owner consented to. */
   mcp: z.array(McpChoice),
 });
 export type Choices = z.infer<typeof Choices>;
@@ -55,7 +55,7 @@ export function settingsOf({ allow, forbid, budgets, worktree, attendance, agent
   return { worktree, options, scope: { allow, forbid } };
 }
 
-/** `payments` means `src/payments/` if no other place has that name. Anything else is meant as it is typed. */
+/** Expands `payments` to `src/payments/` if only one known path has that name. Other text is returned as typed. */
 export function resolveTypedPath(typed: string, places: string[]): string {
   const name = normalGlob(typed);
   const named = places.filter((place) => normalGlob(place).endsWith(`/${name}`));

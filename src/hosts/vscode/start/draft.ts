@@ -5,7 +5,7 @@ import { type Choices, readChoices } from './choices';
 export class ChoicesDraft {
   private readonly name: string;
 
-  /** `once` holds for this start alone, until the owner chooses otherwise. */
+  /** `once` overrides the saved choices for this start only, unless the owner changes them. */
   constructor(
     private readonly drafts: Drafts,
     readonly root: string,

@@ -23,7 +23,7 @@ export async function pickScope(draft: ChoicesDraft, side: keyof Scope): Promise
   pick.placeholder = vscode.l10n.t('Tick folders, or type a path or a glob such as *.sql and press Enter');
   pick.items = [...globs].map((glob) => ({ glob, label: plain(glob) }));
   pick.selectedItems = pick.items.slice(0, chosen.length);
-  // Text that was typed to find a row to tick is not itself a path.
+  // Text that was typed only to filter the list is not added as a path.
   let typed = '';
   pick.onDidChangeValue((text) => (typed = text.trim()));
   pick.onDidChangeSelection(() => (typed = ''));
@@ -33,7 +33,7 @@ export async function pickScope(draft: ChoicesDraft, side: keyof Scope): Promise
   const added =
     exit === 'accept' && typed ? [await confirmed(draft.root, side, resolveTypedPath(typed, [...globs]))] : [];
   const picked = [...new Set([...pick.selectedItems.map(({ glob }) => glob), ...added])];
-  // A path is on one list only, and the later word holds.
+  // A path can be on only one list, and the later choice wins.
   const other = side === 'allow' ? 'forbid' : 'allow';
   draft.change({ [side]: picked, [other]: draft.choices[other].filter((glob) => !picked.includes(glob)) });
   return exit;

@@ -4,7 +4,7 @@ import { ActionableError } from '../ui/actionable-error';
 
 const NAMES = ['contextWindow', 'compactTokens', 'compactShare', 'keepAwake'] as const;
 
-/** Only those that the user has set, so that `.agent/config.yaml` decides the rest. */
+/** Returns only the options that the user has set, so that `.agent/config.yaml` decides the rest. */
 export function startOptions(folder: vscode.Uri): Partial<Options> {
   const configuration = vscode.workspace.getConfiguration('longhaul', folder);
   const options: Partial<Options> = {};

@@ -13,7 +13,7 @@ interface SummaryRow extends vscode.QuickPickItem {
   change?: () => Promise<Exit> | Exit;
 }
 
-/** Shows every choice with Start first, and lets the owner change any. `accept` means that the mission is to start. */
+/** Shows all choices under a Start entry, and lets the owner change any. Returns `accept` to start the mission. */
 export async function confirmChoices(goal: string, draft: ChoicesDraft, control: MissionControl): Promise<Exit> {
   const start: SummaryRow = { label: `$(rocket) ${vscode.l10n.t('Start')}`, description: plain(goal, 120) };
   for (;;) {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 
 export interface Template extends vscode.QuickPickItem {
-  /** What the owner is to fill in stands between ‹ and ›. The first of these blanks is the title. */
+  /** The goal's text, with each blank between ‹ and ›. The first blank is the title. */
   text: string;
 }
 
@@ -113,7 +113,7 @@ export async function openTemplate({ text }: Template, title: string): Promise<v
   await (await vscode.window.showTextDocument(document)).insertSnippet(snippet);
 }
 
-/** The first of a template's blanks that is still there. */
+/** Finds the first template blank that the owner has not filled in. */
 export function firstBlank(document: vscode.TextDocument): vscode.Range | undefined {
   const known = new Set(templates().flatMap(({ text }) => text.match(BLANK) ?? []));
   const left = [...document.getText().matchAll(BLANK)].find(([words]) => known.has(words));

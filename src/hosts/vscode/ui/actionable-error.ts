@@ -1,7 +1,7 @@
 import { UserError } from '../../../lib/user-error';
 import type { Action } from './actions';
 
-/** A refusal that comes with ways out, which its message offers as buttons. */
+/** A `UserError` whose notification offers actions as buttons. */
 export class ActionableError extends UserError {
   constructor(
     message: string,

@@ -15,21 +15,21 @@ export interface Action {
 
 export type Invocation = Pick<Action, 'command' | 'args'>;
 
-/** The question that the owner was shown, so that a button left over from it cannot answer a later one. */
+/** Identifies the question that the owner was shown, so that a stale button cannot answer a later one. */
 export interface Asked {
   mission: string;
   question: number;
 }
 
 /**
- * Most commands act on the mission that the window shows. A notification or a quick pick can stay open while the window
- * turns to another, so its actions go through this: each then shows its own mission again before it runs.
+ * Ties actions to a mission. Most commands act on the mission that the window shows, which can change while a
+ * notification or quick pick is open. A tied action switches back to its own mission before it runs.
  */
 export function forMission(view: MissionView, actions: Action[]): Action[] {
   return actions.map((action) => ({ ...action, ...onMission(view, action) }));
 }
 
-/** As `forMission`, for one command. */
+/** Like `forMission`, for one command. */
 export function onMission({ repository, store }: MissionView, { command, args }: Invocation): Invocation {
   return { command: COMMAND.actOnMission, args: [{ root: repository.root, mission: store.id, command, args }] };
 }

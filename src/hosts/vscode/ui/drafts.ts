@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 
 const PREFIX = 'draft ';
 
-/** What the owner has typed and Longhaul has not yet taken. It outlasts Escape, a refusal and a reload. */
+/** Stores text that the owner has typed but not yet sent, so that it survives Escape, an error and a reload. */
 export class Drafts implements vscode.Disposable {
   private readonly released = new vscode.EventEmitter<void>();
-  /** A command has finished with a draft, whether or not the text was taken. */
+  /** Fires when a command has finished with a draft, whether or not the text was sent. */
   readonly onDidRelease = this.released.event;
   private readonly held = new Set<string>();
 
@@ -28,17 +28,18 @@ export class Drafts implements vscode.Disposable {
     this.set(name, [this.get(name), text].filter(Boolean).join('\n\n'));
   }
 
-  /** Takes out a text that has been sent, if it is the draft or was appended to it. Anything else is still unsent. */
+  /** Removes text that has been sent from a draft, and keeps any other paragraphs. */
   remove(name: string, sent: string): void {
     this.set(name, `\n\n${this.get(name)}\n\n`.replace(`\n\n${sent}\n\n`, '\n\n').trim());
   }
 
-  /** The names of the drafts that no command is asking for or sending. */
+  /** Returns the names of the non-empty drafts that no command is using. */
   idle(): string[] {
     const names = this.memory.keys().flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
     return names.filter((name) => this.get(name) !== '' && !this.held.has(name));
   }
 
+  /** Marks a draft as in use while `action` runs. */
   async hold<Result>(name: string, action: () => Promise<Result>): Promise<Result> {
     this.held.add(name);
     try {

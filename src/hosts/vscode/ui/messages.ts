@@ -11,7 +11,7 @@ const SHOW = {
   error: 'showErrorMessage',
 } as const;
 
-/** Shows a notification, and does the action that the owner picks, whenever that is. Nothing waits for it. */
+/** Shows a notification without waiting for it, and runs the action that the owner picks, if any. */
 export function showMessage(level: keyof typeof SHOW, text: string, actions: Action[] = []): void {
   void vscode.window[SHOW[level]](plain(text, 900), ...actions).then((action) => action && perform(action));
 }

@@ -10,7 +10,7 @@ import type { Drafts } from './drafts';
 import type { MissionFollower } from '../mission/follower';
 import { showMessage } from './messages';
 
-/** The drafts of the dashboard's two boxes, which the commands share. Advice is a message, so it has that draft. */
+/** Names the drafts of the dashboard's two text boxes, which commands share. Advice uses the message draft. */
 export function draftNames(mission: Mission): Record<DraftBox, string> {
   const message = `message ${mission.id}`;
   const question = mission.halt?.status === 'blocked' ? undefined : questionOf(mission);
@@ -22,8 +22,8 @@ export function answerDraft({ id }: Mission, question: number | ''): string {
 }
 
 /**
- * Tells the owner when a mission goes on without words that they had typed: an answer to a question that was settled
- * another way, or advice for a mission that was resumed. The words stay in the mission's message box.
+ * Notifies the owner when text that they typed becomes obsolete: an answer to a question that was resolved another way,
+ * or advice for a mission that was resumed. The text is kept in the mission's message box.
  */
 export function keepUnsentText(follower: MissionFollower, drafts: Drafts): vscode.Disposable {
   let blocked: string | undefined;
@@ -47,7 +47,7 @@ export function keepUnsentText(follower: MissionFollower, drafts: Drafts): vscod
   return vscode.Disposable.from(follower.onDidChange(check), drafts.onDidRelease(check));
 }
 
-/** For words that are in the mission's message box. */
+/** Tells the owner that `text` was kept in the message box, and offers to send it as a message. */
 export function offerToSend(view: MissionView, text: string): void {
   if (!text.trim()) return;
   const send = { title: vscode.l10n.t('Send My Words as a Message'), command: COMMAND.sendMessage, args: [text] };

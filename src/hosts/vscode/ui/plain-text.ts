@@ -3,14 +3,14 @@ import { oneLine } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
 
 /**
- * Words of a model or a person, on one line. Messages, prompts and quick picks would make a link of `[a](command:b)`
- * and an icon of `$(name)`, so a space of no width is put into each.
+ * Makes untrusted text safe to show on one line. Messages, prompts and quick picks would render `[a](command:b)` as a
+ * link and `$(name)` as an icon, so a zero-width space is inserted into each.
  */
 export function plain(text: string, max = 500): string {
   return oneLine(printable(oneLine(inEditorWords(text))), max).replace(/([\]$])\(/g, '$1\u200b(');
 }
 
-/** For a tooltip that is given as a string, which the editor shows as it is. */
+/** Builds a plain-text tooltip. VS Code renders no links or icons in one, so nothing is escaped. */
 export function tooltip(...paragraphs: (string | undefined)[]): string {
   const text = printable(inEditorWords(paragraphs.filter(Boolean).join('\n\n')));
   return text.length > 1500 ? `${text.slice(0, 1500)}…` : text;

@@ -1,7 +1,7 @@
 import { ActionableError } from './actionable-error';
 import type { Action } from './actions';
 
-/** Nothing is left to do, as when another window came first. That is no fault, and is not shown as an error. */
+/** Thrown when an action is obsolete, as when another window acted first. It is shown as information. */
 export class StaleActionError extends ActionableError {
   constructor(message: string, actions: Action[] = []) {
     super(message, actions);

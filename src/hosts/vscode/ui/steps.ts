@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-/** What a step gives when the owner presses its back button. Undefined means Escape, which ends all the steps. */
+/** The result of a step whose Back button was pressed. Undefined means Escape, which cancels the whole dialog. */
 export const BACK = Symbol('back');
 export type Answer<Value> = Value | typeof BACK | undefined;
 export type Exit = Answer<'accept'>;
@@ -10,7 +10,7 @@ interface Step {
   canGoBack?: boolean;
 }
 
-/** Shows a quick pick or an input box until it is left, and disposes of it. What it held can still be read. */
+/** Shows a quick pick or input box until it closes, and disposes of it. Its values can still be read afterwards. */
 export function showStep<Item extends vscode.QuickPickItem>(
   box: vscode.QuickPick<Item> | vscode.InputBox,
   { title, canGoBack = true }: Step,
@@ -27,7 +27,7 @@ export function showStep<Item extends vscode.QuickPickItem>(
 }
 
 export interface Row extends vscode.QuickPickItem {
-  /** It is the active one at first. */
+  /** Highlights this row when the list opens. */
   isCurrent?: boolean;
 }
 
@@ -42,7 +42,7 @@ export function separator(label = ''): Choice<never> {
 interface Picking<Item> extends Step {
   placeholder?: string;
   choices: Item[];
-  /** One more choice, made of what has been typed. */
+  /** Builds an extra choice from the typed text. */
   typed?: (text: string) => Item | undefined;
 }
 
@@ -74,9 +74,9 @@ export async function pick<Value>(picking: Picking<Choice<Value>>): Promise<Answ
 interface Asking extends Partial<Pick<vscode.InputBox, 'prompt' | 'placeholder' | 'value' | 'password'>> {
   title: string;
   problemWith?: (text: string) => string | undefined;
-  /** Gets what was typed however the box is left, unless there is a problem with it. */
+  /** Receives the typed text, if it is valid, however the box is closed. */
   keep?: (text: string) => void;
-  /** A button that acts at once, and empties the box. */
+  /** Adds a button that runs at once and empties the box. */
   clear?: { tooltip: string; run(): Promise<void> };
 }
 
@@ -95,7 +95,7 @@ export async function ask({ title, problemWith, keep, clear, value = '', ...look
   return exit === 'accept' ? text : exit;
 }
 
-/** Shows that work goes on. Leaving, or going back, cancels it. */
+/** Shows a busy indicator while `work` runs. Escape or Back cancels the work. */
 export async function busy<Value>(
   title: string,
   placeholder: string,

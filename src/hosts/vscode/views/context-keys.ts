@@ -5,7 +5,7 @@ import type { MissionFollower } from '../mission/follower';
 
 const WALKTHROUGH = 'longhaul.longhaul#firstMission';
 
-/** The steps of the walkthrough that each value of a key completes. */
+/** Maps a context key and its value to the walkthrough steps that they complete. */
 const STEPS: Partial<Record<string, string[]>> = {
   'longhaul.missionKind example': ['example'],
   'longhaul.isCalibrated true': ['review'],
@@ -13,7 +13,7 @@ const STEPS: Partial<Record<string, string[]>> = {
   'longhaul.missionKind own': ['model', 'start'],
 };
 
-/** Keeps the keys that the `when` clauses of package.json read. `longhaul.state` is unset until the first look. */
+/** Maintains the context keys that package.json's `when` clauses read. They are unset until the first poll. */
 export function setContextKeys(follower: MissionFollower, examples: ExampleCopies): vscode.Disposable {
   const current = new Map<string, unknown>();
   return follower.onDidChange(({ view }) => {
@@ -38,8 +38,8 @@ export function setContextKeys(follower: MissionFollower, examples: ExampleCopie
 }
 
 /**
- * VS Code misses an `onContext` event that came before it loaded the walkthroughs, as in the example's new window. It
- * stores this tick even then, though the command fails.
+ * Completes a walkthrough step directly. VS Code misses `onContext` events that fire before it has loaded the
+ * walkthroughs, as in the example's new window. This command fails at that stage, but still records the step.
  */
 function markStepComplete(step: string): void {
   vscode.commands.executeCommand('welcome.markStepComplete', `${WALKTHROUGH}#${step}`).then(undefined, () => undefined);

@@ -19,14 +19,14 @@ const SPEAKERS: Partial<Record<string, string>> = {
   Acceptance: 'beaker',
 };
 
-/** The latest events, newest first. An update costs the same however long the history is. */
+/** The rows of the Events view, newest first. The cost of an update does not grow with the history. */
 export class EventRows {
   private latest: Row[] = [];
 
-  /** Whether any of the events has a row. */
+  /** Adds rows for new events. Returns whether any was added. */
   take(events: Event[]): boolean {
     const rows: Row[] = [];
-    // One more than is shown tells whether there are earlier ones.
+    // One extra row is kept, to know whether there are earlier events.
     events.findLast((event) => {
       const line = describeEvent(event, vscode.l10n.t);
       return line && rows.push(eventRow(event, line)) > MAX_EVENT_ROWS;

@@ -10,14 +10,14 @@ import { type MissionEntry, missionRows, needsOwner } from './mission-rows';
 import { RowTree } from './row-tree';
 
 const MIN_REST_MS = 1500;
-/** How much longer than a reading took the view rests after it, so that a long journal cannot keep a core busy. */
+/** After a read, the view waits this many times as long as the read took, so that it cannot keep a core busy. */
 const REST_FACTOR = 5;
-/** Windows has room for 32,767 characters in a command line. */
+/** Windows limits a command line to 32,767 characters. */
 const IDS_AT_ONCE = 200;
 
 /**
- * All missions of the open folders, and the Missions view. The CLI reads the journals, so that a long one does not hold
- * up the editor, and only those that have changed.
+ * Lists all missions of the open folders in the Missions view. Journals are read by a CLI process, so that a long one
+ * does not block the editor, and are read again only when they change.
  */
 export class MissionList implements vscode.Disposable {
   readonly tree = new RowTree('longhaul.missions');
@@ -41,7 +41,7 @@ export class MissionList implements vscode.Disposable {
     );
   }
 
-  /** As they stand now, the newest first. Readings take turns, so that of several quick clicks the last one wins. */
+  /** Returns the missions, newest first. Reads are queued, so that the last of several quick clicks wins. */
   read(): Promise<MissionEntry[]> {
     const entries = this.queue.then(() => this.readNow());
     this.queue = entries.catch(() => undefined);
@@ -83,7 +83,7 @@ export class MissionList implements vscode.Disposable {
 
   private async entriesOf(repository: Repository): Promise<MissionEntry[]> {
     const keyOf = (id: string): string => `${repository.root}\n${id}`;
-    // The window may turn to another mission during the reading, and this one must not then drop out of the list.
+    // Captured now, so that this mission stays in the list if the window switches to another during the read.
     const { view: followed } = this.follower;
     const isViewOf = (view: MissionView | undefined, id: string): view is MissionView =>
       view?.repository.root === repository.root && view.store.id === id;

@@ -12,7 +12,7 @@ const MAX_TITLE = 28;
 export interface MissionEntry {
   repository: Repository;
   listed: Listed;
-  /** The window follows it. */
+  /** True for the mission that the window follows. */
   isShown: boolean;
 }
 
@@ -39,7 +39,7 @@ export function titleOf(listed: Listed): string {
   return 'error' in listed ? listed.id : listed.title;
 }
 
-/** Whether it cannot go on until the owner acts. A mission that they paused themselves is no news to them. */
+/** Whether the mission cannot continue until the owner acts. A mission that they paused themselves does not count. */
 export function needsOwner(listed: Listed): boolean {
   if (listed.archived || 'error' in listed) return false;
   const { interrupted, readyToResume, status, pauseCause } = listed;
@@ -52,7 +52,7 @@ export function needsOwner(listed: Listed): boolean {
   );
 }
 
-/** Its age, cost and status, and where it is. The status can be the one to be cut off, since an icon shows it too. */
+/** Describes a mission's age, cost, status and location. The status comes late, since the icon shows it too. */
 export function factsOf({ repository, listed }: MissionEntry, all: MissionEntry[], now: number): string {
   const folder = all.some((other) => other.repository.root !== repository.root) && basename(repository.root);
   if ('error' in listed) return [stateOf(listed).label, folder].filter(Boolean).join(' · ');
@@ -106,7 +106,7 @@ function missionRow(entry: MissionEntry, all: MissionEntry[], now: number): Row 
   const title = titleOf(listed);
   return {
     id,
-    // Cut short, so that a narrow view has room for the facts too.
+    // The title is shortened, so that a narrow view has room for the description too.
     label: `${isShown ? '→ ' : ''}${oneLine(title, MAX_TITLE)}`,
     description: isShown ? vscode.l10n.t('{0} · shown', facts) : facts,
     tooltip: [title, facts, 'error' in listed ? listed.error : listed.reason, listed.id].filter(Boolean).join('\n'),

@@ -14,15 +14,15 @@ import { describeParked, type StatusSummary } from '../mission/status-summary';
 const LAST_OUTCOME = 'lastOutcome';
 const LEVELS = { 'needs-you': 'warning', failed: 'error', finished: 'info' } as const;
 
-/** What this window has told the owner of one mission. */
+/** What this window has already notified the owner of, for one mission. */
 interface Notified {
   key: string;
   parked: Set<string>;
 }
 
 /**
- * Tells the owner when a mission needs them, has failed or has finished, and at no other time. A window that opens
- * repeats what still waits for them, but not an outcome that it has told before.
+ * Notifies the owner when a mission needs them, fails or finishes, and at no other time. A newly opened window repeats
+ * what still needs them, but not an outcome that was already shown.
  */
 export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): vscode.Disposable {
   const notified = new Map<string, Notified>();
@@ -35,7 +35,7 @@ export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): 
     const { mission } = view;
     const before = notified.get(mission.id);
     const parked = new Set([...(before?.parked ?? [])].filter((feature) => mission.patrol.parked.has(feature)));
-    // When nothing else can go on, the mission is about to wait or be blocked, and that is told instead.
+    // If no other feature can proceed, the mission is about to wait or block, and that is notified instead.
     const goesOn = summary.state === 'running' && !parkedObstacle(mission, currentFeature(mission));
     for (const feature of goesOn ? [...mission.patrol.parked.keys()].filter((each) => !parked.has(each)) : []) {
       parked.add(feature);
@@ -45,7 +45,7 @@ export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): 
     const key = notificationKey(mission, summary);
     notified.set(mission.id, { key, parked });
     const isLatest = rememberIfLatest(memory, mission.id, key);
-    // A mission can be resumed and halt again for the same reason between two looks.
+    // A mission can be resumed and halt again for the same reason between two polls.
     const isAgain = !isSwitch && summary.state !== 'waiting' && events.some(({ type }) => type === 'mission_resumed');
     const isOld = key === before?.key || (isSwitch && summary.alert !== 'needs-you' && !isLatest);
     if (!summary.alert || (isOld && !isAgain)) return;
@@ -54,7 +54,7 @@ export function notifyOwner(follower: MissionFollower, memory: vscode.Memento): 
   });
 }
 
-/** False for what the workspace has seen before, and for any mission that is older than one that it has shown. */
+/** Records a notification's key. Returns false if it is already recorded, or if a newer mission's is. */
 function rememberIfLatest(memory: vscode.Memento, id: string, key: string): boolean {
   const last = memory.get(LAST_OUTCOME, '[""]');
   const [lastId] = JSON.parse(last) as [string];
@@ -69,7 +69,10 @@ function unblockingActions(mission: Mission, feature: string): Action[] {
   return question === questionOf(mission) ? answersTo(mission).slice(0, 3) : [];
 }
 
-/** A finished mission is known by its gate, since its wording changes with what the owner does afterwards. */
+/**
+ * Identifies a notification, to avoid repeats. A finished mission is identified by its gate run, because its text
+ * changes with what the owner does afterwards.
+ */
 function notificationKey({ id, question, proof }: Mission, { state, reason }: StatusSummary): string {
   return JSON.stringify([id, state, question?.seq, proof?.id ?? reason]);
 }

@@ -19,7 +19,7 @@ const UNDER_WAY: Look = { icon: 'circle-large-filled', colour: COLOUR.link };
 const PARKED: Look = { icon: 'bell-dot', colour: COLOUR.asks };
 const SKIPPED: Look = { icon: 'circle-slash', colour: COLOUR.faint };
 
-/** What the owner can do comes first, then what is going on, then the plan with how far it has come. */
+/** Returns the Progress view's rows: the owner's actions, the current activity, and then the plan's progress. */
 export function progressRows(mission: Mission, summary: StatusSummary, drafts: DraftComment[], now: number): Row[] {
   return [
     ...[...summary.actions, ...unsentActions(mission, drafts)].map(actionRow),

@@ -6,14 +6,14 @@ import { tooltip } from '../ui/plain-text';
 import type { Row } from './row';
 import { RowCommands } from './row-commands';
 
-/** Shows rows in a view. Only those that changed are drawn again, so that hovers and clicks survive an update. */
+/** Shows rows in a tree view. Only changed rows are redrawn, so that hovers and clicks survive an update. */
 export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposable {
   readonly view: vscode.TreeView<string>;
   rows: Row[] = [];
   private byId = new Map<string, Row>();
   /**
-   * The rows whose change the editor has been told of and has yet to ask for; undefined is the root. It queues each
-   * telling, so over a slow link a second one would only put it further behind.
+   * The rows that were reported as changed and that VS Code has not fetched yet. Undefined is the root. VS Code queues
+   * every report, so repeating one over a slow connection would only put it further behind.
    */
   private readonly unread = new Set<string | undefined>();
   private readonly changed = new vscode.EventEmitter<string[] | undefined>();
@@ -37,7 +37,7 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
       this.unread.add(undefined);
       return this.changed.fire(undefined);
     }
-    // A row brings all below it along, and the editor would not find one of those whose key has changed.
+    // Refreshing a row also refreshes its descendants, and VS Code could not find one whose key has changed.
     const staleIn = (row: Row): Row[] =>
       fingerprint(row) === fingerprint(oldById.get(row.id) ?? row) ? (row.children ?? []).flatMap(staleIn) : [row];
     const stale = idsOf(rows.flatMap(staleIn)).filter((id) => !this.unread.has(id));
@@ -45,7 +45,7 @@ export class RowTree implements vscode.TreeDataProvider<string>, vscode.Disposab
     if (stale.length > 0) this.changed.fire(stale);
   }
 
-  /** What stands above the rows. It is set only when it changes, which keeps a selection of its text. */
+  /** Sets the text and badge above the rows. Unchanged values are skipped, which preserves a text selection. */
   setHeader({ message, description, badge }: Pick<vscode.TreeView<string>, 'message' | 'description' | 'badge'>): void {
     const { view } = this;
     if (view.message !== message) view.message = message;
@@ -95,7 +95,7 @@ function foldingOf({ children, isFolded }: Row): vscode.TreeItemCollapsibleState
   return !children?.length ? None : isFolded ? Collapsed : Expanded;
 }
 
-/** The editor remembers by this whether a row is folded, so a row that is to fold or unfold gets another. */
+/** VS Code remembers a row's collapsed state by this key, so the key changes when the row should fold or unfold. */
 function keyOf(row: Row): string {
   return `${foldingOf(row)} ${row.id}`;
 }

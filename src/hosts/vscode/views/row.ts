@@ -2,7 +2,7 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import type { Invocation } from '../ui/actions';
 import type { Detail } from '../documents/detail';
 
-/** A line of a tree, as plain data. Its texts may hold a model's words. */
+/** One item of a tree view, as plain data. Its texts may come from a model, and `RowTree` sanitises them. */
 export interface Row {
   /** Unique in its tree, and the same from one update to the next. */
   id: string;
@@ -17,7 +17,7 @@ export interface Row {
   isFolded?: boolean;
 }
 
-/** A codicon's name and a theme colour's. */
+/** The names of a codicon and of a theme colour. */
 export interface Look {
   icon: string;
   colour?: string;

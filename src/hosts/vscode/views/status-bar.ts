@@ -9,7 +9,7 @@ import type { StatusSummary } from '../mission/status-summary';
 
 const BACKGROUNDS = { 'needs-you': 'statusBarItem.warningBackground', failed: 'statusBarItem.errorBackground' };
 
-/** The one status bar item. It is hidden where there is no mission. */
+/** Shows the followed mission's status in the status bar. The item is hidden if there is no mission. */
 export class StatusBar implements vscode.Disposable {
   text: string | undefined;
   private readonly item = vscode.window.createStatusBarItem('mission', vscode.StatusBarAlignment.Left);
@@ -42,7 +42,7 @@ export class StatusBar implements vscode.Disposable {
       progress,
       vscode.l10n.t('Spent {0}', describeSpending(mission, vscode.l10n.t)),
     );
-    // Setting it again, even to the same, would close its hover.
+    // Updating the item closes its hover, even if the values are the same.
     if (text === this.text && hover === this.item.tooltip) return;
     this.item.text = this.text = text;
     this.item.accessibilityInformation = { label: words };
