@@ -3,14 +3,16 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import { featuresOf, type Mission, openValidation } from '../../../core/mission';
 import { type Assertion, type Feature, milestonesOf } from '../../../core/plan';
 import { assertionStatus, tally } from '../../../core/status';
+import { contextRows } from '../../../features/context/vscode/context-rows';
 import type { DraftComment } from '../../../features/review/vscode/draft-comments';
 import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';
 import { fenceRows } from '../../../features/scope/vscode/fence-rows';
-import { watchRows } from '../../../features/supervision/vscode/watch-rows';
+import { roleRows } from '../../../features/supervision/vscode/role-rows';
 import { plural } from '../../../lib/text';
-import type { Action } from '../ui/actions';
 import { isWorking, type StatusSummary } from '../mission/status-summary';
+import type { Action } from '../ui/actions';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
+import { spendingRows } from './spending-rows';
 
 const PENDING: Look = { icon: 'circle-large-outline', colour: COLOUR.faint };
 const PASSED: Look = { icon: 'pass-filled', colour: COLOUR.good };
@@ -30,7 +32,11 @@ export function progressRows(mission: Mission, summary: StatusSummary, drafts: D
       tooltip: `${mission.plan.goal.text.trim()}\n\n${mission.place ? vscode.l10n.t('Mission {0}, in {1}', mission.id, mission.place.root) : vscode.l10n.t('Mission {0}', mission.id)}`,
       look: { icon: 'target' },
       click: opensPage('STATUS.md'),
-      children: watchRows(mission, isWorking(summary), now),
+      children: [
+        ...roleRows(mission, isWorking(summary), now),
+        ...contextRows(mission),
+        ...spendingRows(mission, isWorking(summary), now),
+      ],
     },
     ...milestoneRows(mission),
     ...contractRows(mission),

@@ -1,19 +1,10 @@
 import * as vscode from 'vscode';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
-import {
-  describeActivity,
-  describeDuration,
-  describeForecast,
-  describeSpending,
-  spendingParts,
-} from '../../../core/figures';
+import { describeActivity, describeDuration } from '../../../core/figures';
 import type { Mission } from '../../../core/mission';
 import { modelOf, outsideAgent, reassignedModel } from '../../../core/models/role-models';
-import { secondsAtWork } from '../../../core/spending/budget';
-import { forecastOf } from '../../../core/spending/forecast';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';
-import { oneLine, plural } from '../../../lib/text';
-import { contextRows } from '../../context/vscode/context-rows';
+import { oneLine } from '../../../lib/text';
 import type { OpenCommand } from '../../scope/schema/jobs/state';
 import { describeRecoveryAction } from '../model/patrol/escalation';
 import type { Recovery } from '../schema/patrol/state';
@@ -21,17 +12,13 @@ import type { Recovery } from '../schema/patrol/state';
 const BUSY: Look = { icon: 'loading~spin', colour: COLOUR.link };
 
 /**
- * Returns the Progress view's rows for the roles, the context, spending and the forecast. While the mission is not
- * working, a role is shown only if it needed recovery actions.
+ * Returns the Progress view's row for each role. While the mission is not working, a role is shown only if it needed
+ * recovery actions.
  */
-export function watchRows(mission: Mission, isWorking: boolean, now: number): Row[] {
-  const roles = Role.options.map((role) => roleRow(mission, role, isWorking, now));
-  return [
-    ...roles.filter(({ children = [] }) => isWorking || (children.length > 0 && !mission.proof)),
-    ...contextRows(mission),
-    spendingRow(mission, secondsAtWork(mission, isWorking, now)),
-    ...forecastRows(mission),
-  ];
+export function roleRows(mission: Mission, isWorking: boolean, now: number): Row[] {
+  return Role.options
+    .map((role) => roleRow(mission, role, isWorking, now))
+    .filter(({ children = [] }) => isWorking || (children.length > 0 && !mission.proof));
 }
 
 function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number): Row {
@@ -122,38 +109,4 @@ function recoveryRow(mission: Mission, recovery: Recovery, isWorking: boolean): 
     look: isWorking && mission.patrol.recovering === recovery ? BUSY : look,
     click: opensDetail({ kind: 'text', id: advice ? vscode.l10n.t('Advice') : vscode.l10n.t('Recovery'), text }),
   };
-}
-
-function spendingRow(mission: Mission, seconds: number): Row {
-  const { steps } = mission.spent;
-  const { maxMinutes, maxSteps } = mission.options;
-  return {
-    id: 'spent',
-    label: vscode.l10n.t('Spent {0}', describeDuration(seconds, vscode.l10n.t)),
-    description: spendingParts(mission, vscode.l10n.t).join(', '),
-    tooltip: [
-      vscode.l10n.t('Spent {0}', describeSpending(mission, vscode.l10n.t, seconds)),
-      vscode.l10n.t(
-        '{0} and {1} are left of the budget',
-        describeDuration(Math.max(0, maxMinutes * 60 - seconds), vscode.l10n.t),
-        plural(Math.max(0, maxSteps - steps), 'step', vscode.l10n.t),
-      ),
-    ].join('\n\n'),
-    look: { icon: 'dashboard' },
-    click: opensPage('STATUS.md'),
-  };
-}
-
-function forecastRows(mission: Mission): Row[] {
-  const forecast = forecastOf(mission);
-  if (!forecast) return [];
-  const description = describeForecast(forecast, vscode.l10n.t);
-  const tooltip = [
-    vscode.l10n.t('Forecast: {0}', description),
-    vscode.l10n.t('It is a rule of thumb from the slices so far, and foresees no fixes.'),
-  ].join('\n\n');
-  const look = { icon: 'graph-line' };
-  return [
-    { id: 'forecast', label: vscode.l10n.t('Forecast'), description, tooltip, look, click: opensPage('STATUS.md') },
-  ];
 }
