@@ -69,7 +69,7 @@ describeInBrowser('two windows on one folder', () => {
     await two.notification('answered already').locator('.codicon-info').waitFor();
     await two.screenshot('second answer');
     assert.deepEqual(await eventsIn(root, 'plan_rejected'), []);
-    await two.press('was not sent', 'Send My Words as a Message');
+    await two.press('was not sent', 'Send My Text as a Message');
     await until(async () => (await eventsIn(root, 'message_sent'))[0]?.text === 'Too late');
   });
 

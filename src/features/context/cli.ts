@@ -9,7 +9,7 @@ import { contextPage } from './view';
 export function addContextCommands(): void {
   command({
     usage: 'context [id]',
-    description: 'show the three questions, their answers and their grades',
+    description: 'show the context checks: three questions, with answers and grades',
     group: 'When it struggles',
     examples: ['--ask'],
   })

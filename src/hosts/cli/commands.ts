@@ -60,7 +60,7 @@ function addRunCommands(): void {
   withRunOptions(
     subcommand({
       usage: 'resume [id]',
-      description: 'carry a mission on',
+      description: 'continue a paused, blocked or interrupted mission',
       group: 'Start a mission',
       examples: ['--max-minutes 600'],
     }),
@@ -80,7 +80,7 @@ function addRunCommands(): void {
   }).action(exits(status));
   command({ usage: 'log [id]', description: 'show what happened', group: 'Follow it', examples: ['--follow', '--all'] })
     .option('--all', 'also each tool call and command')
-    .option('-f, --follow', 'go on for as long as the runner lives')
+    .option('-f, --follow', 'keep printing events until the runner exits')
     .action(exits(log));
   command({ usage: 'report [id]', description: "print a mission's report", group: 'Follow it' }).action(exits(report));
   command({
@@ -89,7 +89,7 @@ function addRunCommands(): void {
     group: 'Follow it',
     examples: ['E12'],
   })
-    .option('--patch', 'print instead what was undone after it, for "git apply"')
+    .option('--patch', 'print the changes that were reverted after it instead, for "git apply"')
     .action(exits(evidence));
 }
 

@@ -138,7 +138,7 @@ export async function evidence(
   const name = wanted.toUpperCase().replace(/\.PATCH$/, '');
   if (flags.patch || name.startsWith('P')) {
     if (!/^[EP]\d+$/.test(name) || !existsSync(view.evidenceFile(name, 'patch')))
-      throw new UserError(`No refused or undone change is kept as ${wanted}.`);
+      throw new UserError(`No refused or reverted change is kept as ${wanted}.`);
     printPatch(readFileSync(view.evidenceFile(name, 'patch')));
     return EXIT.success;
   }

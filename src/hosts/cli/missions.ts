@@ -26,7 +26,7 @@ interface DeleteFlags extends Json {
 export function addMissionCommands(): void {
   command({
     usage: 'list [id...]',
-    description: 'list the missions, or those whose ids hold one of these texts',
+    description: 'list the missions, or those whose ids contain one of these texts',
     group: 'Keep several',
     examples: ['--all'],
   })
@@ -34,7 +34,7 @@ export function addMissionCommands(): void {
     .action(exits(list));
   command({
     usage: 'archive <id>',
-    description: 'put a mission out of the way; nothing of it is removed',
+    description: 'hide a mission from the list, without removing anything',
     group: 'Keep several',
     examples: ['move-checkout'],
   }).action(exits(archiveAction(true)));
@@ -48,9 +48,9 @@ export function addMissionCommands(): void {
     examples: ['move-checkout --dry-run'],
   })
     .option('-y, --yes', 'do it without asking')
-    .option('-n, --dry-run', 'only say what would go')
+    .option('-n, --dry-run', 'only show what would be removed')
     .option('--discard-work', 'also remove a worktree that holds unmerged work')
-    .option('--digest <digest>', 'only if what goes is still as in the --dry-run --json that gave this')
+    .option('--digest <digest>', 'delete only if this digest from --dry-run --json still matches')
     .action(exits(remove));
 }
 
@@ -69,7 +69,12 @@ async function list(wanted: string[], { json, all }: Json & { all?: boolean }): 
   if (hidden > 0) lines.push(`${plural(hidden, 'archived mission')} not shown. "longhaul list --all" shows all.`);
   if (json) printJson(entries);
   else if (lines.length > 0) print(lines.join('\n'));
-  else print(wanted.length > 0 ? 'No id holds that.' : 'No missions yet. Start one with: longhaul run "your goal"');
+  else
+    print(
+      wanted.length > 0
+        ? 'No mission has that in its id.'
+        : 'No missions yet. Start one with: longhaul run "your goal"',
+    );
   return EXIT.success;
 }
 

@@ -57,7 +57,9 @@ export function withRunOptions(command: Command): Command {
     .addOption(
       number('--compact-share <n>', 'compactShare', 'also compact above this share of the window, from 0 to 1'),
     )
-    .addOption(number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'cut a reply that falls silent for this long'))
+    .addOption(
+      number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'abort a reply that sends nothing for this long'),
+    )
     .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
     .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
     .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))

@@ -35,7 +35,7 @@ export async function startDetached(
       if ('refusal' in reply) throw new UserError(reply.refusal);
       return { ...reply, pid: child.pid };
     }
-    throw new Error(`The runner ended before it began: ${oneLine(await errors, 500)}`);
+    throw new Error(`The runner exited during startup: ${oneLine(await errors, 500)}`);
   } finally {
     child.stdout.destroy();
     child.stderr.destroy();

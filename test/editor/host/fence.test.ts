@@ -45,7 +45,7 @@ describe('the fence', () => {
     await until(() => problemsIn('docs/c.txt').length === 0);
   });
 
-  it('keeps agents off unsaved typing, and leaves the active editor alone while they edit twenty files', async () => {
+  it('keeps agents off unsaved edits, and leaves the active editor alone while they edit twenty files', async () => {
     const many = heldBack(shell('for n in $(seq 20); do echo $n > new-$n.txt; done'));
     const mission = await setUpHere({
       files: { 'mine.txt': 'text\n' },

@@ -57,7 +57,7 @@ describe('slices', () => {
     assert.match(allText(mission.requestsOf('development')[4]), /b\.txt:1 \(b\): Use a capital\./);
   });
 
-  it('undoes, redoes and rewinds only after a preview, never over unsaved typing, and commits on request', async () => {
+  it('undoes, redoes and rewinds only after a preview, never over unsaved edits, and commits on request', async () => {
     const mission = await setUpHere({ plan: TWO_FILES, development: inTurn(...bothFiles) });
     const head = git(root, 'rev-parse', 'HEAD');
     writeFiles(root, { 'large.bin': Buffer.alloc(21 << 20), '.agent/config.yaml': 'snapshots: { megabytes: 16 }\n' });
@@ -80,7 +80,7 @@ describe('slices', () => {
     const document = await typeInto('a.txt', 0, 'my ');
     await command('rewindToHere', 'slice S1');
     await command('confirmPreview');
-    assert.ok(has('a.txt'), 'over unsaved typing');
+    assert.ok(has('a.txt'), 'over unsaved edits');
     await document.save();
     await command('confirmPreview', { force: true });
     assert.ok(has('a.txt'), 'over a conflict that the preview did not show');

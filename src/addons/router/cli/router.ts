@@ -43,7 +43,7 @@ export function addRouterCommands(): void {
     examples: ['"Totals must be in cents" --follow', '--to task-1 "Keep the old export names"'],
   })
     .option('--to <id>', 'in the thread of this message or task, such as T3 or task-1')
-    .option('-f, --follow', 'show replies for as long as the router lives')
+    .option('-f, --follow', 'keep printing replies until the router exits')
     .action(exits(inbox));
   command({
     usage: 'router [id]',

@@ -28,6 +28,13 @@ import { promotePitfall } from './promote';
 
 const MAX_PART = 4000;
 const TEXTS = ['title', ...PARTS.map(([part]) => part), 'command'] as const;
+const PART_HELP = {
+  symptom: 'what went wrong',
+  cause: 'the root cause',
+  attempts: 'what was tried and did not work',
+  fix: 'what fixed it',
+  caution: 'what to avoid',
+};
 
 type PartFlags = Json & Partial<Omit<Entry, 'paths'>> & { path?: string[] };
 
@@ -53,7 +60,7 @@ export function addPitfallCommands(): void {
   withParts(sub('edit <id>', 'replace the parts that you give, in its rules too')).action(exits(edit));
   sub('delete <id>', 'delete one; a rule made from it stays').action(exits(remove));
   sub('sync', 'put your edits in PITFALLS.md into the rules made from those pitfalls').action(exits(sync));
-  sub('share <id>', 'copy one to those that all your projects are told').action(exits(share));
+  sub('share <id>', 'copy one to the pitfalls that all your projects share').action(exits(share));
   withPaths(sub('promote <id>', 'make it a rule; by default the proposed check, or else guidance'))
     .addOption(
       new Option('--as <kind>', 'a line in AGENTS.md, a skill, or a check').choices(['guidance', 'skill', 'check']),
@@ -80,7 +87,7 @@ export function addPitfallCommands(): void {
 
 function withParts(each: Command): Command {
   each.option('--title <text>', 'a title');
-  for (const [part, label] of PARTS) each.option(`--${part} <text>`, label.toLowerCase());
+  for (const [part] of PARTS) each.option(`--${part} <text>`, PART_HELP[part]);
   return withPaths(each).option('--command <command>', 'the command that it is about');
 }
 

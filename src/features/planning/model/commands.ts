@@ -7,7 +7,7 @@ export const PLANNING_COMMANDS = [
     {
       cli: {
         usage: 'amend [id]',
-        description: "take in your edits to an approved plan's files",
+        description: "apply your edits to an approved plan's files",
         group: 'Scope and proof',
       },
     },

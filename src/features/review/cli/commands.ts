@@ -12,7 +12,7 @@ export function addReviewCommands(): void {
     examples: ['"Round here, not in the caller" --at src/cart.js:12'],
   })
     .option('--slice <slice>', 'by default the one under review, or the latest')
-    .option('--at <path:line>', 'the line that it is about')
+    .option('--at <path:line>', 'the line or range, such as src/cart.js:12-15')
     .action(exits(comment));
 }
 

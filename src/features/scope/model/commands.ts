@@ -45,7 +45,7 @@ export const SCOPE_COMMANDS = [
     {
       cli: {
         usage: 'accept <patch>',
-        description: 'put back a change that the fence undid, such as E12',
+        description: 'put back a change that the fence reverted, such as E12',
         group: 'Scope and proof',
         examples: ['E12'],
         operands: { patch: 'evidence' },

@@ -49,7 +49,7 @@ export function describeLosses(mission: Mission, lost: Snapshot[]): string[] {
   return [
     slices.length > 0 && `The changes of ${someOf(slices, 10)} can no longer be shown or undone on their own.`,
     undone.length > 0 && `The undo of ${someOf(undone, 10)} can no longer be redone.`,
-    patches.length > 0 && `What the fence undid in ${someOf(patches, 10)} is left only as a patch.`,
+    patches.length > 0 && `What the fence reverted in ${someOf(patches, 10)} is left only as a patch.`,
     outOfScope.length > 0 && `The changes to ${someOf(outOfScope, 10)} can be kept, but no longer reverted.`,
     isLostRewrite(mission.delivery.rewriting, lost) &&
       'Your last undo, redo or apply was cut short and cannot be finished, so look at its files.',

@@ -102,7 +102,7 @@ async function accept(session: Session, wanted: string): Promise<Outcome> {
   const undone = mission.fence.reverted.get(evidence);
   if (!undone) {
     const known = someOf([...mission.fence.reverted.keys()].reverse(), 5) || 'none';
-    throw new UserError(`No undone change is kept as "${wanted}". The latest that are: ${known}.`);
+    throw new UserError(`No reverted change is kept as "${wanted}". The latest that are: ${known}.`);
   }
   const accessOf = pathAccessIn(mission);
   const paths = undone.paths.filter((path) => accessOf(path) !== 'reserved');

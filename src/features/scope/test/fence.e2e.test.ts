@@ -186,7 +186,7 @@ describe('the fence (scripted model)', () => {
     assert.equal(readIn(mission.root, 'build/x'), 'x\n');
   });
 
-  it('keeps an undone change as a patch, which the owner can view and accept', async () => {
+  it('keeps a reverted change as a patch, which the owner can view and accept', async () => {
     const mission = await setUp({
       files: FILES,
       plan: ONE_FILE,
@@ -199,7 +199,7 @@ describe('the fence (scripted model)', () => {
     assert.equal(readIn(mission.root, A), `${FILES[A]}x\n`);
     assert.notEqual((await statusIn(mission.root)).status, 'done');
     assertExit(await mission.cli('resume'), 0);
-    assert.match((await mission.cli('accept', patch)).stderr, /No undone change is kept/);
+    assert.match((await mission.cli('accept', patch)).stderr, /No reverted change is kept/);
   });
 
   it("holds the project's own commands to the scope, from the baseline on", async () => {

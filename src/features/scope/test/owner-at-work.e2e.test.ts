@@ -62,7 +62,7 @@ describe('the owner keeps working (scripted model)', () => {
   it('reaches done while another program saves a file that the scope allows', () =>
     busyOwner({ flags: [], save: (root, text) => writeFileSync(join(root, 'notes.txt'), text) }));
 
-  it('never overwrites unsaved typing, and goes on once it is saved', async () => {
+  it('never overwrites unsaved edits, and goes on once they are saved', async () => {
     const hold = heldCommand();
     const development = inTurn(shell(hold.command), shell('echo x > out.txt'), ...finish);
     const mission = await setUp({ files: { 'out.txt': 'old\n' }, plan: ONE_FILE, development });

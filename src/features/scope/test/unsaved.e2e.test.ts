@@ -4,7 +4,7 @@ import { assertExit, handoff, inTurn, ONE_FILE, setUp, shell, write } from '../.
 import { asEditor, heldCommand } from '../../../../test/support/owner';
 import { until } from '../../../../test/support/scratch';
 
-describe('unsaved typing', () => {
+describe('unsaved edits', () => {
   it('is named in the status while it holds up a command or a file tool, and no longer', async () => {
     const [first, second] = [heldCommand(), heldCommand()];
     const mission = await setUp({

@@ -12,7 +12,7 @@ export interface Breach {
   kind: 'out-of-scope' | 'refused' | 'undone';
   path: string;
   message: string;
-  /** The stored patch of a refused or undone change. */
+  /** The stored patch of a refused or reverted change. */
   patch?: Detail;
   /** The first action only shows the change. */
   actions: [Action, ...Action[]];

@@ -9,7 +9,7 @@ import { runnersIn } from './runners';
 /** Often, since this is also how a runner that the window does not follow first hears of them. */
 const REPEAT_MS = UNSAVED_LAPSE_MS / 12;
 
-/** Keeps every runner told which files have unsaved typing, so that no agent overwrites it. */
+/** Keeps every runner told which files have unsaved edits, so that no agent overwrites it. */
 export function reportUnsaved(follower: MissionFollower, control: MissionControl): vscode.Disposable {
   const window = randomUUID();
   let told = '';

@@ -46,7 +46,7 @@ export const VALIDATION_COMMANDS = [
       needsWorkLeft: true,
       cli: {
         usage: 'exclude <test...>',
-        description: 'do not hold a test that failed before the mission against a check',
+        description: 'let checks ignore a test that already failed before the mission',
         group: 'Scope and proof',
         examples: ['"rounds a half up"'],
         operands: { test: 'tests' },

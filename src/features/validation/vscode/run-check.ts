@@ -18,7 +18,7 @@ export async function runCheck(longhaul: Longhaul, argument: unknown): Promise<v
   const text = document.getText();
   const { check } = reading?.assertions.find(({ id }) => id === clicked.id) ?? {};
   if (!check) throw new StaleActionError(vscode.l10n.t('{0} has no check any more.', clicked.id));
-  // Never run a command that the owner has not seen. Their own unsaved typing is fine, but not a change by Master.
+  // Never run a command that the owner has not seen. Their own unsaved edits are fine, but not a change by Master.
   if (check !== clicked.check && !document.isDirty)
     throw new StaleActionError(
       vscode.l10n.t('The check of {0} has just changed. Read it, and click again.', clicked.id),

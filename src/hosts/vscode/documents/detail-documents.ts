@@ -11,7 +11,7 @@ export function detailUri(mission: string | undefined, detail: Detail): vscode.U
   // package.json assigns paths under `.longhaul/` a language that has word wrap on.
   const paths: Partial<Record<Detail['kind'], string>> = {
     page: `/${detail.id}`,
-    context: detail.id ? `/Asking ${detail.id}.md` : '/Context.md',
+    context: detail.id ? `/Context check ${detail.id}.md` : '/Context.md',
     patch: `/${detail.text} (${detail.id}).diff`,
   };
   const path = paths[detail.kind] ?? `/.longhaul/${folderName(detail.id)}`;

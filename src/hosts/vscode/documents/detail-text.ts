@@ -117,7 +117,7 @@ async function evidenceBlock(view: MissionView, id: string): Promise<Block> {
       ),
     ),
     `$ ${evidence.command}\n${stripVTControlCharacters(output).trimEnd() || vscode.l10n.t('(It printed nothing.)')}`,
-    ...(patch ? [heading(vscode.l10n.t('What was undone after it')), patch] : []),
+    ...(patch ? [heading(vscode.l10n.t('What was reverted after it')), patch] : []),
   ].join('\n\n');
 }
 

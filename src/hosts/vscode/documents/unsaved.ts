@@ -10,7 +10,7 @@ export function refuseUnsaved(root: string, paths: string[]): void {
   if (unsaved[0] === undefined) return;
   throw new ActionableError(
     vscode.l10n.t(
-      'Nothing was changed, because you have unsaved typing in {0}. Save or revert it first.',
+      'Nothing was changed, because you have unsaved edits in {0}. Save or revert it first.',
       someOf(unsaved, 5, ', ', vscode.l10n.t),
     ),
     [{ title: vscode.l10n.t('Open File'), command: 'vscode.open', args: [uriIn(root, unsaved[0])] }],

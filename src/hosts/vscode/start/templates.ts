@@ -38,7 +38,7 @@ export function templates(): Template[] {
     ),
     template(
       `$(bug) ${vscode.l10n.t('Bug')}`,
-      vscode.l10n.t('Something is wrong, and a test should prove the cure'),
+      vscode.l10n.t('Something is wrong, and a test should prove the fix'),
       section(
         vscode.l10n.t('To reproduce'),
         blank(vscode.l10n.t('the steps or the command')),
@@ -48,7 +48,7 @@ export function templates(): Template[] {
       section(
         done,
         vscode.l10n.t('A new test fails without the fix and passes with it.'),
-        vscode.l10n.t('The cause is mended wherever it occurs.'),
+        vscode.l10n.t('The cause is fixed wherever it occurs.'),
         oldTests,
       ),
     ),

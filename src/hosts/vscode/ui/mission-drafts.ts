@@ -50,7 +50,7 @@ export function keepUnsentText(follower: MissionFollower, drafts: Drafts): vscod
 /** Tells the owner that `text` was kept in the message box, and offers to send it as a message. */
 export function offerToSend(view: MissionView, text: string): void {
   if (!text.trim()) return;
-  const send = { title: vscode.l10n.t('Send My Words as a Message'), command: COMMAND.sendMessage, args: [text] };
+  const send = { title: vscode.l10n.t('Send My Text as a Message'), command: COMMAND.sendMessage, args: [text] };
   showMessage(
     'info',
     vscode.l10n.t("What you typed was not sent, and is kept in the dashboard's message box: {0}", oneLine(text, 200)),
