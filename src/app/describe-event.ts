@@ -12,29 +12,23 @@ import { describeNoteEvent } from '../features/notes/view/event-lines';
 import { describePitfallEvent } from '../features/pitfalls/view';
 import { describePlanningEvent } from '../features/planning/view';
 import { describeReviewEvent } from '../features/review/view';
-import { describeFenceEvent } from '../features/scope/view';
-import { describeBackupEvent } from '../features/scope/view/backup-lines';
-import { describeJobEvent } from '../features/scope/view/job-lines';
+import { describeScopeEvent } from '../features/scope/view';
 import { describeSteeringEvent } from '../features/steering/view';
-import { describePatrolEvent } from '../features/supervision/view';
-import { describeSubagentEvent } from '../features/supervision/view/subagent-lines';
-import { describeValidationEvent } from '../features/validation/view';
+import { describeSupervisionEvent } from '../features/supervision/view';
+import { describeValidationEvent } from '../features/validation/view/event-lines';
 import { english, type Translate } from '../lib/text';
 
 /** Each feature describes its own events, and returns undefined for all others. */
 const DESCRIBERS: ((event: Event, t: Translate) => EventLine | undefined)[] = [
   describeCoreEvent,
   describeSteeringEvent,
-  describeFenceEvent,
-  describeBackupEvent,
-  describeJobEvent,
+  describeScopeEvent,
   describeHookEvent,
   describePlanningEvent,
   describeValidationEvent,
   describeNoteEvent,
   describeContextEvent,
-  describePatrolEvent,
-  describeSubagentEvent,
+  describeSupervisionEvent,
   describePitfallEvent,
   describeDevelopmentEvent,
   describeDeliveryEvent,

@@ -5,7 +5,7 @@ import { initialRemoteState } from '../addons/remote/schema/state';
 import { applyThreads } from '../addons/threads/model/fold';
 import { initialThreadState } from '../addons/threads/schema/state';
 import type { Event, EventOf } from '../core/events';
-import { applyConversation, applyRunner, applyStore } from '../core/fold';
+import { applyConversation, applyEvidence, applyRunner } from '../core/fold';
 import type { Mission } from '../core/mission';
 import { DEFAULT_OPTIONS } from '../core/options';
 import { charge } from '../core/spending/fold';
@@ -30,7 +30,8 @@ import { applyReview } from '../features/review/model/fold';
 import { initialReviewState } from '../features/review/schema/state';
 import { applyEdits } from '../features/scope/model/edits/fold';
 import { applyFence } from '../features/scope/model/fence/fold';
-import { applyJobs } from '../features/scope/model/jobs/fold';
+import { applyJobs } from '../features/scope/model/job-fold';
+import { applyRepair } from '../features/scope/model/snapshots';
 import { initialEditState } from '../features/scope/schema/edits/state';
 import { initialFenceState } from '../features/scope/schema/fence/state';
 import { initialJobState } from '../features/scope/schema/jobs/state';
@@ -46,7 +47,7 @@ import { initialValidationState } from '../features/validation/schema/state';
 import { followActivity } from './activity';
 import { describeQuestion, questionForOwner } from './questions';
 
-/** The state that a journal's events lead to. */
+/** Returns the state that a journal's events lead to. Throws unless the first event is `mission_started`. */
 export function fold(events: readonly Event[]): Mission {
   const [first] = events;
   if (first?.type !== 'mission_started') throw new Error('The first event is not the start of a mission.');
@@ -55,7 +56,11 @@ export function fold(events: readonly Event[]): Mission {
   return mission;
 }
 
-/** One step of the fold. It changes the mission in place, so that an event costs the same however long the history. */
+/**
+ * Applies one event. It changes the mission in place, so an event costs the same however long the history is. Every
+ * reducer sees every event, and their order matters: each reads what the earlier ones wrote, and those before
+ * `applyRunner` need the state from before the event.
+ */
 export function apply(mission: Mission, event: Event): void {
   mission.updatedAt = event.at;
   charge(mission, event);
@@ -66,7 +71,8 @@ export function apply(mission: Mission, event: Event): void {
   applyPlanning(mission, event);
   applyConversation(mission, event);
   applyContext(mission, event);
-  applyStore(mission, event);
+  applyEvidence(mission, event);
+  applyRepair(mission, event);
   applyDevelopment(mission, event);
   applyValidation(mission, event);
   applyFindings(mission, event);
@@ -84,7 +90,7 @@ export function apply(mission: Mission, event: Event): void {
   applyPitfalls(mission, event);
   applySubagents(mission, event);
   applyMcp(mission, event);
-  // After all that can ask a question or halt the mission.
+  // Hooks come after every reducer that can ask a question or halt the mission, because they fire on both.
   applyHooks(mission, event, { questionForOwner, describeQuestion });
   followActivity(mission, event);
 }

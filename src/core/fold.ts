@@ -1,5 +1,4 @@
 import type { Event } from './events';
-import { applyRepair } from './lost-snapshots';
 import { assertDefined, type Conversation, type Mission } from './mission';
 
 /** Folds which runner is at work, and which of the owner's commands it has handled. */
@@ -51,7 +50,7 @@ export function applyConversation(mission: Mission, event: Event): void {
       const closed = conversation(event.id);
       closed.state = 'closed';
       const inspected = mission.slices.findLast(({ id }) => id === closed.topic);
-      // The milestone's review sees the slice in any case, so one that got nowhere holds nothing up.
+      // A slice review that ends without a result is not retried, since the milestone's validation covers the slice.
       if (inspected && event.cause !== 'damaged') inspected.awaitsInspection = false;
       break;
     }
@@ -62,8 +61,6 @@ export function applyConversation(mission: Mission, event: Event): void {
   }
 }
 
-/** Folds what the store holds: new evidence, and the loss of snapshots. */
-export function applyStore(mission: Mission, event: Event): void {
+export function applyEvidence(mission: Mission, event: Event): void {
   if (event.type === 'evidence_recorded') mission.evidence.set(event.evidence.id, event.evidence);
-  if (event.type === 'snapshots_repaired') applyRepair(mission, event);
 }

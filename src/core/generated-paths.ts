@@ -1,61 +1,42 @@
-import type { Actor } from './evidence';
-import type { Mission } from './mission';
-import type { PathAccess } from './scope';
-
 const GENERATED =
   /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|dist|build|out|target|bin|obj|coverage|\.(next|nuxt|svelte-kit|turbo|tox|gradle|terraform|\w*cache))$/;
 
 const DERIVED =
   /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|target|_build|deps|zig-out|\.(next|nuxt|svelte-kit|turbo|tox|nox|gradle|terraform|yarn|pnpm-store|dart_tool|stack-work|[\w-]*cache))$|\.(pyc|o|class|tsbuildinfo|egg-info)$/;
 
-/**
- * The outermost folders that hold nothing but files which the project's commands have `made`, such as a `target/` that
- * git does not ignore. Each ends in a slash. `files` are all that the tree has.
- */
-export function outputFolders(made: Set<string>, files: string[]): string[] {
-  const inUse = new Set(files.filter((path) => !made.has(path)).flatMap(foldersOf));
-  return [...new Set([...made].flatMap((path) => foldersOf(path).find((folder) => !inUse.has(folder)) ?? []))];
-}
-
-/** Whether a folder has a name under which tools put dependencies, caches or what they build. */
+/** True if a folder has a name that tools use for dependencies, caches or build output. */
 export function isGenerated(folder: string): boolean {
   return GENERATED.test(folder);
 }
 
-/** Whether a path is such a folder, or lies in one. */
+/** True if a path is a generated folder, or is inside one. */
 export function isInGenerated(path: string): boolean {
   return [...foldersOf(path).map((folder) => folder.slice(0, -1)), path].some(isGenerated);
 }
 
-/** Whether an ignored file or folder is, by its name, one that only tools write and that they can make again. `out` is not. */
+/**
+ * True if an ignored path's name shows that only tools write it, and that they can recreate it. Stricter than
+ * `isGenerated`: `out`, for example, does not count.
+ */
 export function isDerived(path: string): boolean {
   return DERIVED.test(path);
 }
 
-/**
- * Whether a change outside the scope is a build's output, of which the fence takes no note. A first run also makes
- * folders that decide results, such as a test's expected output, so an agent is trusted only with the usual names.
- */
-export function isBuilt(mission: Mission, by: Actor, path: string, standing: PathAccess): boolean {
-  if (by === 'acceptance' || standing !== 'outside') return false;
-  return outputAbove(mission, path).some((folder) => by === 'runner' || isGenerated(folder.slice(0, -1)));
-}
-
-/** Whether the project's own commands change this file, and the mission has not. */
-export function isGeneratedPath(mission: Mission, path: string): boolean {
-  return (
-    !mission.development.touched.has(path) &&
-    (mission.fence.generatedPaths.has(path) || outputAbove(mission, path).length > 0)
-  );
-}
-
-/** The folder of output that holds a path, and those between the two. */
-function outputAbove({ fence: { generatedPaths: churn } }: Mission, path: string): string[] {
-  const folders = foldersOf(path);
-  const outermost = folders.findIndex((folder) => churn.has(folder));
-  return outermost < 0 ? [] : folders.slice(outermost);
-}
-
-function foldersOf(path: string): string[] {
+export function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+}
+
+const SCRATCH = [
+  /\.(bak|orig|rej|tmp|temp|old|backup|sw[op]|pid|log)$|~$|^nohup\.out$|^core\.\d+$|^\.DS_Store$|\.snap\.new$/,
+  /^_*(tmp|temp|scratch|untitled|foo|asdf|delete[-_]?me)\d*(\.\w+)?$|^_*(tmp|scratch)[-_.]|^temp[-_](test|script|fix|file|out)/i,
+  /[-_. ](backup|bak|copy \d)\.\w+$| copy\.\w+$/,
+];
+/** Names that suggest a scratch file at the top of a project, though they are normal for a module further down. */
+const SCRATCH_AT_TOP =
+  /^((debug|repro(duce)?|try|quick[-_]?test)([-_]\w+|\d*)\.\w+|(out(put)?|test[-_]?(out(put)?|results?)|log)\.txt)$|^(tmp|temp|scratch)\//i;
+
+/** True if a file's name suggests a temporary file that is not part of the work. */
+export function hasScratchName(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return SCRATCH.some((pattern) => pattern.test(name)) || SCRATCH_AT_TOP.test(path);
 }

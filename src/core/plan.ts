@@ -18,7 +18,7 @@ export const Assertion = z.object({
   surface: Surface.optional(),
   /** `new` is behaviour that the change adds, so its check must fail without it. `keep` is what it must not break. */
   kind: z.enum(['new', 'keep']).optional(),
-  /** Prose for the reviewer. Never run. */
+  /** `tool` and `evidence` are hints for Acceptance, in prose. They are never run. */
   tool: z.string().optional(),
   evidence: z.string().optional(),
   /** A command that decides the assertion by its exit code. */
@@ -37,9 +37,9 @@ export const Feature = z.object({
   id: z.string(),
   milestone: z.string(),
   description: z.string(),
-  /** Ids of features that come first. */
+  /** The ids of the features that must be done first. */
   dependsOn: z.array(z.string()),
-  /** Prose, as are the next two. Never run. */
+  /** This list and the next two are prose for the agents. They are never run. */
   preconditions: z.array(z.string()),
   expectedBehavior: z.array(z.string()),
   verificationSteps: z.array(z.string()),
@@ -68,7 +68,7 @@ export const CommandSettings = z.object({
 });
 export type CommandSettings = z.infer<typeof CommandSettings>;
 
-/** What `services.yaml` says. `settings` are by the command's name. */
+/** The content of `services.yaml`. `settings` are keyed by the command's name. */
 export const Project = z.object({
   commands: z.record(z.string(), z.string()),
   settings: z.record(z.string(), CommandSettings).optional(),
@@ -80,7 +80,7 @@ export const Survey = z.object({
   summary: z.string(),
   rows: z.array(z.object({ path: z.string(), finding: z.string() })),
   doubts: z.array(z.string()),
-  /** Searches that must find nothing at the gate, with what the runner counted at the start. */
+  /** Searches that must find nothing at the gate. `count` is the number of matches at the start. */
   sweeps: z.array(z.object({ pattern: z.string(), path: z.string(), count: z.number() })),
 });
 export type Survey = z.infer<typeof Survey>;
@@ -88,3 +88,50 @@ export type Survey = z.infer<typeof Survey>;
 /** Until it is approved, a plan may lack its contract or its features. */
 export const Plan = z.object({ goal: Goal, contract: Contract, features: z.array(Feature), project: Project });
 export type Plan = z.infer<typeof Plan>;
+
+/**
+ * Returns the milestones in order of first appearance, but each after those that it depends on. Leaves out any whose
+ * features are all cancelled.
+ */
+export function milestonesOf(features: Feature[]): string[] {
+  const left = milestoneGraph(features);
+  const ordered: string[] = [];
+  while (left.size > 0) {
+    const names = [...left.keys()];
+    // The readiness check rejects a cycle of milestones. Here it is enough that none is dropped.
+    const next = names.find((name) => !left.get(name)?.some((other) => left.has(other))) ?? names[0] ?? '';
+    ordered.push(next);
+    left.delete(next);
+  }
+  return ordered;
+}
+
+/** Maps each milestone to the others that hold features it depends on. Ignores cancelled features. */
+export function milestoneGraph(features: Feature[]): Map<string, string[]> {
+  const live = features.filter((feature) => feature.status !== 'cancelled');
+  const milestoneOf = new Map(live.map((feature) => [feature.id, feature.milestone]));
+  const graph = new Map<string, Set<string>>();
+  for (const { milestone, dependsOn } of live) {
+    const awaited = graph.get(milestone) ?? new Set();
+    graph.set(milestone, awaited);
+    for (const id of dependsOn) {
+      const other = milestoneOf.get(id);
+      if (other !== undefined && other !== milestone) awaited.add(other);
+    }
+  }
+  return new Map([...graph].map(([milestone, awaited]) => [milestone, [...awaited]]));
+}
+
+const EXTENSION =
+  /\.([cm]?[jt]sx?|json|ya?ml|toml|xml|md|txt|csv|html?|s?css|vue|svelte|py|go|rs|java|kt|swift|rb|php|cs|[ch]|[ch]pp|sh|sql)$/;
+/** Matches a product's name that looks like a file's, such as Node.js. */
+const PRODUCT = /^[A-Z][a-z]+\.js$/;
+
+/** Returns the files and folders that a feature's description and expected behaviour mention. */
+export function filesOf({ description, expectedBehavior }: Feature): string[] {
+  const words = [description, ...expectedBehavior].join(' ').match(/[\w@./*-]{1,200}/g) ?? [];
+  const paths = words.map((word) => word.replace(/^\.\/|\.+$/g, ''));
+  const isPath = (word: string): boolean =>
+    /^\.?\w/.test(word) && (word.endsWith('/') || (EXTENSION.test(word) && !PRODUCT.test(word)));
+  return [...new Set(paths.filter(isPath))];
+}

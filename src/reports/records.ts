@@ -1,17 +1,18 @@
 import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
 import { statusOf } from '../app/status';
-import { describeEnding, type Evidence } from '../core/evidence';
+import { describeEnding, describeFailure, type Evidence, type RaisedFinding } from '../core/evidence';
 import { describeFinding } from '../core/findings';
 import { featuresOf, type Mission, type Slice } from '../core/mission';
 import type { Assertion, Feature } from '../core/plan';
-import type { RaisedFinding } from '../core/raised-finding';
 import { assertionStatus } from '../core/status';
-import { describeFailure } from '../core/validation';
 import { notesOf } from '../features/notes/schema/state';
 import type { Validation } from '../features/validation/schema/state';
 import { oneLine } from '../lib/text';
 
-/** What a mission's state holds under each id. Every description names the ids that lead on from it. */
+/**
+ * Maps the id of each slice, finding, validation, feature and assertion to a function that describes it. Each
+ * description names related ids, which can be looked up in turn.
+ */
 export function recordsOf(mission: Mission): Map<string, () => string> {
   const entries = <Item extends { id: string }>(
     items: Item[],
@@ -60,12 +61,12 @@ export function describeMission(mission: Mission): string {
   );
 }
 
-/** The slice or validation that a result belongs to, as a sentence to append. */
+/** Returns a sentence to append that names the slice or validation to which a piece of evidence belongs. */
 export function sourceOf({ slices, validation: { history: validations } }: Mission, evidence: string): string {
   const source =
     slices.find(({ commands }) => commands.some(({ id }) => id === evidence)) ??
     validations.find(
-      ({ trials, gathered }) => gathered.has(evidence) || trials.some((trial) => trial.evidence.id === evidence),
+      ({ trials, gathered }) => gathered.has(evidence) || trials.some((result) => result.evidence.id === evidence),
     );
   return source ? ` It belongs to ${source.id}.` : '';
 }

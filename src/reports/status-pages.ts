@@ -1,19 +1,18 @@
 import { arrivalFacts, branchFacts, nextBranchCommand } from '../addons/threads/view/branch-facts';
 import { describeEvent } from '../app/describe-event';
-import { kindOf, questionOf } from '../app/questions';
+import { kindOf, QUESTION_KINDS, questionOf } from '../app/questions';
 import { statusOf } from '../app/status';
 import { Role, ROLE_NAMES } from '../core/conversation';
 import type { Event } from '../core/events';
-import { describeEnding } from '../core/evidence';
+import { describeFailure } from '../core/evidence';
 import { describeForecast, describeProgress, describeSpending, describeTime, describeUsage } from '../core/figures';
-import { milestonesOf } from '../core/milestones';
-import { featuresOf, type Mission, openSlice, type Slice } from '../core/mission';
-import { SLICE_OUTCOMES } from '../core/slices';
+import { featuresOf, type Mission, openSlice } from '../core/mission';
+import { milestonesOf } from '../core/plan';
 import { waitingUntil } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
-import { describeFailure } from '../core/validation';
+import { sliceEntry } from '../features/development/view';
 import { openOutOfScopePaths } from '../features/scope/model/fence/policy';
-import { someOf } from '../lib/text';
+import { describeParked } from '../features/supervision/view';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
 
 const GUIDE = [
@@ -28,7 +27,7 @@ const GUIDE = [
   '[REPORT.md](REPORT.md): the result',
 ];
 
-/** What the owner can do about the mission as it stands. */
+/** Tells the owner what they can do next, if anything. */
 export function nextMove(mission: Mission): string | undefined {
   if (mission.threads.discarded !== undefined) return undefined;
   const question = questionOf(mission);
@@ -50,14 +49,10 @@ export function nextMove(mission: Mission): string | undefined {
         : 'drop an assertion with `longhaul waive ID "why"`';
     return `Clear the cause, give advice with \`longhaul say "..."\`, or ${drop}. Then \`longhaul resume\` tries again.`;
   }
-  // The reason of a spent budget says how to go on.
+  // The reason for a budget pause already says how to continue.
   if (mission.halt?.status === 'paused' && mission.halt.cause === 'budget') return undefined;
   if (mission.halt) return '`longhaul resume` carries on.';
   return howToAnswer;
-}
-
-export function describeParked({ patrol: { parked } }: Mission): string[] {
-  return [...parked].map(([feature, why]) => `${feature} waits for you: ${why}`);
 }
 
 export function statusPage(mission: Mission): string {
@@ -119,44 +114,29 @@ export function progressPage(mission: Mission): string {
   );
 }
 
-function sliceEntry({ id, feature, handoff, refusals, commands, undone }: Slice): string {
-  const facts = [
-    ...(handoff
-      ? [
-          `Changed: ${
-            someOf(
-              handoff.changes.map(({ path }) => code(path)),
-              30,
-            ) || 'nothing'
-          }`,
-        ]
-      : []),
-    ...commands
-      .slice(-5)
-      .map((each) => `Ran ${code(each.command.slice(0, 200))}, which ${describeEnding(each)} (${each.id})`),
-    ...refusals.map(({ failures }) => `Handoff refused: ${inline(someOf(failures.map(describeFailure), 3, '; '))}`),
-  ];
-  const said = handoff?.summary.trim() ? `Development said:\n\n${quoted(handoff.summary)}` : '';
-  return [
-    `### ${id}, ${inline(feature)}: ${handoff ? SLICE_OUTCOMES[handoff.outcome] : 'under way'}${undone ? ', and undone' : ''}`,
-    list(facts),
-    said,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
 export function eventsPage(timeline: Event[]): string {
   return page('Events', 'Oldest first, in UTC. `longhaul log --all` has every step.', eventList(timeline));
 }
 
+/** The events that DECISIONS.md lists: each answer to a question, and these. */
+const DECISIONS = new Set<Event['type']>([
+  ...QUESTION_KINDS.flatMap(({ waitEvents }) => waitEvents?.end ?? []),
+  'question_asked',
+  'exception_requested',
+  'message_sent',
+  'fix_planned',
+  'features_replanned',
+  'slices_undone',
+  'slices_redone',
+  'change_accepted',
+  'plan_amended',
+  'assertion_waived',
+  'tests_excluded',
+]);
+
 export function decisionsPage(mission: Mission, timeline: Event[]): string {
   const decisions = timeline.filter(
-    (event) =>
-      /^(question_|plan_(approved|rejected)|message_sent|scope_changed|fix_planned|features_replanned|exception_|slice_reviewed|slices_(un|re)done|change_accepted|plan_amended|assertion_waived|tests_excluded|objections_answered|reversal_ruled)/.test(
-        event.type,
-      ) ||
-      (event.type === 'note_recorded' && event.kind === 'decision'),
+    (event) => DECISIONS.has(event.type) || (event.type === 'note_recorded' && event.kind === 'decision'),
   );
   const assumed = mission.instructions.filter(({ kind }) => kind === 'assumption').map(({ text }) => inline(text));
   return page(

@@ -1,15 +1,15 @@
-import { repositoryHere } from '../../hosts/cli/here';
+import { repositoryHere } from '../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../hosts/cli/output';
 import { command, exits, type Json } from '../../hosts/cli/program';
 import { steer } from '../../hosts/cli/steer';
 import { MissionView } from '../../hosts/client/mission-view';
 import { contextReport } from './model/due';
-import { contextPage } from './view/context-page';
+import { contextPage } from './view';
 
 export function addContextCommands(): void {
   command({
     usage: 'context [id]',
-    description: 'show the three questions, their answers and their grades',
+    description: 'show the context checks: three questions, with answers and grades',
     group: 'When it struggles',
     examples: ['--ask'],
   })

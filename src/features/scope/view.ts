@@ -5,9 +5,15 @@ import type { Actor, Violation } from '../../core/evidence';
 import type { Mission } from '../../core/mission';
 import { english, oneLine, someOf, type Translate } from '../../lib/text';
 import { code, list } from '../../lib/write-markdown';
+import { backupsOf } from './model/edits/backups';
 import { describeAwaitedSaves } from './model/fence/policy';
+import type { Backup } from './schema/edits/state';
 
-export function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
+export function describeScopeEvent(event: Event, t: Translate): EventLine | undefined {
+  return describeFenceEvent(event, t) ?? describeBackupEvent(event, t) ?? describeJobEvent(event);
+}
+
+function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'scope_changed': {
       const { allow, forbid } = event.change;
@@ -104,4 +110,69 @@ export function scopeList({ plan, fence: { grants } }: Mission): string {
     `Forbidden: ${[...scope.forbid, '.git', '.agent'].map(code).join(', ')}`,
     ...(grants.length > 0 ? [`Exceptions: ${grants.map(code).join(', ')}`] : []),
   ]);
+}
+
+function describeBackupEvent(event: Event, t: Translate): EventLine | undefined {
+  switch (event.type) {
+    case 'files_backed_up': {
+      if (event.doubtful) return undefined;
+      const paths = event.files.map(({ path }) => path);
+      return line('Runner', t('Kept a backup of {0}', someOf(paths, 3, ', ', t)));
+    }
+    case 'backups_restored':
+      return line('Owner', t('Restored {0} from a backup', someOf(event.paths, 3, ', ', t)));
+    default:
+      return undefined;
+  }
+}
+
+export function describeBackup({ by, at, isNotable }: Backup, t = english): string {
+  const time = `${at.slice(0, 19).replace('T', ' ')} UTC`;
+  const when =
+    by === 'owner'
+      ? t('as it was before your command at {0}', time)
+      : t('as it was before {0} changed it at {1}', actorName(by, t), time);
+  return isNotable ? t('{0}, with work of yours that the file has lost', when) : when;
+}
+
+const ENDINGS = { exited: 'have ended', stopped: 'were stopped', deadline: 'timed out' };
+
+function describeJobEvent(event: Event): EventLine | undefined {
+  switch (event.type) {
+    case 'command_interrupted':
+      return line('Runner', `A command was interrupted: ${event.command}`);
+    case 'job_started': {
+      const who = event.by === 'runner' ? 'Runner' : ROLE_NAMES[event.by];
+      return line(who, `Continues while job ${event.id} runs: ${oneLine(event.command, 200)}`);
+    }
+    case 'children_ended':
+      return line('Runner', `The processes that ${event.id} left running ${ENDINGS[event.ending]}.`, 'plain', event.id);
+    default:
+      return undefined;
+  }
+}
+
+/** Returns warnings about reverted changes, and about work of the owner's that an agent replaced. */
+export function scopeCaveats(mission: Mission, t: Translate): string[] {
+  const undone = [...mission.fence.reverted].map(([id, { paths }]) => `${id} (${someOf(paths, 3, ', ', t)})`);
+  const replaced = backupsOf(mission).flatMap(({ id, path, isNotable }) => (isNotable ? `${id} (${path})` : []));
+  return [
+    ...(undone.length > 0
+      ? [
+          t(
+            'Changes were undone and kept as patches: {0}. If one was yours, `longhaul accept ID` puts it back.',
+            someOf(undone, 5, ', ', t),
+          ),
+        ]
+      : []),
+    ...(replaced.length > 0
+      ? [
+          t(
+            'Agents replaced or removed work of yours, which is kept: {0}. `longhaul restore ID` brings it back.',
+            someOf(replaced, 5, ', ', t),
+          ),
+        ]
+      : []),
+    ...(replaced.length > 5 ? [t('`longhaul backups` lists all of it.')] : []),
+  ];
 }

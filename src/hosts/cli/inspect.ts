@@ -11,18 +11,19 @@ import { unfinishedHooks } from '../../features/hooks/view';
 import { previewOffer } from '../../features/planning/run/plan-edits';
 import { describeViolation } from '../../features/scope/view';
 import { describeRecoveryAction } from '../../features/supervision/model/patrol/escalation';
+import { describeParked } from '../../features/supervision/view';
 import { oneLine, plural, someOf } from '../../lib/text';
 import { UserError } from '../../lib/user-error';
 import { outputOf } from '../../platform/store/evidence-files';
 import { caveatsOf } from '../../reports/caveats';
 import { reportPage } from '../../reports/proof-pages';
-import { describeParked, nextMove } from '../../reports/status-pages';
+import { nextMove } from '../../reports/status-pages';
 import { describeStatus, statusReport } from '../../reports/status-report';
-import { openOrFiled } from '../client/filed-mission';
+import { openOrPreview } from '../client/files-only-mission';
 import { MissionView } from '../client/mission-view';
 import { plainWorkspace } from '../runner/launch';
-import { aimedAt } from './advice';
-import { repositoryHere } from './here';
+import { withMissionId } from './advice';
+import { repositoryHere } from './environment';
 import { EXIT, print, printJson, printPatch } from './output';
 import { planText } from './plan-text';
 import type { Json } from './program';
@@ -30,9 +31,12 @@ import { type LogStyle, printEvent } from './progress';
 
 const open = async (id: string | undefined): Promise<MissionView> => MissionView.open(await repositoryHere(), id);
 
-/** With no runner alive, nobody has noticed an edit to the plan's files yet. Another machine is not waited for. */
+/**
+ * Opens a mission. If no runner is alive to notice edits to the plan's files, previews them here, except on a remote
+ * machine, which could be slow to reach.
+ */
 async function openWithEdits(id: string | undefined): Promise<MissionView> {
-  const view = await openOrFiled(await repositoryHere(), id);
+  const view = await openOrPreview(await repositoryHere(), id);
   if (view.runnerPid === null && view.isHere && !view.mission.remote.machine)
     await previewOffer(view.mission, view.store, plainWorkspace(view.repository));
   return view;
@@ -96,7 +100,7 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
       `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
       ...(report.forecast ? [`Forecast: ${describeForecast(report.forecast)}.`] : []),
       ...details,
-      ...(advice ? ['', aimedAt(repository, mission.id, advice)] : []),
+      ...(advice ? ['', withMissionId(repository, mission.id, advice)] : []),
     ].join('\n'),
   );
   return EXIT.success;
@@ -134,7 +138,7 @@ export async function evidence(
   const name = wanted.toUpperCase().replace(/\.PATCH$/, '');
   if (flags.patch || name.startsWith('P')) {
     if (!/^[EP]\d+$/.test(name) || !existsSync(view.evidenceFile(name, 'patch')))
-      throw new UserError(`No refused or undone change is kept as ${wanted}.`);
+      throw new UserError(`No refused or reverted change is kept as ${wanted}.`);
     printPatch(readFileSync(view.evidenceFile(name, 'patch')));
     return EXIT.success;
   }

@@ -1,16 +1,16 @@
-import type { Deletion } from '../../core/deletion';
 import { lockForCommand } from '../../engine/locks';
 import { oneLine, plural } from '../../lib/text';
 import { UserError } from '../../lib/user-error';
 import { setArchived } from '../../platform/store/archive';
-import { filedIds, findMission, type MissionStore } from '../../platform/store/layout';
+import { filesOnlyIds, findMission, type MissionStore } from '../../platform/store/layout';
 import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
-import { describeAge, describeOutlay } from '../../reports/listing';
+import { describeAge, describeCostOrTokens } from '../../reports/listing';
 import { describeStatus } from '../../reports/status-report';
-import { openOrFiled } from '../client/filed-mission';
+import type { Deletion } from '../client/deletion';
+import { openOrPreview } from '../client/files-only-mission';
 import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
-import { ownersRepository, repositoryHere } from './here';
+import { ownersRepository, repositoryHere } from './environment';
 import { EXIT, print, printJson, tell } from './output';
 import { command, exits, type Json } from './program';
 import { canAsk, confirm } from './prompt';
@@ -26,7 +26,7 @@ interface DeleteFlags extends Json {
 export function addMissionCommands(): void {
   command({
     usage: 'list [id...]',
-    description: 'list the missions, or those whose ids hold one of these texts',
+    description: 'list the missions, or those whose ids contain one of these texts',
     group: 'Keep several',
     examples: ['--all'],
   })
@@ -34,12 +34,12 @@ export function addMissionCommands(): void {
     .action(exits(list));
   command({
     usage: 'archive <id>',
-    description: 'put a mission out of the way; nothing of it is removed',
+    description: 'hide a mission from the list, without removing anything',
     group: 'Keep several',
     examples: ['move-checkout'],
-  }).action(exits(shelve(true)));
+  }).action(exits(archiveAction(true)));
   command({ usage: 'unarchive <id>', description: 'bring an archived mission back', group: 'Keep several' }).action(
-    exits(shelve(false)),
+    exits(archiveAction(false)),
   );
   command({
     usage: 'delete <id>',
@@ -48,9 +48,9 @@ export function addMissionCommands(): void {
     examples: ['move-checkout --dry-run'],
   })
     .option('-y, --yes', 'do it without asking')
-    .option('-n, --dry-run', 'only say what would go')
+    .option('-n, --dry-run', 'only show what would be removed')
     .option('--discard-work', 'also remove a worktree that holds unmerged work')
-    .option('--digest <digest>', 'only if what goes is still as in the --dry-run --json that gave this')
+    .option('--digest <digest>', 'delete only if this digest from --dry-run --json still matches')
     .action(exits(remove));
 }
 
@@ -60,7 +60,7 @@ async function list(wanted: string[], { json, all }: Json & { all?: boolean }): 
   const entries = await Promise.all(
     ids
       .filter((id) => all || !isArchived(repository, id))
-      .map((id) => openOrFiled(repository, id).then(listingOf, (error) => unreadable(repository, id, error))),
+      .map((id) => openOrPreview(repository, id).then(listingOf, (error) => unreadable(repository, id, error))),
   );
   const rows = entries.map(cellsOf);
   const widths = [0, 1, 2, 3].map((column) => Math.max(0, ...rows.map((cells) => cells[column]?.length ?? 0)));
@@ -69,7 +69,12 @@ async function list(wanted: string[], { json, all }: Json & { all?: boolean }): 
   if (hidden > 0) lines.push(`${plural(hidden, 'archived mission')} not shown. "longhaul list --all" shows all.`);
   if (json) printJson(entries);
   else if (lines.length > 0) print(lines.join('\n'));
-  else print(wanted.length > 0 ? 'No id holds that.' : 'No missions yet. Start one with: longhaul run "your goal"');
+  else
+    print(
+      wanted.length > 0
+        ? 'No mission has that in its id.'
+        : 'No missions yet. Start one with: longhaul run "your goal"',
+    );
   return EXIT.success;
 }
 
@@ -86,17 +91,17 @@ function cellsOf(entry: Listed): string[] {
     id,
     describeStatus(entry),
     entry.startedAt ? describeAge(entry.startedAt, Date.now()) : '',
-    describeOutlay(entry.usage),
+    describeCostOrTokens(entry.usage),
     `${oneLine(entry.title)}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`,
   ];
 }
 
-function shelve(archived: boolean): (id: string, flags: Json) => Promise<number> {
+function archiveAction(archived: boolean): (id: string, flags: Json) => Promise<number> {
   return async (wanted, { json }) => {
     const { repository, store } = await named(wanted);
     const { id } = store;
     if (archived !== isArchived(repository, id))
-      await whileAtRest(repository, store, 'archived', () => Promise.resolve(setArchived(store, archived)));
+      await withMissionLock(repository, store, 'archived', () => Promise.resolve(setArchived(store, archived)));
     if (json) printJson({ id, archived });
     else print(archived ? `Archived ${id}. "longhaul unarchive ${id}" brings it back.` : `${id} is in the list again.`);
     return EXIT.success;
@@ -106,9 +111,9 @@ function shelve(archived: boolean): (id: string, flags: Json) => Promise<number>
 async function remove(wanted: string, flags: DeleteFlags): Promise<number> {
   const { json, yes = false, dryRun, discardWork = false } = flags;
   const { repository, store } = await named(wanted);
-  // The lock is not held while a person thinks, so what they agreed to is worked out again.
+  // The lock is released while the owner decides, so the deletion is planned again and compared by digest.
   const attempt = (isAgreed: boolean, shown: string | undefined): Promise<Deletion> =>
-    whileAtRest(repository, store, 'deleted', async () => {
+    withMissionLock(repository, store, 'deleted', async () => {
       const deletion = await planDeletion(repository, store, discardWork);
       const { report } = deletion;
       if (shown !== undefined && shown !== report.digest)
@@ -152,23 +157,23 @@ function describeDeletion({ id, title, goes, stays, unmerged, deleted }: Deletio
 }
 
 async function named(wanted: string): Promise<{ repository: Repository; store: MissionStore }> {
-  // A part of an id is enough, and an empty text is a part of every one.
+  // Any part of an id selects a mission, and an empty text would match them all.
   if (!wanted.trim()) throw new UserError('The id is empty. "longhaul list --all" shows the ids.');
   const repository = await ownersRepository();
-  return { repository, store: findMission(repository.commonDir, wanted, filedIds(repository)) };
+  return { repository, store: findMission(repository.commonDir, wanted, filesOnlyIds(repository)) };
 }
 
-/** Holds the mission's lock, so that no runner starts meanwhile. */
-async function whileAtRest<Result>(
+/** Runs `action` under the mission's lock, so that no runner starts meanwhile. Throws if one is running. */
+async function withMissionLock<Result>(
   repository: Repository,
   store: MissionStore,
-  fate: 'archived' | 'deleted',
+  verb: 'archived' | 'deleted',
   action: () => Promise<Result>,
 ): Promise<Result> {
   const lock = await lockForCommand(repository, store);
   if (!(lock instanceof LockSocket)) {
     throw new UserError(
-      `Mission ${store.id} is running (process ${lock.pid}), so it cannot be ${fate}. ` +
+      `Mission ${store.id} is running (process ${lock.pid}), so it cannot be ${verb}. ` +
         `End it first with "longhaul stop ${store.id}".`,
     );
   }

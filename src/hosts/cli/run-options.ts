@@ -21,7 +21,7 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
 
 type NumberKey = keyof Options & `${'max' | 'context' | 'compact' | 'stream'}${string}`;
 
-/** The options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
+/** Adds the options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
 export function withRunOptions(command: Command): Command {
   const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
   const number = (flags: string, key: NumberKey, help: string): Option => {
@@ -57,7 +57,9 @@ export function withRunOptions(command: Command): Command {
     .addOption(
       number('--compact-share <n>', 'compactShare', 'also compact above this share of the window, from 0 to 1'),
     )
-    .addOption(number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'cut a reply that falls silent for this long'))
+    .addOption(
+      number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'abort a reply that sends nothing for this long'),
+    )
     .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
     .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
     .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))

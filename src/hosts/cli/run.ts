@@ -13,14 +13,14 @@ import type { Repository } from '../../platform/workspace/repository';
 import { caveatsOf } from '../../reports/caveats';
 import { nextMove } from '../../reports/status-pages';
 import { startRunner } from '../client/cli-process';
-import { openOrFiled } from '../client/filed-mission';
+import { openOrPreview } from '../client/files-only-mission';
 import { MissionView } from '../client/mission-view';
 import { handleCommand } from '../runner/handle-command';
 import { launch } from '../runner/launch';
 import { finishMissionFiles } from '../runner/open-session';
 import { runMission } from '../runner/runner';
-import { aimedAt } from './advice';
-import { hostWith, repositoryHere, repositoryOrOffer } from './here';
+import { withMissionId } from './advice';
+import { hostWith, repositoryHere, repositoryOrOffer } from './environment';
 import { EXIT, print, printJson, tell } from './output';
 import { showProgress } from './progress';
 import { canAsk } from './prompt';
@@ -55,14 +55,14 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
 
 export async function resume(id: string | undefined, flags: RunFlags): Promise<number> {
   const repository = await repositoryHere();
-  const { mission } = await openOrFiled(repository, id);
+  const { mission } = await openOrPreview(repository, id);
   if (flags.worktree && !mission.place)
     throw new UserError('A mission stays in the folder that it began in. Leave out --worktree.');
   if (flags.machine !== undefined && flags.machine !== mission.remote.machine?.name)
     throw new UserError('A mission stays on the machine that it began on. Leave out --machine.');
   if (mission.proof) {
     await finishMissionFiles(repository, mission, hostWith(undefined));
-    return conclude(repository, mission, flags);
+    return printOutcome(repository, mission, flags);
   }
   return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
 }
@@ -78,19 +78,19 @@ async function drive(repository: Repository, what: Launch, flags: RunFlags): Pro
   const signal = handleSignals(session);
   if (waitsForAnswers) askQuestions(session, signal);
   await runMission(session, settings, { waitsForAnswers, signal });
-  return conclude(repository, session.mission, flags);
+  return printOutcome(repository, session.mission, flags);
 }
 
 async function detach(repository: Repository, request: LaunchRequest, { json }: RunFlags): Promise<number> {
   const { id, notices } = await startRunner({ script: __filename, folder: process.cwd() }, request);
   notices.forEach(tell);
-  const advice = aimedAt(repository, id, 'See "longhaul status", or "longhaul log --follow".');
+  const advice = withMissionId(repository, id, 'See "longhaul status", or "longhaul log --follow".');
   if (json) printJson({ type: 'runner_detached', id, runnerPid: (await MissionView.open(repository, id)).runnerPid });
   else print(`Mission ${id} runs in the background. ${advice}`);
   return EXIT.success;
 }
 
-/** The detached runner. It reads what to do on standard input, answers with one line, and then has no terminal. */
+/** Runs as the detached runner: reads a launch request on standard input, replies with one line, and keeps running. */
 export async function runDetached(): Promise<number> {
   const answer = (reply: LaunchReply): void => printJson(reply);
   const { launch: what, settings } = LaunchRequest.parse(JSON.parse(await text(process.stdin)));
@@ -113,7 +113,7 @@ export async function runDetached(): Promise<number> {
   return EXIT.success;
 }
 
-/** Ctrl-C is the owner's pause. A shutdown or a closed terminal is not: it leaves the mission to be resumed. */
+/** Ctrl-C pauses the mission. A shutdown or a closed terminal only ends the runner, and leaves it interrupted. */
 function handleSignals(session: Session): AbortSignal {
   const ending = new AbortController();
   process.once('SIGINT', () => {
@@ -124,11 +124,11 @@ function handleSignals(session: Session): AbortSignal {
   return ending.signal;
 }
 
-function conclude(repository: Repository, mission: Mission, { json }: RunFlags): number {
+function printOutcome(repository: Repository, mission: Mission, { json }: RunFlags): number {
   const { status, reason } = statusOf(mission);
   const code = exitCodeOf(mission);
-  const aimed = (advice = ''): string => aimedAt(repository, mission.id, advice);
-  const interrupted = aimed('Interrupted. `longhaul resume` carries on.');
+  const withId = (advice = ''): string => withMissionId(repository, mission.id, advice);
+  const interrupted = withId('Interrupted. `longhaul resume` carries on.');
   const headline = {
     done: 'Done: the gate passed.',
     planning: interrupted,
@@ -147,7 +147,7 @@ function conclude(repository: Repository, mission: Mission, { json }: RunFlags):
     mission.remote.machine
       ? `Read ${file} on the machine ${mission.remote.machine.name}`
       : `Read ${relative('.', join(repository.root, file))}`,
-    aimed(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
+    withId(status === 'waiting' ? `${nextMove(mission)} Then \`longhaul resume\`.` : nextMove(mission)),
   ];
   (json || code !== EXIT.success ? tell : print)(lines.filter(Boolean).join('\n'));
   return code;

@@ -9,13 +9,13 @@ import { UserError } from '../../lib/user-error';
 import type { MissionStore } from '../../platform/store/layout';
 import { liveHolder } from '../../platform/store/lock-holder';
 
-const ANSWER_MS = 30_000;
-/** These run the owner's hooks, or wait for a remote. */
-const UNHURRIED: string[] = ['commit', 'merge', 'push', 'discard'];
+const REPLY_TIMEOUT_MS = 30_000;
+/** These commands have no timeout, because they run the owner's hooks or wait for a git remote. */
+const UNTIMED_COMMANDS: string[] = ['commit', 'merge', 'push', 'discard'];
 
 /**
- * Gives a command to the mission's runner. Undefined when none is alive, or when it ended before it replied. It may have
- * acted all the same, so whoever sends the command again must give the same `commandId`.
+ * Sends a command to the mission's runner. Returns undefined if no runner is alive, or if it exits before replying. It
+ * may still have acted on the command, so a retry must use the same `commandId`.
  */
 export async function sendCommand(
   store: MissionStore,
@@ -25,7 +25,7 @@ export async function sendCommand(
   return askHolder(store.lock, command, commandId);
 }
 
-/** The same for any lock whose holder takes commands, as the router does too. */
+/** Like `sendCommand`, for any lock whose holder accepts commands, such as the router's. */
 export async function askHolder(
   lock: string,
   command: OwnerCommand | RouterCommand,
@@ -35,14 +35,14 @@ export async function askHolder(
   if (holder?.kind !== 'runner') return undefined;
   const socket = connect(holder.socket);
   const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
-  const silence = new UserError(
+  const timeoutError = new UserError(
     `The runner (process ${holder.pid}) does not answer. It may be suspended. The command is dropped, unless it had begun.`,
   );
-  socket.setTimeout(UNHURRIED.includes(command.type) ? 0 : ANSWER_MS, () => socket.destroy(silence));
+  socket.setTimeout(UNTIMED_COMMANDS.includes(command.type) ? 0 : REPLY_TIMEOUT_MS, () => socket.destroy(timeoutError));
   try {
     await once(socket, 'connect');
     connection.listen();
-    // An answer that came just before the runner left is still to be dispatched when the socket closes.
+    // A reply sent just before the runner exited may not have been dispatched yet when the socket closes.
     const closed = once(socket, 'close').then(() => sleep(50, undefined));
     const answer = await Promise.race([
       connection.sendRequest(COMMAND_METHOD, holder.token, command, commandId),

@@ -12,28 +12,28 @@ import type { Session, SessionHost } from '../../engine/session';
 import { localProvider } from '../../engine/workspace-provider/local-provider';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
-import { createJournal, shelveRecord } from '../../features/notes/run/rebuild';
+import { archiveOldPages, createJournal } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
 import { readPlan } from '../../features/planning/model/files/read-plan';
 import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
 import { namedFile } from '../../features/planning/run/plan-input';
-import { refuseAgent } from '../../features/scope/run/agent-mark';
-import { changeScope, lookUpEntries } from '../../features/scope/run/scope-commands';
+import { changeScope, lookUpEntries } from '../../features/scope/run/commands';
+import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
+import { readTimings } from '../../features/validation/run/timings';
 import type { SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
 import { Journal } from '../../platform/store/journal';
 import { JournalReader } from '../../platform/store/journal-reader';
 import {
-  filedIds,
-  filedSources,
+  filesOnlyIds,
+  readRebuildSources,
   findMission,
   type MissionStore,
   missionStore,
   worktreeOf,
 } from '../../platform/store/layout';
 import { newMissionId } from '../../platform/store/mission-id';
-import { readTimings } from '../../platform/store/timings';
 import type { Repository } from '../../platform/workspace/repository';
 import type { Workspace } from '../../platform/workspace/workspace';
 import { resumingOptions, startingOptions } from './launch-options';
@@ -134,7 +134,7 @@ async function resume(
   settings: ModelSettings,
   host: SessionHost,
 ): Promise<Session> {
-  const store = findMission(repository.commonDir, what.id, filedIds(repository));
+  const store = findMission(repository.commonDir, what.id, filesOnlyIds(repository));
   if (!existsSync(store.journal)) return rebuild(repository, store, what, settings, host);
   const session = await openForRunner(repository, store, host);
   if (session.mission.proof || (what.revives && session.mission.halt)) return session;
@@ -157,7 +157,7 @@ async function rebuild(
   host: SessionHost,
 ): Promise<Session> {
   const provider = localProvider(repository, host.secrets);
-  const sources = filedSources(repository.root, store.id);
+  const sources = readRebuildSources(repository.root, store.id);
   const { plan, events } = rebuiltFrom(sources);
   const options = await startingOptions(provider, what.options, settings, host);
   const lockSocket = await lockForRunner(repository, store, provider, undefined);
@@ -177,7 +177,7 @@ async function rebuild(
   const session = openSession(repository, store, lockSocket, host, provider);
   for (const event of new JournalReader(store.journal).history) host.onEvent?.(event, session.mission);
   return closingOnFailure(session, async () => {
-    shelveRecord(session, sources);
+    archiveOldPages(session, sources);
     await lookUpStartingScope(session);
     await addToScope(session, what.scope);
     return session;

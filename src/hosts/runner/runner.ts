@@ -3,7 +3,6 @@ import { onceReached } from '../../addons/remote/run/reach-step';
 import type { Failure } from '../../core/evidence';
 import { assertDefined, openValidation } from '../../core/mission';
 import type { ModelSettings } from '../../core/models/settings';
-import { failuresOf } from '../../core/validation';
 import { DeferredToolCall } from '../../engine/agent/tool';
 import { keepAwake } from '../../engine/keep-awake';
 import { openStepContext } from '../../engine/open-step-context';
@@ -11,11 +10,12 @@ import { pauseForDiskSpace, reconcile, type ReconcileOptions } from '../../engin
 import type { Session } from '../../engine/session';
 import type { StepContext } from '../../engine/step-context';
 import { watchPitfalls } from '../../features/pitfalls/run/watch-pitfalls';
-import { changeTrackerOf } from '../../features/scope/run/change-tracker';
-import { jobsOf } from '../../features/scope/run/jobs';
-import { repairSnapshots } from '../../features/scope/run/repair-snapshots';
-import { settle } from '../../features/scope/run/settle';
+import { finishInterruptedWork } from '../../features/scope/run/interrupted-work';
+import { jobsOf } from '../../features/scope/run/shell/jobs';
+import { repairSnapshots } from '../../features/scope/run/snapshots/repair';
+import { changeTrackerOf } from '../../features/scope/run/tracking/change-tracker';
 import { nextRecovery } from '../../features/supervision/model/patrol/escalation';
+import { failuresOf } from '../../features/validation/model/due';
 import { validate } from '../../features/validation/run/validate-step';
 import { messageOf, UserError } from '../../lib/user-error';
 import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
@@ -91,7 +91,7 @@ export async function runGate(
     const unprovable = await repairSnapshots(session);
     if (unprovable) throw new UserError(unprovable);
     session.record({ type: 'gate_requested' });
-    await settle(session);
+    await finishInterruptedWork(session);
     for (let review = 0; review < MAX_REVIEWS; review++) {
       const halt = mission.halt;
       await validate(context, null, signal).catch((error: unknown) => {

@@ -14,25 +14,25 @@ import { type Remark, ReviewThreads } from '../../features/review/vscode/threads
 import { ForbiddenMarks } from '../../features/scope/vscode/marks';
 import { FenceProblems } from '../../features/scope/vscode/problems';
 import { reportSaves } from '../../features/scope/vscode/saves';
+import { reportUnsaved } from '../../features/scope/vscode/unsaved-reports';
 import { AssertionTests } from '../../features/validation/vscode/assertion-tests';
-import { setContextKeys } from './context-keys';
-import { MissionControl } from './control';
+import { setContextKeys } from './views/context-keys';
+import { MissionControl } from './mission/control';
 import { Dashboard } from './dashboard/panel';
-import { DetailDocuments } from './detail-documents';
-import { Drafts } from './drafts';
+import { DetailDocuments } from './documents/detail-documents';
+import { Drafts } from './ui/drafts';
 import { startExampleHere } from './example/start';
-import { MissionFollower } from './follower';
+import { MissionFollower } from './mission/follower';
 import type { Longhaul } from './longhaul';
-import { showFailure } from './messages';
-import { keepUnsentWords } from './mission-drafts';
-import { MissionList } from './mission-list';
-import { ModelStore } from './model-store';
-import { notifyOwner } from './notifications';
-import { Restarts } from './restarts';
-import { Results } from './results';
-import { StatusBar } from './status-bar';
-import { serveTreeFiles } from './tree-files';
-import { reportUnsaved } from './unsaved';
+import { showFailure } from './ui/messages';
+import { keepUnsentText } from './ui/mission-drafts';
+import { MissionList } from './views/mission-list';
+import { ModelStore } from './models/model-store';
+import { notifyOwner } from './views/notifications';
+import { Restarts } from './mission/restarts';
+import { Results } from './mission/results';
+import { StatusBar } from './views/status-bar';
+import { serveSnapshotFiles } from './documents/snapshot-files';
 import type { Row } from './views/row';
 import { Sidebar } from './views/sidebar';
 
@@ -45,7 +45,7 @@ export interface Screen {
   };
 }
 
-/** Starts all that follows a mission and shows it. */
+/** Creates the services and views that follow a mission and show it. */
 export function startServices(context: vscode.ExtensionContext): { longhaul: Longhaul; screen: Screen } {
   const follower = new MissionFollower(context.workspaceState);
   const models = new ModelStore(context, follower);
@@ -110,11 +110,11 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     new AssertionTests(longhaul),
     listFindings(follower),
     reportNewErrors(longhaul),
-    serveTreeFiles(follower),
+    serveSnapshotFiles(follower),
     routers,
     setContextKeys(follower, control.examples),
     notifyOwner(follower, context.workspaceState),
-    keepUnsentWords(follower, drafts),
+    keepUnsentText(follower, drafts),
     reportSaves(longhaul),
     reportUnsaved(follower, control),
   );

@@ -1,7 +1,7 @@
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import { digestOf, stableDigestOf } from '../../../engine/digests';
 import type { StepContext } from '../../../engine/step-context';
-import { changeTrackerOf } from '../../../features/scope/run/change-tracker';
+import { changeTrackerOf } from '../../../features/scope/run/tracking/change-tracker';
 import type { Permit } from '../../../features/scope/schema/fence/state';
 import { excerpt, oneLine } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
@@ -140,7 +140,7 @@ export class TurnRecorder implements Listener {
     const call = callOf(open.report);
     this.calls.delete(id);
     this.ended.add(id);
-    if (!READ_ONLY_TOOLS.includes(call.tool)) await changeTrackerOf(session).look();
+    if (!READ_ONLY_TOOLS.includes(call.tool)) await changeTrackerOf(session).scan();
     if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && this.agentSession)
       await recordFailedEdit(this.run, call).catch((error: unknown) => (open.refusal = messageOf(error)));
     const about = await this.aboutOf(open.report);

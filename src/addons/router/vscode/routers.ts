@@ -2,8 +2,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import type { Repository } from '../../../hosts/client/mission-view';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 import { decodeText, MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
 import type { RouterView } from '../client/router-view';
@@ -25,7 +25,7 @@ export class Routers implements vscode.Disposable {
   damage: string | undefined;
   private readonly looked = new vscode.EventEmitter<{ view: RouterView; event: RouterEvent }[]>();
   /** Fires after every refresh, with the new events. */
-  readonly onDidLook = this.looked.event;
+  readonly onDidPoll = this.looked.event;
   private readonly subscription: vscode.Disposable;
   private readonly configured = new Map<string, { stamp: string; isOn: boolean }>();
   private turn: Promise<void> = Promise.resolve();
@@ -37,7 +37,7 @@ export class Routers implements vscode.Disposable {
     private readonly follower: MissionFollower,
     private readonly show: () => Promise<void>,
   ) {
-    this.subscription = follower.onDidLook(() => Date.now() >= this.restUntil && void this.refresh());
+    this.subscription = follower.onDidPoll(() => Date.now() >= this.restUntil && void this.refresh());
   }
 
   refresh(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../core/events';
 import { assertDefined, type Mission, openConversation } from '../../../core/mission';
-import { type ContextCheck, DEVELOPMENT_TOPIC, isMiss } from '../schema/state';
+import { type ContextCheck, DEVELOPMENT_TOPIC, hasWrongAnswer } from '../schema/state';
 
 export function applyContext(mission: Mission, event: Event): void {
   const { context } = mission;
@@ -37,27 +37,27 @@ export function applyContext(mission: Mission, event: Event): void {
       });
       return;
     case 'questions_answered':
-      return takeAnswers(mission, event);
+      return recordAnswers(mission, event);
     case 'notes_repaired':
       assertDefined(context.check, 'questions').isRepaired = true;
       context.summary = undefined;
       return closeDevelopment(mission);
     case 'mission_resumed':
-      if (context.check && isHopeless(context.check)) rebuildContext(mission, event.seq, 'resume');
+      if (context.check && isExhausted(context.check)) rebuildContext(mission, event.seq, 'resume');
       return;
     default:
   }
 }
 
-/** Development's conversation is left behind, and the next must answer the three questions before it works. */
+/** Closes Development's conversation. The next one must pass a context check before it works. */
 export function rebuildContext(mission: Mission, seq: number, cause: ContextCheck['cause']): void {
   mission.context.check = contextCheckFor(seq, cause);
   mission.context.compaction = undefined;
   closeDevelopment(mission);
 }
 
-/** It was missed, missed with the notes in view, and missed again in a new conversation. */
-export function isHopeless({ misses }: ContextCheck): boolean {
+/** True after three failed context checks: the first, a retry with the notes shown, and one in a new conversation. */
+export function isExhausted({ misses }: ContextCheck): boolean {
   return misses.length >= 3;
 }
 
@@ -74,12 +74,12 @@ function closeDevelopment(mission: Mission): void {
   if (conversation) conversation.state = 'closed';
 }
 
-function takeAnswers(
+function recordAnswers(
   { context }: Mission,
   { at, answers, tokensBefore, tokensAfter }: EventOf<'questions_answered'>,
 ): void {
   const { cause, fact, misses } = assertDefined(context.check, 'questions');
   context.results.push({ at, cause, cue: fact?.cue ?? '', tokensBefore, tokensAfter, answers });
-  if (isMiss(answers)) misses.push(answers);
+  if (hasWrongAnswer(answers)) misses.push(answers);
   else context.check = undefined;
 }

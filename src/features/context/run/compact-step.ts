@@ -4,8 +4,7 @@ import { currentFeature } from '../../../core/queue';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
 import type { TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
-import { compactionOutcome, compactionStart } from '../model/compaction';
-import { compactionCause } from '../model/due';
+import { compactionCause, compactionOutcome, compactionStart } from '../model/due';
 import { CONSOLIDATE } from './context-briefs';
 
 const INTERLUDE = {
@@ -15,7 +14,7 @@ const INTERLUDE = {
   why: 'only note works now. When all is noted, reply in plain text.',
 };
 
-/** Development notes what it knows, if its context has room for that, and its conversation is then left behind. */
+/** Asks Development to write notes and a summary, if its context has room, and then closes its conversation. */
 export async function compact(context: StepContext, talkToDevelopment: TurnTaker, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission } = session;

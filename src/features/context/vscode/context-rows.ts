@@ -8,9 +8,9 @@ import { contextReport } from '../model/due';
 import { QUESTIONS } from '../schema/events';
 import type { ContextCheckResult } from '../schema/state';
 
-const MAX_ASKINGS = 10;
+const MAX_CHECKS = 10;
 
-/** Making one takes far longer than using it. */
+/** Cached, because creating a number format is far slower than using one. */
 let compact: Intl.NumberFormat | undefined;
 
 const LOOKS = {
@@ -19,20 +19,20 @@ const LOOKS = {
   right: { icon: 'pass', colour: COLOUR.good },
 } satisfies Record<string, Look>;
 
-/** The size of Development's context, and under it the latest askings of the three questions, newest first. */
+/** Returns a row with the size of Development's context. Its children are the latest context checks, newest first. */
 export function contextRows(mission: Mission): Row[] {
   const { results } = mission.context;
   if (mission.slices.length === 0 && results.length === 0) return [];
   const { tokens, window, compactsOver } = contextReport(mission);
   const latest = results.at(-1);
   const worst = latest ? worstGrade(latest) : 'right';
-  const first = Math.max(0, results.length - MAX_ASKINGS);
-  const upkeep = upkeepOf(mission);
+  const first = Math.max(0, results.length - MAX_CHECKS);
+  const upkeep = pendingWorkLabel(mission);
   const size = vscode.l10n.t('{0} of {1}, limit {2}', short(tokens), short(window), short(compactsOver));
   return [
     {
       id: 'context',
-      // A miss is asked again at once, and is still to be seen after that.
+      // A failed check is retried at once, so look at the last two to keep the failure visible.
       isFolded: results.slice(-2).every((result) => worstGrade(result) === 'right'),
       label: vscode.l10n.t('Context'),
       description: upkeep ? `${upkeep}, ${size}` : size,
@@ -47,13 +47,13 @@ export function contextRows(mission: Mission): Row[] {
       context: 'context',
       children: results
         .slice(first)
-        .map((result, index) => askingRow(result, first + index))
+        .map((result, index) => checkRow(result, first + index))
         .reverse(),
     },
   ];
 }
 
-function upkeepOf(mission: Mission): string | undefined {
+function pendingWorkLabel(mission: Mission): string | undefined {
   const { compaction, request, check } = mission.context;
   if (mission.proof || outsideAgent(mission)) return undefined;
   return compaction
@@ -63,7 +63,7 @@ function upkeepOf(mission: Mission): string | undefined {
       : request && vscode.l10n.t('compaction due');
 }
 
-function askingRow(result: ContextCheckResult, index: number): Row {
+function checkRow(result: ContextCheckResult, index: number): Row {
   const { at, answers, tokensBefore, tokensAfter } = result;
   const worst = worstGrade(result);
   const count = QUESTIONS.filter((name) => answers[name].grade === worst).length;

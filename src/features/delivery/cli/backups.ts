@@ -1,9 +1,9 @@
-import { repositoryHere } from '../../../hosts/cli/here';
+import { repositoryHere } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { type OfMission, pathIn } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { backupsOf } from '../../scope/model/edits/backups';
-import { describeBackup } from '../../scope/view/backup-lines';
+import { describeBackup } from '../../scope/view';
 import { type PreviewFlags, withPreview } from './slices';
 
 export async function backups(written: string | undefined, flags: OfMission): Promise<number> {

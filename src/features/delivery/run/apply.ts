@@ -9,19 +9,19 @@ import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { UnsavedWork } from '../../../platform/workspace/branches/unsaved-work';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { editsBetween } from '../../scope/run/edits';
-import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
+import { editsBetween } from '../../scope/run/snapshots/edits';
+import { previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/snapshots/rewrite';
 import { differingFiles } from './ignored-files';
 import { removeWorktree } from './remove-worktree';
 
-/** Brings what the owner's folder lacks of the worktree's result into it. */
+/** Applies the worktree's changes to the owner's folder, except those that it already has. */
 export async function apply(session: Session, command: CommandOf<'apply'>): Promise<Outcome> {
   const { mission, workspace, home, provider } = session;
   const { place } = mission;
   if (!place) throw new UserError(`Mission ${mission.id} works in this folder, so its changes are here already.`);
-  const isThere = await provider.hasWorktree(place);
-  // The snapshots still hold a result that was applied whole before its worktree went.
-  const last = isThere || mission.delivery.hasUnappliedSlices ? undefined : mission.delivery.applied;
+  const hasWorktree = await provider.hasWorktree(place);
+  // If the result was fully applied before the worktree was removed, the snapshots still hold it.
+  const last = hasWorktree || mission.delivery.hasUnappliedSlices ? undefined : mission.delivery.applied;
   if (!last) await refuseLostWorktree(provider, mission);
   if (!mission.validation.baseline) throw new UserError(`Mission ${mission.id} has not begun its work.`);
   if (command.remove && !mission.proof && mission.halt?.status !== 'stopped') {
@@ -29,10 +29,10 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   }
   const [applied, from] = [last ?? (await workspace.snapshot()), await home.snapshot()];
   const moves = await unappliedMoves(mission, home, { result: applied, folder: from });
-  if (isThere) {
-    // Large files are copied now if the quota had no room for them.
+  if (hasWorktree) {
+    // Store now any large files that the snapshots' quota had no room for.
     await workspace.storeFiles(moves.flatMap(({ paths }) => paths));
-    moves.push(await lackingIgnoredFiles(session));
+    moves.push(await missingIgnoredFiles(session));
   }
   const preview = await previewOf(home, { subject: 'apply', from, moves });
   const files = plural(preview.changes.length, 'file');
@@ -42,20 +42,20 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   refuseConflicts(preview, 'Move those edits, or commit the slices to a branch and merge that.');
   await rewrite(session, preview, (intent) => session.record({ type: 'result_applied', applied, ...intent }), home);
   const changed = `Changed ${files} in your folder`;
-  if (!isThere) return { text: `${changed}.${caveat}`, preview };
-  const loose = command.remove ? await provider.unsavedWork(place) : undefined;
-  const left = await leftBehind(session, loose);
+  if (!hasWorktree) return { text: `${changed}.${caveat}`, preview };
+  const unsaved = command.remove ? await provider.unsavedWork(place) : undefined;
+  const left = await leftBehind(session, unsaved);
   if (left) {
     const stays = `The worktree stays in ${place.root}, with ${left}. "longhaul discard" gives that up.`;
     return { text: `${changed}. ${stays}${caveat}`, preview };
   }
-  const removed = loose ? `, and removed the worktree.${await removeWorktree(session, place, loose)}` : '.';
+  const removed = unsaved ? `, and removed the worktree.${await removeWorktree(session, place, unsaved)}` : '.';
   return { text: `${changed}${removed}${caveat}`, preview };
 }
 
 /**
- * What has changed in the worktree since the last apply. A file that has since lost all that was applied to it, as after
- * `git checkout`, gets its whole change again.
+ * Returns the worktree's changes since the last apply. If the owner's folder has lost all that was applied to a file,
+ * as after `git checkout`, that file gets its whole change again.
  */
 export async function unappliedMoves(
   { delivery: { applied }, validation: { baseline } }: Mission,
@@ -81,17 +81,20 @@ export async function unappliedMoves(
   ];
 }
 
-/** Adds the ignored files that Development wrote, unless the owner's folder has a version of its own. */
-async function lackingIgnoredFiles({ mission, workspace, home }: Session): Promise<Move> {
+/** Returns a move that adds the ignored files that Development wrote, unless the owner's folder has its own version. */
+async function missingIgnoredFiles({ mission, workspace, home }: Session): Promise<Move> {
   const written = [...mission.development.ignored];
   const times = await home.changedAt(written);
   const paths = written.filter((_, index) => times[index] === undefined);
   return { from: await home.snapshotOf([]), to: await home.snapshotOf(await workspace.storeFiles(paths)), paths };
 }
 
-/** What no snapshot carries home: the ignored files that Development wrote and, if the worktree is to go, anybody's. */
-async function leftBehind({ mission, workspace, home }: Session, loose: UnsavedWork | undefined): Promise<string> {
-  const { ignored = [], commits = 0 } = loose ?? {};
+/**
+ * Describes what an apply does not bring to the owner's folder: differing ignored files that Development wrote and, if
+ * the worktree is to be removed, any other ignored files and commits on no branch. Empty if there is nothing.
+ */
+async function leftBehind({ mission, workspace, home }: Session, unsaved: UnsavedWork | undefined): Promise<string> {
+  const { ignored = [], commits = 0 } = unsaved ?? {};
   const files = await differingFiles([...mission.development.ignored, ...ignored], workspace, home);
   const parts = [
     files.length > 0 && `ignored files that your folder lacks in this form (${someOf(files, 10)})`,

@@ -8,16 +8,16 @@ import type { RepositoryOperations } from '../../../engine/workspace-provider/pr
 import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { repairSnapshots } from '../../scope/run/repair-snapshots';
+import { repairSnapshots } from '../../scope/run/snapshots/repair';
 import { removeWorktree } from './remove-worktree';
 
 /** Previews a discard, or carries it out unless the worktree has changed since the preview that the owner confirmed. */
-export async function discardAsShown(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {
+export async function previewOrDiscard(session: Session, command: CommandOf<'discard'>): Promise<Outcome> {
   const { mission, provider, workspace, exclusiveAccess } = session;
   const { place } = mission;
   if (!place || (!command.preview && command.digest === undefined)) return discard(session, command.reason);
   await repairSnapshots(session);
-  // The files of a mission at work change all the time, so the preview says that instead.
+  // A running mission's files change all the time, so the preview warns of that instead of pinning a digest.
   const isAtWork = exclusiveAccess.hasRunner && isWorkDue(mission);
   const digest = isAtWork ? 'at work' : await worktreeDigest(provider, workspace, place);
   if (command.preview) {
@@ -43,24 +43,24 @@ async function discard(session: Session, reason: string): Promise<Outcome> {
   const kept = await session.exclusiveAccess.while(async () => {
     if (mission.threads.discarded === undefined)
       session.record({ type: 'mission_discarded', reason: oneLine(reason, 500) });
-    const isThere = await provider.hasWorktree(place);
-    const said = isThere ? await removeWorktree(session, place, await provider.unsavedWork(place)) : '';
+    const hasWorktree = await provider.hasWorktree(place);
+    const said = hasWorktree ? await removeWorktree(session, place, await provider.unsavedWork(place)) : '';
     // Git may still list a worktree that was deleted by hand.
-    if (!isThere) await provider.removeWorktree(place.root);
+    if (!hasWorktree) await provider.removeWorktree(place.root);
     if (origin) await provider.deleteBranch(origin.branch);
     return said;
   });
   return { text: `Removed the mission's worktree${origin ? ' and its branch' : ''}. Its record stays.${kept}` };
 }
 
-/** Changes whenever a file or a commit that would go with the worktree does. */
+/** Returns a hash that changes whenever a file or commit that would be lost with the worktree does. */
 export async function worktreeDigest(
   folder: RepositoryOperations,
   workspace: Workspace,
   place: WorkPlace,
 ): Promise<string> {
   if (!(await folder.hasWorktree(place))) return 'gone';
-  const loose = await folder.unsavedWork(place);
-  const state = [await workspace.snapshot(), loose, await workspace.changedAt(loose.ignored)];
+  const unsaved = await folder.unsavedWork(place);
+  const state = [await workspace.snapshot(), unsaved, await workspace.changedAt(unsaved.ignored)];
   return createHash('sha1').update(JSON.stringify(state)).digest('hex');
 }

@@ -1,25 +1,31 @@
 import type { CommandOf } from '../../../app/commands';
-import { refuseLostSlices } from '../../../core/lost-snapshots';
 import { activeSlices, type Mission, openConversation, openSlice } from '../../../core/mission';
 import type { Outcome, Preview } from '../../../core/owner-command';
-import { findSlice, meansOpenSlice, type Move } from '../../../core/slices';
+import { findSlice, meansOpenSlice, type Move, refuseLostSlices } from '../../../core/slices';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { backupsOf } from '../../scope/model/edits/backups';
-import { changeTrackerOf } from '../../scope/run/change-tracker';
-import { sideOf } from '../../scope/run/edits';
-import { backUp, describeLost, previewOf, refuseConflicts, refuseOutdated, rewrite } from '../../scope/run/rewrite';
-import { changeOf, closeSlice } from '../../scope/run/slice-end';
+import { sideOf } from '../../scope/run/snapshots/edits';
+import {
+  backUp,
+  describeLost,
+  previewOf,
+  refuseConflicts,
+  refuseOutdated,
+  rewrite,
+} from '../../scope/run/snapshots/rewrite';
+import { changeOf, closeSlice } from '../../scope/run/snapshots/slice-end';
+import { changeTrackerOf } from '../../scope/run/tracking/change-tracker';
 
 type Undo = Omit<CommandOf<'undo'>, 'type'>;
 
 const FORCE = 'Force it to overwrite them: that can be undone too.';
 
-/** Takes a slice's changes back or, to rewind, those of every slice from it on. The mission then waits for the owner. */
+/** Undoes a slice's changes or, with `rewind`, those of every slice from it on, and then pauses the mission. */
 export async function undo(session: Session, command: Undo): Promise<Outcome> {
-  await settleOrphan(session);
+  await recoverOrphanedCommands(session);
   if (command.preview) {
     const { slices, preview } = await planUndo(session, command);
     return { text: `Undoing ${slices.join(', ')} changes ${plural(preview.changes.length, 'file')}.`, preview };
@@ -31,9 +37,9 @@ export async function undo(session: Session, command: Undo): Promise<Outcome> {
   });
 }
 
-/** Only with the brake on. */
+/** Undoes the slices without pausing the mission. The caller must hold `session.exclusiveAccess`. */
 export async function undoSlices(session: Session, command: Undo): Promise<Outcome> {
-  await settleOrphan(session);
+  await recoverOrphanedCommands(session);
   const { slices, preview } = await planUndo(session, command);
   refuseOutdated(preview, command.shown);
   if (!command.force) refuseConflicts(preview, preview.conflicts.length > 0 ? FORCE : 'Force it to undo the rest.');
@@ -48,11 +54,14 @@ export async function undoSlices(session: Session, command: Undo): Promise<Outco
     preview.lost.length > 0
       ? `${names} could be undone only in part, in ${files}: ${describeLost(preview.lost)}.`
       : `Undid ${names}, in ${files}.`;
-  return { text: `${text}${kept}${notUndone(session.mission, slices, preview)}`, preview };
+  return { text: `${text}${kept}${describeNotUndone(session.mission, slices, preview)}`, preview };
 }
 
-/** Names the ignored files that the slices' commands replaced. They may have changed since, so they come back only on request. */
-function notUndone(mission: Mission, slices: string[], { changes }: Preview): string {
+/**
+ * Names the ignored files that the slices' commands replaced. Undo leaves them alone, since they may have changed
+ * again, and the owner can restore them from their backups.
+ */
+function describeNotUndone(mission: Mission, slices: string[], { changes }: Preview): string {
   const left = backupsOf(mission).filter(
     ({ isNotable, slice = '', path }) =>
       isNotable && slices.includes(slice) && !changes.some((each) => each.path === path),
@@ -96,8 +105,8 @@ async function planUndo(session: Session, command: Undo): Promise<{ slices: stri
   const { mission, workspace } = session;
   const meant = meansOpenSlice(mission, command.slice);
   const first = meant ? undefined : findSlice(mission, command.slice);
-  const standing = activeSlices(mission);
-  const finished = first ? standing.slice(standing.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
+  const active = activeSlices(mission);
+  const finished = first ? active.slice(active.indexOf(first)).slice(0, command.rewind ? undefined : 1) : [];
   const open = command.rewind ? openSlice(mission) : meant;
   refuseLostSlices([...finished, open]);
   const undone = [
@@ -119,7 +128,7 @@ async function planUndo(session: Session, command: Undo): Promise<{ slices: stri
   return { slices, preview: await previewOf(workspace, { ...plan, from: await workspace.snapshot() }) };
 }
 
-/** The slice under way ends where it is, and Development starts afresh, since the files are not as it saw them. */
+/** Ends the open slice and closes Development's conversation, because the files are no longer as it saw them. */
 export async function interruptDevelopment(session: Session, why = 'the owner changed its work'): Promise<void> {
   const open = openSlice(session.mission);
   if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
@@ -135,9 +144,9 @@ export async function interruptDevelopment(session: Session, why = 'the owner ch
   session.authorship.restartFrom(undefined);
 }
 
-/** With no runner alive, a command that has no outcome died with the last one. Its changes belong to the slice. */
-export async function settleOrphan(session: Session): Promise<void> {
-  if (!session.exclusiveAccess.hasRunner) await changeTrackerOf(session).settle();
+/** If no runner is alive, attributes to the open slice the changes of any command that died with the last runner. */
+export async function recoverOrphanedCommands(session: Session): Promise<void> {
+  if (!session.exclusiveAccess.hasRunner) await changeTrackerOf(session).recoverOrphans();
 }
 
 function pause(session: Session, reason: string): void {

@@ -1,26 +1,26 @@
 import * as vscode from 'vscode';
 import type { CommandOf } from '../../../app/commands';
 import type { Outcome } from '../../../core/owner-command';
-import { activeDiffTitle, onDidChangeActiveTab } from '../../../hosts/vscode/diff-tabs';
+import { activeDiffTitle, onDidChangeActiveTab } from '../../../hosts/vscode/documents/diff-tabs';
 
-export type Rewriting = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;
+export type RewriteCommand = CommandOf<'undo' | 'redo' | 'apply' | 'restore'>;
 
-/** A change of the owner's files that they have been shown. `title` is its diff's. */
-export interface Shown {
+/** A previewed command that awaits the owner's confirmation. `title` is the title of its diff tab. */
+export interface PendingPreview {
   id: number;
   mission: string;
   title: string;
-  command: Rewriting;
+  command: RewriteCommand;
   outcome: Outcome;
 }
 
-/** Holds the preview that waits for a yes. No dialog asks for that, since it would keep the owner from the diff. */
+/** Holds the preview that awaits confirmation. There is no modal dialog, since one would block reading the diff. */
 export class Previews implements vscode.Disposable {
-  waiting: Shown | undefined;
+  waiting: PendingPreview | undefined;
   private count = 0;
   private readonly subscription = onDidChangeActiveTab(() => this.setKey());
 
-  hold(shown: Omit<Shown, 'id'>): number {
+  hold(shown: Omit<PendingPreview, 'id'>): number {
     this.waiting = { ...shown, id: ++this.count };
     this.setKey();
     return this.count;

@@ -5,13 +5,13 @@ import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { recap } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
-import { shellContext } from '../../scope/run/agent-command';
-import { fencedFiles } from '../../scope/run/fenced-file';
+import { fencedFiles } from '../../scope/run/edits/fenced-files';
+import { shellContext } from '../../scope/run/shell/agent-command';
 import { delegateContext } from '../../supervision/run/delegates';
 import { handoffContext } from './handoff';
 import { DEVELOPMENT } from './role';
 
-/** One turn in Development's conversation. A new conversation opens with where the mission stands. */
+/** Runs one turn of Development's conversation. A new conversation opens with a recap of the mission. */
 export function talkToDevelopment(context: StepContext, request: TurnRequest, signal: AbortSignal): Promise<Ending> {
   const { session } = context;
   const toolContext = {

@@ -1,4 +1,4 @@
-import { failureOf, outcomeOf, ownChecks } from '../../../core/checks';
+import { ownChecks } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { ToolResult } from '../../../engine/agent/tool';
@@ -12,23 +12,27 @@ import { hookFailures } from '../../hooks/run/hook-failures';
 import { ruleFailures } from '../../pitfalls/run/rule-failures';
 import { protectedPaths } from '../../scope/model/edits/backups';
 import { pathAccessIn } from '../../scope/model/fence/policy';
-import { jobsOf } from '../../scope/run/jobs';
-import { servicesOf } from '../../scope/run/services';
-import { closeSlice } from '../../scope/run/slice-end';
+import { jobsOf } from '../../scope/run/shell/jobs';
+import { servicesOf } from '../../scope/run/shell/services';
+import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { canWorkAround } from '../../supervision/model/patrol/parking';
 import { unsettledDoubts } from '../../supervision/schema/subagents/state';
+import { failureOf, outcomeOf } from '../../validation/model/checks';
 import type { CheckRun } from '../../validation/model/guards/test-guard';
 import { handoffGuardFailures } from '../../validation/run/guards';
 import { findReversal } from '../../validation/run/reversal';
-import { tryOut } from '../../validation/run/run-check';
+import { runOrReuse } from '../../validation/run/run-check';
 import type { SliceOutcome } from '../schema/events';
 import type { HandoffContext } from './handoff-tool';
 import { describeFailures } from './slice-brief';
 
-/** How often a handoff with failing checks goes straight back. After that, the milestone's validation takes it up. */
+/**
+ * How many times a handoff with failing checks is refused. After that, the slice is closed as `failing` and the
+ * milestone's validation deals with it.
+ */
 const MAX_REFUSALS = 3;
 
-/** The ways in which Development can end its turn on a slice. */
+/** Implements the handoff tool: handing off a slice, or asking for an exception to the scope. */
 export function handoffContext(context: StepContext): HandoffContext {
   return {
     askForException: (paths, reason) => askForException(context, paths, reason),
@@ -50,17 +54,17 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   const { mission } = session;
   const feature = featureById(mission, open.feature);
   const runs: CheckRun[] = [];
-  // Before the checks, since a hook such as a formatter may change files.
-  const hooked = await hookFailures(context, open, signal);
+  // Run the hooks before the checks, since a hook such as a formatter may change files.
+  const failedHooks = await hookFailures(context, open, signal);
   await servicesOf(context).during(async () => {
     for (const check of ownChecks(mission, feature))
-      runs.push({ trial: check, evidence: await tryOut(context, check, signal) });
+      runs.push({ trial: check, evidence: await runOrReuse(context, check, signal) });
   });
   const failed = runs.filter(({ trial, evidence }) => outcomeOf(mission, trial, evidence) === 'failed');
   const failures = [
     ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
     ...(await handoffGuardFailures(session, runs)),
-    ...hooked,
+    ...failedHooks,
     ...(await ruleFailures(context, open, signal)),
   ];
   if (failures.length === 0) return finish(context, open, 'done', summary, []);
@@ -75,7 +79,10 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   );
 }
 
-/** The slice stays open and goes on with the owner's answer, unless another feature can use the time. */
+/**
+ * Asks the owner to allow paths outside the scope. The slice stays open for the answer, unless another feature can be
+ * worked on meanwhile.
+ */
 async function askForException({ session }: StepContext, written: string[], text: string): Promise<ToolResult> {
   const accessOf = pathAccessIn(session.mission);
   const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));

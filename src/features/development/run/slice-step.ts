@@ -1,4 +1,4 @@
-import { careOf } from '../../../app/due-steps';
+import { dueMaintenance } from '../../../app/due-steps';
 import { openDoubts } from '../../../core/findings';
 import { assertDefined, featureById, type Mission, openSlice, type Slice } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
@@ -6,14 +6,14 @@ import type { PendingMessage } from '../../../engine/agent/agent';
 import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { compactionStart } from '../../context/model/compaction';
+import { compactionStart } from '../../context/model/due';
 import type { OutputOf } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
-import { tidySnapshots } from '../../scope/run/slice-end';
+import { pruneSnapshots } from '../../scope/run/snapshots/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
 import { talkToDevelopment } from './development';
-import { describeDoubts, sliceBrief } from './slice-brief';
+import { describeNewFindings, sliceBrief } from './slice-brief';
 
 /** Who does Development's work: Longhaul's own agent loop, or an outside agent. */
 export interface Developer {
@@ -23,7 +23,7 @@ export interface Developer {
 
 export const BUILT_IN_DEVELOPER: Developer = { talk: talkToDevelopment, brief: sliceBrief };
 
-/** Development works on one feature until it hands off, or until its context needs care. */
+/** Lets Development work on one feature until it hands off, or until a compaction or a recovery interrupts it. */
 export async function slice(
   context: StepContext,
   featureId: string,
@@ -38,8 +38,8 @@ export async function slice(
     context,
     {
       briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
-      lateMessages: () => [...pitfallMessages(context, open), ...doubtsFor(context)],
-      shouldYield: () => careOf(mission) !== undefined,
+      lateMessages: () => [...pitfallMessages(context, open), ...newFindingMessages(context)],
+      shouldYield: () => dueMaintenance(mission) !== undefined,
     },
     signal,
   );
@@ -49,18 +49,18 @@ export async function slice(
   if (open.handoff) await noticeHabits(session, { ...open, handoff: open.handoff });
 }
 
-/** Findings reach Development between its steps, once each. */
-function doubtsFor({ session }: StepContext): PendingMessage[] {
-  const unheard = openDoubts(session.mission).filter(({ state }) => state === 'new');
-  const ids = unheard.map(({ id }) => id);
+/** Returns a message with the review findings that Development has not been sent yet. */
+function newFindingMessages({ session }: StepContext): PendingMessage[] {
+  const unsent = openDoubts(session.mission).filter(({ state }) => state === 'new');
+  const ids = unsent.map(({ id }) => id);
   const onTold = (): void => session.record({ type: 'findings_sent', ids });
-  return ids.length > 0 ? [{ key: ids.join(), text: () => describeDoubts(unheard), onTold }] : [];
+  return ids.length > 0 ? [{ key: ids.join(), text: () => describeNewFindings(unsent), onTold }] : [];
 }
 
 async function begin({ session }: StepContext, feature: string): Promise<Slice> {
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   session.record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature, snapshot });
-  await tidySnapshots(session);
+  await pruneSnapshots(session);
   return assertDefined(openSlice(mission), 'open slice');
 }

@@ -12,7 +12,7 @@ import { entriesIn, type Entry } from './notes-entries';
 
 const MAX_ENTRIES = 5000;
 
-/** A mission as its files tell it: its plan, and the events that follow its start. They give no result and no option. */
+/** Reconstructs a mission's plan and first events from its files. Results and options are never taken from files. */
 export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: SourceFile }): {
   plan: Plan;
   events: NewEvent[];
@@ -24,11 +24,11 @@ export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: S
   const grants = derived.filter(({ text }) => text.startsWith('Exceptions: ')).flatMap(({ text }) => codeIn(text));
   const approved = /"approved": "(\w+)"/.exec(new TextDecoder().decode(files.state?.bytes))?.[1];
   return {
-    plan: { ...read, features: read.features.filter((feature) => !isSpent(feature)) },
+    plan: { ...read, features: read.features.filter((feature) => !isDroppedOnRebuild(feature)) },
     events: [
       {
         type: 'mission_rebuilt',
-        editedFrom: approved === markOf(read) ? undefined : approved,
+        editedFrom: approved === contractDigest(read) ? undefined : approved,
         grants: refuseBadScope({ allow: grants, forbid: [] }).allow,
         notes: words.flatMap(({ kind, text }) => (kind ? [{ kind, text }] : [])),
         slices: derived.filter(({ part }) => part === 'slices').map(({ text }) => text.replace(/^(?=S)/, 'Earlier: ')),
@@ -43,8 +43,8 @@ export function rebuiltFrom(files: PlanSources & { notes?: SourceFile; state?: S
   };
 }
 
-/** What must be proven, as a mark by which a clone can tell that the files no longer say what was approved. */
-export function markOf({ contract }: Plan): string {
+/** Hashes the contract's assertions, so that a clone can detect that they were edited after approval. */
+export function contractDigest({ contract }: Plan): string {
   return digestOf(
     JSON.stringify(contract.assertions.map(({ id, title, description, check }) => [id, title, description, check])),
   );
@@ -64,7 +64,9 @@ function codeIn(text: string): string[] {
   return [...text.matchAll(/(`+) ?(.+?) ?\1(?!`)/g)].flatMap((match) => match[2] ?? []);
 }
 
-/** Validation finds again whatever a fix was for. Only a revision that is still to be made stays, as a feature. */
-function isSpent({ id, fulfills, status }: Feature): boolean {
+/**
+ * True for a fix or a completed revision, which a rebuilt plan drops. Validation finds again whatever a fix was for.
+ */
+function isDroppedOnRebuild({ id, fulfills, status }: Feature): boolean {
   return fulfills.length === 0 && (/^fix-\d+$/.test(id) || (/^revise-\d+$/.test(id) && status === 'completed'));
 }

@@ -10,7 +10,7 @@ import type { MissionStore } from '../../../platform/store/layout';
 import { queue } from '../../../platform/workspace/queue';
 import { dataFiles, recordPages, statusFile } from '../../../reports/mission-files';
 import type { PlanEdits } from '../../planning/model/amendment';
-import { planFiles } from '../../planning/model/files/write-plan';
+import { planFiles } from '../../planning/model/files/plan-files';
 import { digestOf, isSameOffer, offerOf } from '../../planning/run/plan-edits';
 import { NOTES_PAGE } from '../view/notes-page';
 import { keepFacts } from './facts';
@@ -18,32 +18,33 @@ import { NotesFile } from './notes-file';
 import { type Page, SharedPages } from './shared-pages';
 
 const DELAY_MS = 200;
-const LOOK_MS = 1000;
-const HELD_MS = 25;
-/** Writing every page takes longer as the history grows. Once it takes this long, it gets a tenth of the time at most. */
+const POLL_MS = 1000;
+const RETRY_MS = 25;
+/** Writing all pages slows down as the history grows. Beyond this duration, it is throttled to a tenth of the time. */
 const CHEAP_MS = 100;
 const PLAN_NAMES = Object.values(PLAN_FILES);
 
-/** Keeps the mission's readable files under `.agent/` up with its state, and notices what a person writes in them. */
+/** Syncs the mission's files under `.agent/` with its state: writes them, and picks up a person's edits to them. */
 export class MissionFileSync implements MissionFiles {
   private readonly timeline: Event[];
   private readonly pages: SharedPages;
   private readonly notes: NotesFile;
   private latest: { seq: number; at: string };
-  /** What each data file was last made to hold. */
+  /** The text last written to each data file. */
   private readonly current = new Map<string, string>();
   /** The owner's edits to the approved plan's files, as last seen. */
   private edits = new Map<string, Page>();
-  private judged = '';
+  /** Identifies the edits and state last evaluated as an amendment, so that the work is not repeated. */
+  private lastEvaluated = '';
   private isDeclined = false;
   private stale: 'nothing' | 'status' | 'everything' = 'everything';
-  private restUntil = 0;
+  private throttledUntil = 0;
   private timer: NodeJS.Timeout | undefined;
-  /** Like `timer`, it is set again only when its turn has come, so that a slow link gets no backlog. */
-  private readonly watch = setTimeout(() => void this.keepLooking(), LOOK_MS).unref();
+  /** Polls for edits. Like `timer`, it is re-armed only once its task has run, so a slow link builds no backlog. */
+  private readonly watch = setTimeout(() => void this.poll(), POLL_MS).unref();
   private readonly enqueue = queue();
   private holds = 0;
-  private cover: (() => void) | undefined;
+  private releaseExposure: (() => void) | undefined;
   private failures = 0;
 
   constructor(
@@ -64,37 +65,37 @@ export class MissionFileSync implements MissionFiles {
     if (event.type === 'amendment_declined') this.isDeclined = true;
     this.followCommands(event);
     const isRoutine = !describeEvent(event);
-    this.notes.follow(isRoutine);
+    this.notes.invalidate(isRoutine);
     if (!isRoutine) {
       this.timeline.push(event);
       this.stale = 'everything';
     } else if (this.stale === 'nothing') this.stale = 'status';
-    // The owner is about to be called to these pages.
-    if (this.mission.question?.seq === event.seq || this.mission.halt || this.mission.proof) this.restUntil = 0;
+    // The owner is about to be notified and will read these pages, so skip the throttle.
+    if (this.mission.question?.seq === event.seq || this.mission.halt || this.mission.proof) this.throttledUntil = 0;
     this.schedule();
   }
 
   syncNotes(): Promise<void> {
-    return this.enqueue(() => this.attempt(() => this.notes.keep()));
+    return this.enqueue(() => this.attempt(() => this.notes.sync()));
   }
 
   flush(): Promise<void> {
-    return this.inTurn(() => this.writeNow());
+    return this.enqueueUnlessHeld(() => this.writeNow());
   }
 
   async flushWhenFree(): Promise<void> {
     let hasWritten = false;
     while (!hasWritten && this.holds !== Infinity) {
-      await this.inTurn(() => {
+      await this.enqueueUnlessHeld(() => {
         hasWritten = true;
         return this.writeNow();
       });
-      if (!hasWritten) await sleep(HELD_MS);
+      if (!hasWritten) await sleep(RETRY_MS);
     }
   }
 
   async hold(): Promise<() => void> {
-    void this.inTurn(() => this.write());
+    void this.enqueueUnlessHeld(() => this.write());
     await this.enqueue(() => Promise.resolve(this.holds++));
     return () => {
       if (--this.holds === 0) this.schedule();
@@ -120,62 +121,63 @@ export class MissionFileSync implements MissionFiles {
     return this.pages.expose();
   }
 
-  /** The pages are exposed from the start of a command with no sandbox until no command is left running. */
+  /** Marks the pages as exposed from the start of an unsandboxed command until no command is left running. */
   private followCommands(event: Event): void {
-    if (event.type === 'command_started' && !event.confined) this.cover ??= this.pages.expose();
-    else if (!this.mission.jobs.window) this.cover = void this.cover?.();
+    if (event.type === 'command_started' && !event.confined) this.releaseExposure ??= this.pages.expose();
+    else if (!this.mission.jobs.window) this.releaseExposure = void this.releaseExposure?.();
   }
 
   private schedule(): void {
     this.timer ??= setTimeout(() => {
       void this.enqueue(() => Promise.resolve((this.timer = undefined)));
-      void this.inTurn(() => this.write());
+      void this.enqueueUnlessHeld(() => this.write());
     }, DELAY_MS);
   }
 
-  private async keepLooking(): Promise<void> {
-    await this.inTurn(() => this.look());
+  private async poll(): Promise<void> {
+    await this.enqueueUnlessHeld(() => this.checkForEdits());
     if (this.holds !== Infinity) this.watch.refresh();
   }
 
-  private inTurn(action: () => Promise<void>): Promise<void> {
+  private enqueueUnlessHeld(action: () => Promise<void>): Promise<void> {
     return this.enqueue(() => this.attempt(() => this.holds === 0 && action()));
   }
 
-  /** A mission does not depend on its files. */
+  /** Runs a file operation, and reports only the first failure. A mission does not depend on these files. */
   private async attempt(action: () => unknown): Promise<void> {
     try {
       await action();
     } catch (error) {
-      // The owner knows that a machine is offline, and its return brings every file up to date.
+      // The owner already knows when a machine is offline, and every file is updated when it returns.
       if (this.mission.remote.offline || this.failures++ > 0) return;
       this.host.notice(`The files under .agent/ cannot be kept up to date, but the journal is: ${messageOf(error)}`);
     }
   }
 
-  private async look(): Promise<void> {
+  private async checkForEdits(): Promise<void> {
     await this.pages.endExposure();
-    await this.attempt(async () => (await this.pages.look(NOTES_PAGE))?.isEdited && this.notes.keep());
+    await this.attempt(async () => (await this.pages.read(NOTES_PAGE))?.isEdited && this.notes.sync());
     if (this.mission.stage === 'approved') await this.offerEdits();
   }
 
+  /** Offers the owner's edits to the approved plan's files as an amendment, or withdraws an offer that is obsolete. */
   private async offerEdits(): Promise<void> {
     const [edits, earlier] = [new Map<string, Page>(), this.edits];
-    const pages = await Promise.all(PLAN_NAMES.map((name) => this.pages.look(name)));
+    const pages = await Promise.all(PLAN_NAMES.map((name) => this.pages.read(name)));
     for (const [index, name] of PLAN_NAMES.entries()) {
       const page = pages[index];
       if (!page?.isEdited) continue;
       if (this.isDeclined && earlier.get(name)?.text === page.text)
-        await this.pages.setAside(name, page, `${name} is as it was approved again`);
+        await this.pages.saveCopy(name, page, `${name} is as it was approved again`);
       else edits.set(name, page);
     }
     this.edits = edits;
     this.isDeclined = false;
     const { amendment } = this.mission.planning;
-    // What the same edit would do changes with the plan, as when the owner has forbidden a path since.
-    const judged = `${this.timeline.length} ${digestOf(this.planEdits())}`;
-    if (judged === this.judged) return;
-    this.judged = judged;
+    // The effect of an edit also depends on the plan, which may have changed: the owner may have forbidden a path.
+    const lastEvaluated = `${this.timeline.length} ${digestOf(this.planEdits())}`;
+    if (lastEvaluated === this.lastEvaluated) return;
+    this.lastEvaluated = lastEvaluated;
     const offer = offerOf(this.mission, this.planEdits());
     if (isSameOffer(offer, amendment)) return;
     this.host.record(offer ? { type: 'amendment_offered', ...offer } : { type: 'amendment_withdrawn' });
@@ -183,22 +185,22 @@ export class MissionFileSync implements MissionFiles {
 
   private writeNow(): Promise<void> {
     this.stale = 'everything';
-    this.restUntil = 0;
+    this.throttledUntil = 0;
     return this.write();
   }
 
   private async write(): Promise<void> {
-    await this.look();
+    await this.checkForEdits();
     await this.attempt(() => keepFacts(this.mission, this.host.home, this.host.record));
     if (this.stale === 'nothing') return;
-    await this.attempt(() => this.notes.keep());
+    await this.attempt(() => this.notes.sync());
     const startedAt = performance.now();
     if (this.stale === 'status') this.stale = 'nothing';
-    else if (startedAt < this.restUntil) this.schedule();
+    else if (startedAt < this.throttledUntil) this.schedule();
     else {
       this.stale = 'nothing';
       await this.writeAll();
-      this.restUntil = performance.now() + 10 * (performance.now() - startedAt - CHEAP_MS);
+      this.throttledUntil = performance.now() + 10 * (performance.now() - startedAt - CHEAP_MS);
     }
     await this.writeData(...statusFile(this.mission));
   }
@@ -206,20 +208,21 @@ export class MissionFileSync implements MissionFiles {
   private async writeAll(): Promise<void> {
     for (const [name, text] of recordPages(this.mission, this.timeline)) await this.writePage(name, text);
     for (const [name, text] of planFiles(this.mission)) {
-      // Once it is written, a return to the version before is a person's doing.
+      // Once the new version is written, an older one can only reappear through a person's edit.
       if (await this.writePage(name, text)) this.pages.written.forgetEarlier(name);
     }
     for (const [name, text] of dataFiles(this.mission)) await this.writeData(name, text);
   }
 
   /**
-   * A page that a person has edited is left for as long as it has no news, and is then kept beside the new one. An
-   * edit to the approved plan is left until the owner has answered. True if the file now has this text.
+   * Writes a page, and returns whether the file now has this text. A page that a person has edited is left alone until
+   * there is new text for it, and is then saved as a copy. An edit to the approved plan stays until the owner has
+   * answered.
    */
   private async writePage(name: string, text: string): Promise<boolean> {
     const { pages, mission } = this;
-    const page = await pages.look(name);
-    // The folder may be gone as a whole, as after `git clean`.
+    const page = await pages.read(name);
+    // The whole folder may have been deleted, as by `git clean`, so write the data files again too.
     if (!page && pages.written.has(name)) this.current.clear();
     if (page?.text === text) {
       if (!pages.written.isLatest(name, text)) pages.adopt(name, text);
@@ -230,7 +233,7 @@ export class MissionFileSync implements MissionFiles {
         mission.stage === 'approved' && PLAN_NAMES.includes(name) && this.edits.get(name)?.text !== page.text;
       if (isUnseen || mission.planning.amendment?.files.includes(name) || pages.written.isLatest(name, text))
         return false;
-      await pages.setAside(name, page, `${name} is written from the journal`);
+      await pages.saveCopy(name, page, `${name} is written from the journal`);
     }
     const late = await pages.write(name, text, page);
     if (late) await this.host.home.writeBytes(pages.path(name), late.bytes);

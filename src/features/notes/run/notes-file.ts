@@ -12,13 +12,13 @@ import type { Page, SharedPages } from './shared-pages';
 
 const MAX_ADDITIONS = 200;
 const MAX_ADDED_CHARACTERS = 2 * MAX_MESSAGE_LENGTH;
-/** A page that is still being saved seems to have lost its end. */
+/** How long to wait before trusting a deletion: a file that is still being saved looks as if its end was deleted. */
 const SAVE_MS = 100;
 const MAX_ATTEMPTS = 10;
 
-/** NOTES.md, which the runner and a person both write. */
+/** Syncs NOTES.md, which both the runner and a person write. */
 export class NotesFile {
-  /** The page as the mission now has it, or undefined after an event that may have changed that. */
+  /** The cached rendering of the page. Undefined after an event that may have changed it. */
   private text: string | undefined;
   private upToDate: Page | undefined;
   private lastNote: Note | undefined;
@@ -29,33 +29,38 @@ export class NotesFile {
     private readonly journal: { path: string; latest(): { seq: number; at: string }; record(event: NewEvent): void },
   ) {}
 
-  /** A routine event changes the page only if it adds a note. */
-  follow(isRoutine: boolean): void {
+  /** Drops the cached page after an event. A routine event changes the page only if it adds a note. */
+  invalidate(isRoutine: boolean): void {
     const lastNote = this.mission.notes.entries.at(-1);
     if (!isRoutine || lastNote !== this.lastNote) this.text = this.upToDate = undefined;
     this.lastNote = lastNote;
   }
 
-  /** Takes in a person's edits, and then writes what is new. With neither, it costs one look at the file's time. */
-  async keep(): Promise<void> {
+  /**
+   * Imports a person's edits, and then writes what is new. If there is neither, it only checks the file's timestamp.
+   */
+  async sync(): Promise<void> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const page = await this.pages.look(NOTES_PAGE);
+      const page = await this.pages.read(NOTES_PAGE);
       if (page && page === this.upToDate) return;
-      if (page?.isEdited && !(await this.takeIn(page))) continue;
+      if (page?.isEdited && !(await this.importEdits(page))) continue;
       const text = (this.text ??= notesPage(this.mission));
       const marked = withVersion(text, this.journal.latest());
       if (page && !page.isEdited && splitVersion(page.text).text === text) return void (this.upToDate = page);
-      if (page && (await this.pages.look(NOTES_PAGE))?.text !== page.text) continue;
+      if (page && (await this.pages.read(NOTES_PAGE))?.text !== page.text) continue;
       const late = await this.pages.write(NOTES_PAGE, marked, page);
       if (!late) return;
-      await this.takeIn(late, true);
+      await this.importEdits(late, true);
     }
   }
 
-  /** False if the page has changed meanwhile. Of one that was replaced as it was saved, nothing counts as deleted. */
-  private async takeIn(page: Page, isDisplaced = false): Promise<boolean> {
+  /**
+   * Records a person's edits as events. Returns false if the file changed again meanwhile. `isDisplaced` means that the
+   * runner overwrote this version while it was being saved, so only its additions count.
+   */
+  private async importEdits(page: Page, isDisplaced = false): Promise<boolean> {
     if (page.text.includes('\0') || page.bytes.length > MAX_FILE_BYTES) {
-      await this.pages.setAside(NOTES_PAGE, page, `${NOTES_PAGE} is too large or is not text, so it is not taken in`);
+      await this.pages.saveCopy(NOTES_PAGE, page, `${NOTES_PAGE} is too large or is not text, so it is not taken in`);
       return true;
     }
     const edits = noteEdits(this.mission, page.text, this.baseOf(page)).filter(
@@ -64,27 +69,27 @@ export class NotesFile {
     const added = edits.filter(({ type }) => type === 'note_added');
     if (added.length < edits.length) {
       await sleep(SAVE_MS);
-      if ((await this.pages.look(NOTES_PAGE))?.text !== page.text) return false;
+      if ((await this.pages.read(NOTES_PAGE))?.text !== page.text) return false;
     }
     if (
       added.length <= MAX_ADDITIONS &&
       added.reduce((sum, { text }) => sum + text.length, 0) <= MAX_ADDED_CHARACTERS
     ) {
-      this.take(edits);
+      this.record(edits);
       if (!isDisplaced) this.pages.adopt(NOTES_PAGE, page.text);
       return true;
     }
-    const path = await this.pages.setAside(NOTES_PAGE, page, `More was added to ${NOTES_PAGE} than a message can hold`);
-    const struck = edits.filter(({ type }) => type === 'note_struck');
-    this.take([...struck, { type: 'note_added', text: `I wrote more notes than fit here. Read them in ${path}.` }]);
+    const path = await this.pages.saveCopy(NOTES_PAGE, page, `More was added to ${NOTES_PAGE} than a message can hold`);
+    const removed = edits.filter(({ type }) => type === 'note_struck');
+    this.record([...removed, { type: 'note_added', text: `I wrote more notes than fit here. Read them in ${path}.` }]);
     return true;
   }
 
-  private take(edits: NoteEdit[]): void {
+  private record(edits: NoteEdit[]): void {
     for (const edit of edits) this.journal.record(edit);
   }
 
-  /** The version that the person began from. One of another clone's journal cannot be made again. */
+  /** Renders the version that the person started from. Undefined if it came from another clone's journal. */
   private baseOf({ text }: Page): string | undefined {
     const { version } = splitVersion(text);
     const history = version ? new JournalReader(this.journal.path).history.slice(0, version.seq) : [];

@@ -9,7 +9,10 @@ import { dataFiles, recordPages, statusFile } from '../../../reports/mission-fil
 import type { PlanSources } from '../../planning/model/files/read-plan';
 import { NOTES_PAGE } from '../view/notes-page';
 
-/** The journal appears whole or not at all: with its start alone, it would take the tree for an untouched one. */
+/**
+ * Creates a rebuilt mission's journal atomically. With only its first event, the journal would describe an ordinary
+ * mission, whose starting tree is taken to be untouched.
+ */
 export function createJournal(
   store: MissionStore,
   start: Extract<NewEvent, { type: 'mission_started' }>,
@@ -24,17 +27,20 @@ export function createJournal(
   renameSync(draft, store.journal);
 }
 
-/** The old pages tell of passes that no longer count, and are all that is left of that history, so they move aside. */
-export function shelveRecord({ mission, repository, files }: Session, sources: PlanSources): void {
+/**
+ * Moves a rebuilt mission's old pages to an `earlier-N` folder. They report passes that no longer count, but they are
+ * all that is left of that history.
+ */
+export function archiveOldPages({ mission, repository, files }: Session, sources: PlanSources): void {
   const folder = join(repository.root, missionFile(mission.id, ''));
   let number = 1;
   while (existsSync(join(folder, `earlier-${number}`))) number++;
-  const shelf = join(folder, `earlier-${number}`);
+  const archive = join(folder, `earlier-${number}`);
   const pages = [...recordPages(mission, []), statusFile(mission), ...dataFiles(mission)].map(([name]) => name);
   for (const name of [NOTES_PAGE, ...pages, 'slices', 'validation']) {
     if (!existsSync(join(folder, name))) continue;
-    mkdirSync(shelf, { recursive: true });
-    renameSync(join(folder, name), join(shelf, name));
+    mkdirSync(archive, { recursive: true });
+    renameSync(join(folder, name), join(archive, name));
   }
   for (const part of ['goal', 'contract', 'features'] as const) {
     const file = sources[part];

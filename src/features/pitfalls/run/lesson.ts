@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { describeFailure } from '../../../core/evidence';
 import { featureById, type Mission, sliceById } from '../../../core/mission';
-import { describeFailure } from '../../../core/validation';
 import { toolFor } from '../../../engine/agent/tool';
 import { bullets, sections } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf } from '../../../lib/text';
@@ -43,7 +43,7 @@ const lesson = toolFor<LessonContext>()({
   },
 });
 
-export const LESSON: SubagentSpec<LessonContext> = { prompt, maxLooks: 0, finish: lesson };
+export const LESSON: SubagentSpec<LessonContext> = { prompt, maxReads: 0, finish: lesson };
 
 /**
  * Writes Master's brief for a lesson. `output` is from the first failed run, `diff` goes from the mistake to the fix,

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { CliCall } from '../../../hosts/client/cli-process';
-import type { Repository } from '../../../hosts/client/mission-view';
-import type { MissionControl } from '../../../hosts/vscode/control';
-import type { MissionFollower } from '../../../hosts/vscode/follower';
-import { showFailure, showMessage } from '../../../hosts/vscode/messages';
-import { pathIn } from '../../../hosts/vscode/paths';
-import { saveFiles } from '../../../hosts/vscode/unsaved';
+import type { Repository } from '../../../platform/workspace/repository';
+import type { MissionControl } from '../../../hosts/vscode/mission/control';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
+import { showFailure, showMessage } from '../../../hosts/vscode/ui/messages';
+import { pathIn } from '../../../hosts/vscode/documents/paths';
+import { saveFiles } from '../../../hosts/vscode/documents/unsaved';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { PitfallView } from '../client/pitfall-view';
 import { RuleView } from '../client/rule-view';
@@ -34,7 +34,7 @@ export class ProjectPitfalls implements vscode.Disposable {
     private readonly control: MissionControl,
   ) {
     this.subscription = vscode.Disposable.from(
-      follower.onDidLook(() => void this.refresh()),
+      follower.onDidPoll(() => void this.refresh()),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => this.updateRules(uri).catch(showFailure)),
     );
   }

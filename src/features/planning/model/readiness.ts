@@ -1,9 +1,8 @@
-import { milestoneGraph } from '../../../core/milestones';
-import type { Assertion, Feature } from '../../../core/plan';
+import { type Assertion, type Feature, milestoneGraph } from '../../../core/plan';
 import { didYouMean } from '../../../lib/suggestion';
 
-/** Why a plan cannot start. `index` points into its assertions or features; the message is for a person or a model. */
-export interface Flaw {
+/** A reason why a plan cannot start. `index` is the position of the assertion or feature that it is about. */
+export interface PlanProblem {
   about: 'assertion' | 'feature';
   index: number;
   message: string;
@@ -13,8 +12,8 @@ export interface Flaw {
 const MAX_SUGGESTIONS = 50;
 const MAX_NAMES = 12;
 
-/** Judges the parts that are given: claims only when there are both assertions and features. */
-export function readiness(plan: { assertions?: Assertion[]; features?: Feature[] }): Flaw[] {
+/** Checks the given parts of a plan. Features' claims are checked only if both assertions and features are given. */
+export function readiness(plan: { assertions?: Assertion[]; features?: Feature[] }): PlanProblem[] {
   const { assertions, features } = plan;
   return [
     ...duplicates('assertion', assertions ?? []),
@@ -24,7 +23,7 @@ export function readiness(plan: { assertions?: Assertion[]; features?: Feature[]
   ];
 }
 
-/** Cycles that share no name, each as the path around it. The walk keeps its own stack, so depth is no limit. */
+/** Finds cycles that share no node, each as the path around it. The search is iterative, so depth is no limit. */
 export function cyclesIn(graph: Map<string, string[]>): string[][] {
   const cycles: string[][] = [];
   const seen = new Set<string>();
@@ -49,12 +48,12 @@ export function cyclesIn(graph: Map<string, string[]>): string[][] {
   return cycles;
 }
 
-/** `"a" -> "b" -> "a"` */
+/** Formats a cycle as `"a" -> "b" -> "a"`. */
 export function describeCycle(cycle: string[]): string {
   return [...quoted(cycle), `"${cycle[0]}"`].join(' -> ');
 }
 
-function duplicates(about: Flaw['about'], items: { id: string }[]): Flaw[] {
+function duplicates(about: PlanProblem['about'], items: { id: string }[]): PlanProblem[] {
   const seen = new Set<string>();
   return items.flatMap(({ id }, index) => {
     const isRepeated = seen.has(id);
@@ -63,7 +62,7 @@ function duplicates(about: Flaw['about'], items: { id: string }[]): Flaw[] {
   });
 }
 
-function unknownDependencies(features: Feature[]): Flaw[] {
+function unknownDependencies(features: Feature[]): PlanProblem[] {
   return unknownIds(features, 'dependsOn', features).map(({ index, feature, id, suggestion }) => ({
     about: 'feature',
     index,
@@ -71,7 +70,7 @@ function unknownDependencies(features: Feature[]): Flaw[] {
   }));
 }
 
-function unknownClaims(assertions: Assertion[], features: Feature[]): Flaw[] {
+function unknownClaims(assertions: Assertion[], features: Feature[]): PlanProblem[] {
   return unknownIds(features, 'fulfills', assertions).map(({ index, feature, id, suggestion }) => ({
     about: 'feature',
     index,
@@ -103,12 +102,12 @@ function unknownIds(
     }));
 }
 
-function badClaims(assertions: Assertion[], features: Feature[]): Flaw[] {
+function badClaims(assertions: Assertion[], features: Feature[]): PlanProblem[] {
   const claimants = new Map(assertions.map(({ id }) => [id, new Set<string>()]));
   for (const feature of features.filter(isLive)) {
     for (const id of feature.fulfills) claimants.get(id)?.add(feature.id);
   }
-  return assertions.flatMap(({ id }, index): Flaw[] => {
+  return assertions.flatMap(({ id }, index): PlanProblem[] => {
     const names = claimants.get(id);
     claimants.delete(id);
     if (!names || names.size === 1) return [];
@@ -120,9 +119,9 @@ function badClaims(assertions: Assertion[], features: Feature[]): Flaw[] {
   });
 }
 
-function deadlocks(features: Feature[]): Flaw[] {
+function deadlocks(features: Feature[]): PlanProblem[] {
   const cycles = cyclesIn(new Map(features.filter(isLive).map(({ id, dependsOn }) => [id, dependsOn])));
-  // A cycle of features across milestones is a cycle of those milestones too, and one cure mends both.
+  // A feature cycle across milestones is also a milestone cycle with the same fix, so report only the former.
   if (cycles.length === 0) return cyclesIn(milestoneGraph(features)).map((cycle) => milestoneCycle(features, cycle));
   return cycles.map((cycle) => ({
     about: 'feature',
@@ -131,7 +130,7 @@ function deadlocks(features: Feature[]): Flaw[] {
   }));
 }
 
-function milestoneCycle(features: Feature[], cycle: string[]): Flaw {
+function milestoneCycle(features: Feature[], cycle: string[]): PlanProblem {
   const [first, second] = cycle;
   const inSecond = new Set(features.filter((f) => isLive(f) && f.milestone === second).map(({ id }) => id));
   const awaited = (feature?: Feature): string | undefined => feature?.dependsOn.find((id) => inSecond.has(id));

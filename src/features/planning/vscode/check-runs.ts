@@ -2,16 +2,16 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { describeDuration } from '../../../core/figures';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import type { MissionControl } from '../../../hosts/vscode/control';
-import { detailUri } from '../../../hosts/vscode/detail-documents';
-import { plain } from '../../../hosts/vscode/plain-text';
+import type { MissionControl } from '../../../hosts/vscode/mission/control';
+import { detailUri } from '../../../hosts/vscode/documents/detail-documents';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { excerpt } from '../../../lib/text';
 
-/** The output travels in its document's address. */
+/** The output is limited because it is encoded in its document's URI. */
 const MAX_OUTPUT = 30_000;
 
 /** What `longhaul try --json` prints. */
-export const Tried = z.object({
+export const TryOutput = z.object({
   command: z.string(),
   passed: z.boolean(),
   exitCode: z.number(),
@@ -22,7 +22,7 @@ export const Tried = z.object({
 
 export type CheckRun = 'running' | { command: string; passed: boolean; output: vscode.Uri };
 
-/** The checks that the owner has run by hand in this window. They are no evidence, and the mission hears of none. */
+/** The checks that the owner has run by hand in this window. They are not evidence, and the mission is not told. */
 export class CheckRuns implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -35,12 +35,12 @@ export class CheckRuns implements vscode.Disposable {
     return this.checkRuns.get(`${store.folder}\n${id}`);
   }
 
-  /** Runs the check as it stands in `contract`, and shows its output. */
+  /** Runs an assertion's check as written in the text `contract`, and shows its output. */
   async run(view: MissionView, id: string, contract: string): Promise<void> {
     if (this.of(view, id) === 'running') return;
     const title = vscode.l10n.t('Running the check of {0}', plain(id));
     const cancel = new AbortController();
-    let trial: CheckRun | undefined;
+    let checkRun: CheckRun | undefined;
     this.set(view, id, 'running');
     try {
       const progress = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
@@ -50,13 +50,13 @@ export class CheckRuns implements vscode.Disposable {
         const signal = AbortSignal.any([cancel.signal, this.ending.signal]);
         return this.control.call(view.repository.root, args, { input: contract, answers: [1], signal });
       });
-      const tried = Tried.parse(JSON.parse(printed));
-      trial = { ...tried, output: detailUri(undefined, { kind: 'text', id, text: reportOf(id, tried) }) };
-      await vscode.window.showTextDocument(trial.output, BESIDE);
+      const result = TryOutput.parse(JSON.parse(printed));
+      checkRun = { ...result, output: detailUri(undefined, { kind: 'text', id, text: reportOf(id, result) }) };
+      await vscode.window.showTextDocument(checkRun.output, BESIDE);
     } catch (error) {
       if (!cancel.signal.aborted) throw error;
     } finally {
-      this.set(view, id, trial);
+      this.set(view, id, checkRun);
     }
   }
 
@@ -65,8 +65,8 @@ export class CheckRuns implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private set({ store }: MissionView, id: string, trial: CheckRun | undefined): void {
-    if (trial) this.checkRuns.set(`${store.folder}\n${id}`, trial);
+  private set({ store }: MissionView, id: string, checkRun: CheckRun | undefined): void {
+    if (checkRun) this.checkRuns.set(`${store.folder}\n${id}`, checkRun);
     else this.checkRuns.delete(`${store.folder}\n${id}`);
     this.changed.fire();
   }
@@ -74,7 +74,10 @@ export class CheckRuns implements vscode.Disposable {
 
 export const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: true };
 
-function reportOf(id: string, { command, passed, exitCode, timedOut, output, seconds }: z.infer<typeof Tried>): string {
+function reportOf(
+  id: string,
+  { command, passed, exitCode, timedOut, output, seconds }: z.infer<typeof TryOutput>,
+): string {
   const time = describeDuration(seconds, vscode.l10n.t);
   return [
     passed ? vscode.l10n.t('{0} passes on this tree.', id) : vscode.l10n.t('{0} fails on this tree.', id),

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { openOrFiled } from '../../../hosts/client/filed-mission';
-import { offeringTheFile } from '../../../hosts/vscode/commands/file-problems';
-import { carryOn } from '../../../hosts/vscode/commands/resume-mission';
+import { openOrPreview } from '../../../hosts/client/files-only-mission';
+import { withOpenFileButton } from '../../../hosts/vscode/commands/file-problems';
+import { resumeWithProgress } from '../../../hosts/vscode/commands/resume-mission';
 import { chooseFolder, repositoryOrOffer } from '../../../hosts/vscode/commands/start-mission';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { describeProblem } from '../../../lib/source-file';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
@@ -40,17 +40,17 @@ export async function importMission(longhaul: Longhaul, given: unknown): Promise
         )
       : vscode.l10n.t('Imported {0} as mission {1}.', plural(report.taken.length, 'file', vscode.l10n.t), report.id),
   );
-  const takeUp = async (): Promise<void> => {
+  const resume = async (): Promise<void> => {
     if (!report.ready)
       throw new UserError(
         vscode.l10n.t(
-          '{0}\nMend the copy, then run Resume Mission.',
+          '{0}\nFix the copy, then run Resume Mission.',
           someOf(report.problems.map(describeProblem), 5, '\n', vscode.l10n.t),
         ),
       );
-    await carryOn(longhaul, await openOrFiled(repository, report.id), {});
+    await resumeWithProgress(longhaul, await openOrPreview(repository, report.id), {});
   };
-  await offeringTheFile(repository.root, takeUp());
+  await withOpenFileButton(repository.root, resume());
 }
 
 async function pickSource(defaultUri: vscode.Uri): Promise<vscode.Uri | undefined> {

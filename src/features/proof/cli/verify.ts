@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { currentFolder, hostWith } from '../../../hosts/cli/here';
+import { currentFolder, hostWith } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
 import { untilSignalled } from '../../../hosts/cli/signals';

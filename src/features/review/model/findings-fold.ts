@@ -1,11 +1,10 @@
 import type { Event, EventOf } from '../../../core/events';
-import type { Finding } from '../../../core/evidence';
-import { openFindings, weightOf } from '../../../core/findings';
+import type { Finding, RaisedFinding } from '../../../core/evidence';
+import { openFindings } from '../../../core/findings';
 import { assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
-import type { RaisedFinding } from '../../../core/raised-finding';
 import type { Snapshot } from '../../../core/snapshot';
 
-/** The fold of what reviewers and the editor hold against the work, and of what becomes of it. */
+/** Folds the findings of reviewers, the patrol and the editor, from when they are raised until they are closed. */
 export function applyFindings(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'slice_inspected':
@@ -19,18 +18,18 @@ export function applyFindings(mission: Mission, event: Event): void {
       return raise(mission, event.findings, { by: 'editor', source: openSlice(mission)?.id ?? '' });
     }
     case 'validation_started':
-      return keepUnmended(mission, event.snapshot);
+      return keepUnfixedAsDoubts(mission, event.snapshot);
     case 'verdict_given':
-      return takeFindings(mission, event);
+      return recordVerdictFindings(mission, event);
     case 'findings_sent':
-      return send(mission, event.ids);
+      return markSent(mission, event.ids);
     case 'fix_planned':
-      return send(
+      return markSent(
         mission,
         event.failures.flatMap(({ finding }) => finding ?? []),
       );
     case 'slice_finished':
-      return hearAnswer(mission, event);
+      return recordAnswer(mission, event);
     case 'slices_undone':
       return close(mission, ({ source, path }) => event.slices.includes(source) || event.paths.includes(path ?? ''));
     case 'reversal_found': {
@@ -68,22 +67,25 @@ function resolveReversal(mission: Mission, { seq, at, ruling }: EventOf<'reversa
   mission.instructions.push({ seq, at, kind: 'ruling', text });
 }
 
-/** A defect that was shown on this very tree does not go away because the next reviewer overlooks it. */
-function keepUnmended(mission: Mission, snapshot: Snapshot): void {
+/**
+ * Keeps the blocking findings from earlier validations of this same tree open, as doubts. The defect is still there,
+ * even if the next reviewer overlooks it.
+ */
+function keepUnfixedAsDoubts(mission: Mission, snapshot: Snapshot): void {
   const onThisTree = mission.validation.history.filter((each) => each.snapshot === snapshot).map(({ id }) => id);
   for (const finding of openFindings(mission)) {
     if (finding.weight === 'blocks' && onThisTree.includes(finding.source)) finding.weight = 'doubt';
   }
 }
 
-function takeFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
+function recordVerdictFindings(mission: Mission, { validator, verdict }: EventOf<'verdict_given'>): void {
   const { id } = assertDefined(mission.validation.history.at(-1), 'validation');
-  // What blocked an earlier round must be shown again to block this one.
+  // A finding that blocked an earlier round is closed: it must be shown again to block this one.
   close(mission, (each) => verdict.cleared.includes(each.id) || (each.weight === 'blocks' && each.source !== id));
   raise(mission, verdict.findings, { by: validator, source: id });
 }
 
-/** The same words about the same file are one finding, unless a command now shows it. */
+/** Adds findings. A repeat of an open finding (same file and text) is ignored, unless it blocks and so replaces it. */
 function raise(mission: Mission, findings: Finding[], origin: Pick<RaisedFinding, 'by' | 'source'>): void {
   for (const finding of findings) {
     const weight = weightOf(mission, finding);
@@ -100,14 +102,17 @@ function raise(mission: Mission, findings: Finding[], origin: Pick<RaisedFinding
   }
 }
 
-function send(mission: Mission, ids: string[]): void {
+function markSent(mission: Mission, ids: string[]): void {
   for (const finding of openFindings(mission)) if (ids.includes(finding.id)) finding.state = 'sent';
 }
 
-/** A doubt is dealt with once Development, having heard it, has changed its file. Otherwise its answer is kept. */
-function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
+/**
+ * Records a handoff's summary as the answer to each doubt that Development was sent, and closes the doubt if the slice
+ * changed its file.
+ */
+function recordAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finished'>): void {
   for (const finding of openFindings(mission)) {
-    // To change nothing is to dispute it.
+    // A slice that changes nothing disputes the finding, which then no longer blocks.
     if (finding.weight === 'blocks' && finding.state === 'sent' && changes.length === 0) finding.weight = 'doubt';
     if (
       finding.weight !== 'doubt' ||
@@ -123,4 +128,19 @@ function hearAnswer(mission: Mission, { changes, summary }: EventOf<'slice_finis
 
 function close(mission: Mission, isClosed: (finding: RaisedFinding) => boolean): void {
   for (const finding of openFindings(mission)) if (isClosed(finding)) finding.state = 'closed';
+}
+
+/**
+ * Reviewers also report defects that do not exist. So a finding blocks only if a command showed it, it is in the
+ * mission's own diff, and the owner has not already ruled on opposite findings in that file.
+ */
+function weightOf(
+  { development: { touched }, review: { findings } }: Mission,
+  finding: Finding,
+): RaisedFinding['weight'] {
+  const { kind, path, evidence, backlog } = finding;
+  const isOurs = path === undefined || touched.has(path);
+  if (backlog || (kind === 'defect' && !isOurs)) return 'backlog';
+  const isSettled = findings.some((earlier) => earlier.ruled && earlier.path === path);
+  return evidence.length > 0 && isOurs && !isSettled ? 'blocks' : 'doubt';
 }

@@ -13,7 +13,7 @@ export function applyReview(mission: Mission, event: Event): void {
       break;
     }
     case 'slice_reviewed':
-      takeReview(mission, event);
+      recordReview(mission, event);
       break;
     case 'slices_undone':
       dropReviews(mission, event.slices);
@@ -23,13 +23,13 @@ export function applyReview(mission: Mission, event: Event): void {
       break;
     default:
   }
-  // An open review holds the mission unless it is to go on provisionally, which the owner may choose at any time.
+  // An open review blocks the mission unless the `provisional` option is on, which the owner may set at any time.
   if (!mission.question || mission.question.kind === 'review') {
     mission.question = mission.options.provisional ? undefined : openReview(mission);
   }
 }
 
-function takeReview(mission: Mission, { seq, at, review }: EventOf<'slice_reviewed'>): void {
+function recordReview(mission: Mission, { seq, at, review }: EventOf<'slice_reviewed'>): void {
   const { calibration } = mission.review;
   const slice = sliceById(mission, review.slice);
   mission.review.history.push(review);

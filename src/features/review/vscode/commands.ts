@@ -1,41 +1,62 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { openReview } from '../../../core/calibration';
-import { refuseLostSlices } from '../../../core/lost-snapshots';
+import { WHEN } from '../../../core/command-declaration';
 import type { FinishedSlice } from '../../../core/mission';
-import { findSlice, firstRejected, meansOpenSlice, moveOf, wholeMoveOf } from '../../../core/slices';
+import { findSlice, firstRejected, meansOpenSlice, moveOf, refuseLostSlices, wholeMoveOf } from '../../../core/slices';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { forMission, RESUME } from '../../../hosts/vscode/actions';
+import { forMission, RESUME } from '../../../hosts/vscode/ui/actions';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
-import { diskDiff } from '../../../hosts/vscode/commands/disk-diff';
-import { missionMeant, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
-import { showDiff } from '../../../hosts/vscode/diff-tabs';
+import { diskDiff } from '../../../hosts/vscode/documents/disk-diff';
+import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
+import { requireShownMission, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
+import { showDiff } from '../../../hosts/vscode/documents/diff-tabs';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/messages';
-import { answerDraft } from '../../../hosts/vscode/mission-drafts';
-import { plain } from '../../../hosts/vscode/plain-text';
-import { StaleActionError } from '../../../hosts/vscode/stale-action-error';
-import { refuseUnsaved, saveFiles } from '../../../hosts/vscode/unsaved';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
+import { answerDraft } from '../../../hosts/vscode/ui/mission-drafts';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
+import { StaleActionError } from '../../../hosts/vscode/ui/stale-action-error';
+import { refuseUnsaved, saveFiles } from '../../../hosts/vscode/documents/unsaved';
 import { plural, someOf } from '../../../lib/text';
 import type { LineComment, Review } from '../schema/review';
-import { lineNow, movedTo } from './comment-line';
+import { currentLine, movedTo } from './comment-line';
 import type { DraftComment } from './draft-comments';
 import { rightSide, sliceDiff, waitingSlice } from './slice-files';
+import type { ReviewThreads } from './threads';
 
+/** The slice that the owner is reviewing, with the comments that they have not sent yet. */
 interface Subject {
   view: MissionView;
   slice: FinishedSlice;
   drafts: DraftComment[];
-  /** Comments that were typed and never added, so that their lines are not known. */
+  /** Comments that were typed in a box but never added. Their file and line are unknown. */
   unadded: string[];
-  /** The `seq` of the review that the slice waited for when the owner chose it. */
+  /** The `seq` of the review question that was open for the slice when the owner chose it. */
   question?: number;
 }
 
-/** With no slice named, the one that waits for its review, or else the owner's pick. */
-export async function reviewSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+export const REVIEW_EDITOR_COMMANDS: EditorCommands = {
+  reviewSlice: { title: 'Review Slice', icon: 'diff-multiple', run: reviewSlice },
+  reviewWholeSlice: {
+    title: 'Review with All Revisions',
+    icon: 'unfold',
+    when: 'longhaul.reviewing =~ /revision/',
+    run: reviewWholeSlice,
+  },
+  approveSlice: { title: 'Approve Slice', icon: 'check', when: 'longhaul.question == review', run: approveSlice },
+  requestChanges: { title: 'Request Changes', icon: 'reply', when: WHEN.hasSlices, run: requestChanges },
+  rejectSlice: { title: 'Reject Slice', icon: 'thumbsdown', when: WHEN.hasSlices, run: rejectSlice },
+  addComment: { title: 'Add Comment', when: WHEN.never, run: addComment },
+  editComment: { title: 'Edit Comment', icon: 'edit', when: WHEN.never, run: changeComment('edit') },
+  saveComment: { title: 'Save Comment', when: WHEN.never, run: changeComment('save') },
+  cancelComment: { title: 'Cancel', when: WHEN.never, run: changeComment('cancel') },
+  deleteComment: { title: 'Delete Comment', icon: 'trash', when: WHEN.never, run: changeComment('delete') },
+};
+
+/** Opens the diff of the given slice, or else of the one that awaits review, or else of one that the owner picks. */
+async function reviewSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const given = OfSlice.parse(argument);
-  const view = await missionMeant(longhaul, given.mission);
+  const view = await requireShownMission(longhaul, given.mission);
   const { mission } = view;
   const name = given.slice ?? waitingSlice(mission)?.id ?? (await pickSlice(mission, vscode.l10n.t('Review Slice')));
   if (name === undefined) return;
@@ -48,19 +69,19 @@ export async function reviewSlice(longhaul: Longhaul, argument: unknown): Promis
   await showDiff(vscode.l10n.t('{0} so far: {1}', open.id, plain(open.feature, 50)), files);
 }
 
-export async function reviewWholeSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function reviewWholeSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectOf(longhaul, argument, vscode.l10n.t('Review the Whole Slice'));
   if (subject) await show(longhaul, subject.view, subject.slice, true);
 }
 
-export async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function approveSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Approve Slice'));
   if (!subject) return;
   const { view, slice, drafts, unadded } = subject;
   const count = drafts.length + unadded.length;
   if (slice !== waitingSlice(view.mission))
     throw new StaleActionError(vscode.l10n.t('{0} does not wait for your approval.', slice.id));
-  if (count === 0) return rule(longhaul, subject, 'approve', '');
+  if (count === 0) return sendReview(longhaul, subject, 'approve', '');
   const choice = await vscode.window.showInformationMessage(
     vscode.l10n.t('You have {0} on {1}.', plural(count, 'comment', vscode.l10n.t), slice.id),
     {
@@ -70,10 +91,10 @@ export async function approveSlice(longhaul: Longhaul, argument: unknown): Promi
     vscode.l10n.t('Request Changes'),
     vscode.l10n.t('Approve'),
   );
-  if (choice) await rule(longhaul, subject, choice === vscode.l10n.t('Approve') ? 'approve' : 'revise', '');
+  if (choice) await sendReview(longhaul, subject, choice === vscode.l10n.t('Approve') ? 'approve' : 'revise', '');
 }
 
-export async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function requestChanges(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Request Changes'));
   if (!subject) return;
   const prompt = vscode.l10n.t('Development revises the slice next.');
@@ -82,11 +103,11 @@ export async function requestChanges(longhaul: Longhaul, argument: unknown): Pro
     subject,
     { title: vscode.l10n.t('Request Changes to {0}', subject.slice.id), prompt },
     argument,
-    (text) => rule(longhaul, subject, 'revise', text),
+    (text) => sendReview(longhaul, subject, 'revise', text),
   );
 }
 
-export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
+async function rejectSlice(longhaul: Longhaul, argument: unknown): Promise<void> {
   const subject = await subjectToAnswer(longhaul, argument, vscode.l10n.t('Reject Slice'));
   if (!subject) return;
   const { view, slice } = subject;
@@ -119,7 +140,7 @@ export async function rejectSlice(longhaul: Longhaul, argument: unknown): Promis
   await withReason(longhaul, subject, { title: vscode.l10n.t('Reject {0}', slice.id), prompt }, argument, (reason) => {
     const paths = changes.map(({ path }) => path);
     refuseUnsaved(view.workRoot, paths);
-    return rule(longhaul, subject, 'reject', reason, preview?.id);
+    return sendReview(longhaul, subject, 'reject', reason, preview?.id);
   });
 }
 
@@ -138,34 +159,36 @@ async function show({ tabs }: Longhaul, view: MissionView, slice: FinishedSlice,
   await tabs.open(mission, slice, isRevision ? part : slice.feature, files);
 }
 
-/** With no slice named, the one in front, the one that waits, or else the owner's pick. */
+/** Resolves the slice: the given one, else the one in the active tab, else the one awaiting review, else a pick. */
 async function subjectOf(
   longhaul: Longhaul,
   argument: unknown,
   title: string,
 ): Promise<Pick<Subject, 'view' | 'slice' | 'question'> | undefined> {
   const given = OfSlice.parse(argument);
-  const view = await missionMeant(longhaul, given.mission);
+  const view = await requireShownMission(longhaul, given.mission);
   const { mission } = view;
   const name =
-    given.slice ?? (longhaul.tabs.inFront(mission) ?? waitingSlice(mission))?.id ?? (await pickSlice(mission, title));
+    given.slice ??
+    (longhaul.tabs.activeSlice(mission) ?? waitingSlice(mission))?.id ??
+    (await pickSlice(mission, title));
   if (name === undefined) return undefined;
   const slice = findSlice(mission, name);
   const question = slice === waitingSlice(mission) ? openReview(mission)?.seq : undefined;
   return { view, slice, question };
 }
 
-/** The slice with all that the owner has typed about it. Undefined when they go back to add a comment. */
+/** Resolves the slice and collects the owner's unsent comments on it. Undefined if the owner cancels. */
 async function subjectToAnswer(longhaul: Longhaul, argument: unknown, title: string): Promise<Subject | undefined> {
   const { threads, comments } = longhaul;
   const subject = await subjectOf(longhaul, argument, title);
   if (!subject) return undefined;
   const mission = subject.view.mission.id;
-  await threads.takeTyped(mission);
+  await threads.saveTyped(mission);
   const typed = threads.boxes.unadded(mission);
-  const fate = typed.length > 0 ? await askAboutUnadded(typed) : 'send';
-  if (!fate) return undefined;
-  if (fate === 'discard') threads.boxes.forget(mission, typed);
+  const decision = typed.length > 0 ? await askAboutUnadded(typed) : 'send';
+  if (!decision) return undefined;
+  if (decision === 'discard') threads.boxes.forget(mission, typed);
   return { ...subject, drafts: comments.of(mission, subject.slice.id), unadded: threads.boxes.unadded(mission) };
 }
 
@@ -180,7 +203,7 @@ async function askAboutUnadded(typed: string[]): Promise<'send' | 'discard' | un
   return picked?.fate;
 }
 
-/** Comments on lines are reason enough. */
+/** Asks for the reason of a review, and passes it to `use`. The reason is optional if there are line comments. */
 function withReason(
   { drafts }: Longhaul,
   { view, slice, question, drafts: comments, unadded }: Subject,
@@ -202,7 +225,7 @@ function withReason(
   return withText(drafts, request, OfSlice.parse(argument).text, use);
 }
 
-async function rule(
+async function sendReview(
   longhaul: Longhaul,
   subject: Subject,
   ruling: Review['ruling'],
@@ -229,7 +252,7 @@ async function rule(
     });
     if (!wasWaiting) showMessage('info', outcome.text, mission.halt ? forMission(view, [RESUME]) : []);
   } finally {
-    // The review may have been taken although no runner could be started for it.
+    // The review may have been recorded even if the command then failed to start a runner.
     if (mission.review.history.length > reviews) {
       const sent = drafts.map(({ id }) => id);
       longhaul.comments.remove(mission.id, sent);
@@ -243,6 +266,15 @@ async function commentOf({ view, slice }: Subject, draft: DraftComment): Promise
   const { path, line, text, code, snapshot } = draft;
   const uri = rightSide(view, slice, path);
   const isReal = !snapshot && uri.scheme === 'file';
-  const now = isReal ? lineNow(await readFile(uri.fsPath, 'utf8'), draft) : line;
+  const now = isReal ? currentLine(await readFile(uri.fsPath, 'utf8'), draft) : line;
   return { path, ...movedTo(now, draft), text, code };
+}
+
+/** VS Code passes a `CommentReply`, with the thread and the text, to the buttons of a comment box. */
+function addComment({ threads }: Longhaul, reply: unknown): Promise<void> {
+  return threads.add(reply as vscode.CommentReply);
+}
+
+function changeComment(how: Parameters<ReviewThreads['change']>[1]): (longhaul: Longhaul, comment: unknown) => void {
+  return ({ threads }, comment) => threads.change(comment, how);
 }

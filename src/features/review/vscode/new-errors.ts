@@ -2,25 +2,25 @@ import * as vscode from 'vscode';
 import { fileAt } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { pathIn, uriIn } from '../../../hosts/vscode/paths';
+import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
 
-/** A language server often reports twice in a row, and the first may be of a file that is half read. */
-const SETTLE_MS = 700;
+/** Debounces diagnostics: a language server often reports twice, and the first report may be of a half-read file. */
+const DEBOUNCE_MS = 700;
 
 interface EditorError {
   line: number;
   message: string;
 }
 
-/** Tells the runner of errors that the editor shows in the mission's files, and did not show before. */
+/** Reports to the runner the errors that the editor shows in the mission's files and did not show before. */
 export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposable {
-  /** The messages in each file while the mission had not changed it. */
+  /** Each file's error messages from before the mission changed it, by URI. */
   const old = new Map<string, string[]>();
   const stale = new Map<string, vscode.Uri>();
   let timer: NodeJS.Timeout | undefined;
 
-  const look = async (): Promise<void> => {
-    // The file may have changed a moment before the journal was last read.
+  const report = async (): Promise<void> => {
+    // Catch up with the journal first, in case the mission changed the file a moment ago.
     await follower.refresh();
     const { view } = follower;
     const uris = [...stale.values()];
@@ -34,7 +34,7 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
         );
       } else if (view.runnerPid !== null && !isDirty(uri)) {
         const errors = await newErrors(view, path, uri, old.get(uri.toString()));
-        await control.tell(view, { type: 'report_errors', path, errors });
+        await control.sendIfRunning(view, { type: 'report_errors', path, errors });
       }
     }
   };
@@ -43,8 +43,8 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
     if (stale.size === 0) return;
     timer ??= setTimeout(() => {
       timer = undefined;
-      look().catch(console.error);
-    }, SETTLE_MS);
+      report().catch(console.error);
+    }, DEBOUNCE_MS);
   };
   mark(vscode.languages.getDiagnostics().map(([uri]) => uri));
   return vscode.Disposable.from(
@@ -57,7 +57,7 @@ export function reportNewErrors({ follower, control }: Longhaul): vscode.Disposa
   );
 }
 
-/** With no earlier reading of the file, an error is new if its line is. */
+/** Returns the errors that are not among `old`. With no `old`, an error is new if its line is not in the baseline. */
 async function newErrors(
   view: MissionView,
   path: string,
@@ -90,7 +90,7 @@ function errorsIn(uri: vscode.Uri): EditorError[] {
     .map(({ range, message }) => ({ line: range.start.line + 1, message }));
 }
 
-/** Errors in unsaved typing are the owner's. */
+/** Errors in a file with unsaved changes are the owner's, and are not reported. */
 function isDirty(uri: vscode.Uri): boolean {
   return vscode.workspace.textDocuments.some(
     (document) => document.isDirty && document.uri.toString() === uri.toString(),

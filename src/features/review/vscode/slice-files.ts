@@ -5,9 +5,9 @@ import { activeSlices, type FinishedSlice, type Mission } from '../../../core/mi
 import { type Move, wholeMoveOf } from '../../../core/slices';
 import { changesOf } from '../../../hosts/client/diffs';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import type { FileDiff } from '../../../hosts/vscode/diff-tabs';
-import { pathIn, uriIn } from '../../../hosts/vscode/paths';
-import { treeFileOf, treeUri } from '../../../hosts/vscode/tree-files';
+import type { FileDiff } from '../../../hosts/vscode/documents/diff-tabs';
+import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
+import { snapshotFileOf, snapshotUri } from '../../../hosts/vscode/documents/snapshot-files';
 
 /** The slice that waits for the owner's review. */
 export function waitingSlice(mission: Mission): FinishedSlice | undefined {
@@ -22,25 +22,25 @@ export async function sliceDiff(view: MissionView, slice: FinishedSlice, move: M
     const left = { mission: mission.id, snapshot: move.from, path, slice: kind === 'deleted' ? slice.id : undefined };
     return {
       file: uriIn(workRoot, path),
-      left: kind === 'added' ? undefined : treeUri(workRoot, left),
+      left: kind === 'added' ? undefined : snapshotUri(workRoot, left),
       right: kind === 'deleted' ? undefined : rightSide(view, slice, path),
     };
   });
 }
 
-/** The real file while the owner may correct it, and otherwise the file as the slice left it. */
+/** Returns the diff's right side: the file on disk while the owner may correct it, or else the slice's snapshot. */
 export function rightSide({ mission, workRoot }: MissionView, slice: FinishedSlice, path: string): vscode.Uri {
   const file = uriIn(workRoot, path);
   if (isEditable(mission, slice, path) && existsSync(file.fsPath)) return file;
-  return treeUri(workRoot, { mission: mission.id, snapshot: slice.handoff.after, path, slice: slice.id });
+  return snapshotUri(workRoot, { mission: mission.id, snapshot: slice.handoff.after, path, slice: slice.id });
 }
 
-/** What a comment in this document would be about. Undefined where none can be made. */
+/** Returns the slice and file that a comment in this document would refer to. Undefined if it takes no comments. */
 export function placeOf(
   { mission, workRoot }: MissionView,
   uri: vscode.Uri,
 ): { slice: string; path: string; snapshot?: string } | undefined {
-  const file = treeFileOf(uri);
+  const file = snapshotFileOf(uri);
   if (file) {
     const slice = activeSlices(mission).find(({ id }) => id === file.slice && mission.id === file.mission);
     return slice && { slice: slice.id, path: file.path, snapshot: file.snapshot };
@@ -50,7 +50,7 @@ export function placeOf(
   return path && wholeMoveOf(mission, slice).paths.includes(path) ? { slice: slice.id, path } : undefined;
 }
 
-/** A mission that goes on provisionally may have changed the file again, which is no part of this slice. */
+/** True if the slice awaits review and no later slice has changed the file, as one may in a provisional mission. */
 function isEditable(mission: Mission, slice: FinishedSlice, path: string): boolean {
   const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
   return waitingSlice(mission) === slice && !later.some(({ touched }) => touched.has(path));

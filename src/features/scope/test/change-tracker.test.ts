@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { readIn } from '../../../../test/support/cli';
 import { scratchRepository, writeFiles } from '../../../../test/support/scratch';
-import { findRepository } from '../../../hosts/client/mission-view';
+import { findRepository } from '../../../platform/workspace/repository';
 import { launch } from '../../../hosts/runner/launch';
 import { startHeartbeat } from '../../../platform/store/heartbeat';
-import { changeTrackerOf } from '../run/change-tracker';
-import { settleOrphans } from '../run/orphans';
+import { changeTrackerOf } from '../run/tracking/change-tracker';
+import { cleanUpOrphans } from '../run/tracking/orphans';
 
-describe('the watch over commands', () => {
+describe('the change tracker', () => {
   let root, session, tracker;
   const begin = () => tracker.begin({ by: 'development', command: 'make', besideServices: false }, true);
 
@@ -28,18 +28,18 @@ describe('the watch over commands', () => {
     await assert.rejects(begin());
     session.authorship.restartFrom(undefined);
     writeFiles(root, { 'locked/a': '2' });
-    const suspect = await begin();
-    await tracker.end(suspect, () => undefined);
+    const tracked = await begin();
+    await tracker.end(tracked, () => undefined);
     assert.equal(readIn(root, 'locked/a'), '2');
-    assert.equal(suspect.tree, await session.workspace.snapshot());
+    assert.equal(tracked.tree, await session.workspace.snapshot());
   });
 
-  it('does not take what a build wrote for a stray when its runner has died', async () => {
+  it('does not take what a build wrote for an out-of-scope change when its runner has died', async () => {
     session.record({ type: 'files_churned', paths: ['target/'] });
     await begin();
     writeFiles(root, { 'target/a.o': '', 'other/b': '' });
     startHeartbeat(session.store)();
-    await settleOrphans(session);
+    await cleanUpOrphans(session);
     assert.deepEqual([...session.mission.fence.outOfScope.keys()], ['other/b']);
     assert.deepEqual([...session.mission.development.touched], ['other/b']);
   });

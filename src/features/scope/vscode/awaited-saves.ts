@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { Mission } from '../../../core/mission';
-import type { Action } from '../../../hosts/vscode/actions';
-import { uriIn } from '../../../hosts/vscode/paths';
-import { plain } from '../../../hosts/vscode/plain-text';
+import type { Action } from '../../../hosts/vscode/ui/actions';
+import { uriIn } from '../../../hosts/vscode/documents/paths';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { describeAwaitedSaves } from '../model/fence/policy';
 
 const MAX_BUTTONS = 3;
@@ -16,7 +16,7 @@ interface SaveRequest {
   actions: Action[];
 }
 
-/** What the status bar, Progress and a notification show while unsaved files hold an agent up. */
+/** Returns what the status bar, the Progress view and a notification show while unsaved files hold an agent up. */
 export function awaitedSaves({ fence: { awaitedSaves: paths } }: Mission, root: string): SaveRequest | undefined {
   const reason = describeAwaitedSaves(paths, vscode.l10n.t);
   if (reason === undefined) return undefined;

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { PLAN_FILES } from '../../../core/agent-folder';
-import { isOnlyCheck, needsServices } from '../../../core/checks';
+import { isOnlyCheck } from '../../../core/checks';
 import type { Mission } from '../../../core/mission';
 import { Authorship } from '../../../engine/authorship';
 import { refuseLostWorktree } from '../../../engine/locks';
 import { sandboxOf } from '../../../engine/open-step-context';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
-import { repositoryHere, withProvider } from '../../../hosts/cli/here';
+import { repositoryHere, withProvider } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import type { OfMission } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';
@@ -17,16 +17,17 @@ import { UserError } from '../../../lib/user-error';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
 import { namedFile } from '../../planning/run/plan-input';
-import { refuseAgent } from '../../scope/run/agent-mark';
-import { SERVICE_WAIT_SECONDS } from '../../scope/run/services';
-import { settingFor } from '../../scope/run/setting';
+import { refuseAgent } from '../../scope/run/shell/agent-mark';
+import { commandEnvironment } from '../../scope/run/shell/environment';
+import { SERVICE_WAIT_SECONDS } from '../../scope/run/shell/services';
+import { needsServices } from '../model/checks';
 
-/** Runs one assertion's check for the owner, on the present tree. It is no evidence, and nothing is recorded. */
+/** Runs one assertion's check for the owner, on the current tree. Nothing is recorded, so it is not evidence. */
 export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {
   const repository = await repositoryHere();
   await refuseAgent(repository);
   const { mission } = await MissionView.open(repository, flags.mission);
-  if (flags.contract !== undefined) await takeContract(mission, flags.contract, wanted);
+  if (flags.contract !== undefined) await useContract(mission, flags.contract, wanted);
   const { assertions } = mission.plan.contract;
   const assertion = assertions.find(({ id }) => id.toLowerCase() === wanted.toLowerCase());
   if (!assertion)
@@ -51,8 +52,8 @@ async function runCheck(
   await refuseLostWorktree(provider, mission);
   const workspace = provider.workspace({ place: mission.place });
   const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
-  const setting = settingFor({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
-  // The command's processes end with this one, however it ends.
+  const setting = commandEnvironment({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
+  // The signal is never aborted: the command's processes end with this process, however it ends.
   const { signal } = new AbortController();
   const services = needsServices(mission, { kind: 'assertion', subject: id, command })
     ? mission.plan.project.services
@@ -71,8 +72,8 @@ async function runCheck(
   }
 }
 
-/** Only this process's copy of the mission changes. Problems elsewhere in the contract do not hold the check up. */
-async function takeContract(mission: Mission, file: string, wanted: string): Promise<void> {
+/** Replaces the contract in this process's copy of the mission. Problems in other assertions are ignored. */
+async function useContract(mission: Mission, file: string, wanted: string): Promise<void> {
   const source =
     file === '-' ? { name: PLAN_FILES.contract, bytes: await buffer(process.stdin) } : namedFile(resolve(file));
   const { contract, problems } = readPlanFiles({ contract: source });

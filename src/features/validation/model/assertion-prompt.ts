@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Prompt } from '../../../core/command-declaration';
+import type { ChoicePrompt } from '../../../core/command-declaration';
 import type { Mission } from '../../../core/mission';
 import { assertionStatus } from '../../../core/status';
 import type { Translate } from '../../../lib/text';
@@ -8,13 +8,13 @@ import { UserError } from '../../../lib/user-error';
 /** What an editor command gets from a row of the Progress view, an item of the Testing view or a key binding. */
 export const AssertionArgument = z.object({ id: z.string(), reason: z.string() }).partial().catch({});
 
-/** The id of the assertion that `given` names, or else a choice among all assertions. */
+/** Returns the id of the assertion that `given` names, or else a prompt to choose among all assertions. */
 export function assertionPrompt(
   mission: Mission,
   given: unknown,
   title: string,
   t: Translate,
-): Exclude<Prompt<string>, { prompt: string }> {
+): { value: string } | ChoicePrompt<string> {
   const { assertions } = mission.plan.contract;
   const named = AssertionArgument.parse(given).id;
   const found = assertions.find(({ id }) => named === id || named === `assertion ${id}`);

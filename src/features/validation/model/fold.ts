@@ -1,17 +1,17 @@
-import { assertionsToJudge, outcomeOf } from '../../../core/checks';
 import type { Event, EventOf } from '../../../core/events';
 import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
 import { assertDefined, isValidatorsTopic, type Mission, openValidation } from '../../../core/mission';
 import { putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
-import { failuresOf } from '../../../core/validation';
 import type { Validation } from '../schema/state';
-import { bearsOn, PROOF_RULES } from './proving';
-import { lackOf } from './verdict';
+import { assertionsToJudge, outcomeOf } from './checks';
+import { failuresOf } from './due';
+import { countsFor, PROOF_RULES } from './proving';
+import { evidenceShortfall } from './verdict';
 
 const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
 
-/** The fold of the events that lead from the baseline to a proof. Nothing else makes a mission done. */
+/** Folds the events that lead from the baseline to a proof. Nothing else can mark a mission as done. */
 export function applyValidation(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'baseline_recorded':
@@ -23,16 +23,16 @@ export function applyValidation(mission: Mission, event: Event): void {
       return;
     }
     case 'evidence_recorded':
-      return takeEvidence(mission, event.evidence);
+      return trackEvidence(mission, event.evidence);
     case 'runner_started':
     case 'gate_requested':
     case 'files_changed':
       return mission.validation.reusable.clear();
     case 'slice_finished':
-      return moveWork(mission, event.snapshot);
+      return markOutdated(mission, event.snapshot);
     case 'slices_undone':
     case 'slices_redone':
-      return moveWork(mission, event.after);
+      return markOutdated(mission, event.after);
     case 'conversation_opened':
       // A validator can cite only what it gathered itself, in the conversation that gives the verdict.
       if (isValidatorsTopic(mission, event.topic)) validationOf(mission).gathered.clear();
@@ -46,7 +46,7 @@ export function applyValidation(mission: Mission, event: Event): void {
     case 'trial_decided':
       return decideCheck(mission, event);
     case 'verdict_given':
-      return takeVerdict(mission, event);
+      return recordVerdict(mission, event);
     case 'validation_finished':
       return finishValidation(mission, event);
     case 'plan_amended':
@@ -59,7 +59,7 @@ export function applyValidation(mission: Mission, event: Event): void {
   }
 }
 
-/** Resets the fix attempts when the owner resumes. It must run while `mission.halt` still says why the mission stood. */
+/** Resets the fix attempts when the owner resumes. It must run before the steering fold clears `mission.halt`. */
 export function applyResumedFixes(mission: Mission, event: Event): void {
   if (event.type !== 'mission_resumed') return;
   if (mission.halt?.status === 'blocked') mission.validation.fixAttempts = { fixRounds: 0 };
@@ -67,7 +67,7 @@ export function applyResumedFixes(mission: Mission, event: Event): void {
   if (mission.halt || mission.question) mission.validation.fixAttempts.unfixed = undefined;
 }
 
-function takeEvidence(mission: Mission, evidence: Evidence): void {
+function trackEvidence(mission: Mission, evidence: Evidence): void {
   const { reusable, timings } = mission.validation;
   switch (evidence.by) {
     case 'runner':
@@ -100,7 +100,7 @@ function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baselin
 function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
   const validation = validationOf(mission);
   const evidence = evidenceOf(mission, id);
-  if (!validation.hasOldRules && !bearsOn(validation, evidence)) return;
+  if (!validation.hasOldRules && !countsFor(validation, evidence)) return;
   const outcome = outcomeOf(mission, trial, evidence);
   validation.trials.push({ trial, evidence, outcome });
   if (flaky) mission.validation.flaky.add(trial.subject);
@@ -116,13 +116,14 @@ function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'
   }
 }
 
-function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<'verdict_given'>): void {
+function recordVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<'verdict_given'>): void {
   const validation = validationOf(mission);
-  // The event's word is not enough here either: a pass stands only on the evidence that its surface needs.
+  // Do not trust the event: a pass counts only with the evidence that the assertion's surface requires.
   const asked = validator === 'behaviour' ? assertionsToJudge(mission, validation) : [];
   const assertions = claimed.assertions.flatMap((judgement) => {
     const assertion = asked.find(({ id }) => id === judgement.id);
-    const lack = assertion && judgement.passed ? lackOf(mission, validation, assertion, judgement.evidence) : undefined;
+    const lack =
+      assertion && judgement.passed ? evidenceShortfall(mission, validation, assertion, judgement.evidence) : undefined;
     return assertion ? [lack ? { ...judgement, passed: false, reason: lack } : judgement] : [];
   });
   validation.verdicts[validator] = { ...claimed, assertions };
@@ -137,11 +138,11 @@ function takeVerdict(mission: Mission, { validator, verdict: claimed }: EventOf<
 
 function finishValidation(mission: Mission, event: EventOf<'validation_finished'>): void {
   const validation = validationOf(mission);
-  // The event's word is not enough: nothing is sealed or done unless the recorded results bear it out.
+  // Do not trust the event: nothing is sealed or done unless the recorded results support it.
   const shown = validation.isOutdated ? [OUTDATED] : failuresOf(mission, validation);
   const failures = event.failures.length > 0 || validation.hasOldRules ? event.failures : shown;
   validation.end = { at: event.at, failures, changes: event.changes, changedSince: event.changedSince };
-  // A done mission stays done on its own tree, whatever a later gate finds on another.
+  // A mission that is done stays done, even if a later gate fails on another tree.
   if (mission.proof) return;
   if (failures.length > 0) {
     mission.validation.fixAttempts.unfixed = { milestone: validation.milestone, failures };
@@ -157,12 +158,15 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   else mission.validation.sealed.add(validation.milestone);
 }
 
-function moveWork(mission: Mission, tree: Snapshot): void {
+function markOutdated(mission: Mission, tree: Snapshot): void {
   const validation = openValidation(mission);
   if (validation) validation.isOutdated = tree !== validation.snapshot;
 }
 
-/** A validation under way is taken up again if its tree is the same, but the terms or an ignored file may not be. */
+/**
+ * Clears the open validation's results. It can be resumed if its tree is unchanged, but the plan, the excluded tests or
+ * an ignored file may have changed.
+ */
 function restartValidation(mission: Mission): void {
   const validation = openValidation(mission);
   if (!validation) return;
@@ -176,7 +180,7 @@ function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'
   putFirst(mission, { ...feature });
   mission.fixes.set(feature.id, failures);
   mission.validation.fixAttempts.unfixed = undefined;
-  mission.validation.fixAttempts.insisted = undefined;
+  mission.validation.fixAttempts.isSentBack = undefined;
   if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind)))
     mission.validation.fixAttempts.fixRounds++;
 }

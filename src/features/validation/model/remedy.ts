@@ -1,21 +1,20 @@
 import type { NewEvent } from '../../../core/events';
-import { type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
+import { describeFailure, type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { fixFor } from '../../../core/queue';
-import { describeFailure } from '../../../core/validation';
 import { plural, someOf } from '../../../lib/text';
 import type { FixAttempts } from '../schema/state';
 
-/** What becomes of a failed validation: a fix while one may help, and otherwise a word with the owner. */
+/** Decides what follows a failed validation: a fix while one may help, and otherwise a question or a block. */
 export function remedyFor(
   mission: Mission,
   { milestone, failures: all }: NonNullable<FixAttempts['unfixed']>,
 ): NewEvent {
-  const { fixRounds, insisted } = mission.validation.fixAttempts;
+  const { fixRounds, isSentBack } = mission.validation.fixAttempts;
   // A change outside the scope may be the owner's own, so no agent is sent to revert it.
   const failures = all.filter(({ kind }) => kind !== 'scope');
   if (failures.length === 0) return { type: 'strays_found', paths: all.map(({ subject }) => subject) };
-  if (!insisted && failures.some((failure) => isDisputed(mission, failure)))
+  if (!isSentBack && failures.some((failure) => isDisputed(mission, failure)))
     return { type: 'objections_raised', failures: failures.filter(isGuardFailure) };
   const reversal = reversalIn(mission, failures);
   if (reversal) return { type: 'reversal_found', ...reversal };
@@ -23,14 +22,14 @@ export function remedyFor(
   const sent = new Set([...mission.fixes.values()].flat().map(failureKey));
   const isForOwner = (failure: Failure): boolean =>
     isGuardFailure(failure) && (sent.has(failureKey(failure)) || !hasRounds);
-  if (failures.every(isForOwner) && !insisted) return { type: 'objections_raised', failures };
+  if (failures.every(isForOwner) && !isSentBack) return { type: 'objections_raised', failures };
   if (hasRounds) return { type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures };
   const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;
   const listed = someOf(failures.map(describeFailure), 3, '; ');
   return { type: 'mission_blocked', reason: `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed}.` };
 }
 
-/** A test that was weakened while a check ran, and in no slice, may be the owner's work from another editor. */
+/** True for a test that was weakened while a check ran and in no slice. That may be the owner's own edit. */
 function isDisputed({ slices, development: { touched } }: Mission, { kind, subject }: Failure): boolean {
   return kind === 'weakened' && touched.has(subject) && !slices.some((slice) => slice.touched.has(subject));
 }

@@ -5,7 +5,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
-import { redHooks } from '../../hooks/model/due';
+import { failingHooks } from '../../hooks/model/due';
 import { type CheckRun, weakenedTests } from '../model/guards/test-guard';
 import type { Validation } from '../schema/state';
 import { gateGuardFailures } from './gate-guards';
@@ -14,7 +14,7 @@ import { missionChanges } from './work';
 
 const MAX_MARKED_BYTES = 64 << 20;
 
-/** Records what code holds against a validation's tree, besides its trials. */
+/** Runs the guards on a validation's tree, and records their failures. */
 export async function checkGuards(
   context: StepContext,
   { milestone, snapshot, trials }: Validation,
@@ -32,22 +32,25 @@ export async function checkGuards(
     ...(await markerFailures(session, snapshot)),
     ...(milestone === null ? await gateGuardFailures(session, snapshot, ours) : []),
     ...contributed,
-    ...redHooks(mission),
+    ...failingHooks(mission),
   ];
   session.record({ type: 'guards_checked', objections: guardFailures, testChanges: weakened.testChanges });
 }
 
-/** Development hears of each weakened test once at a handoff. If it insists, validation takes it up. */
+/**
+ * Returns the guard failures that refuse a handoff. Each weakened test refuses only one handoff: if Development keeps
+ * the change, validation deals with it.
+ */
 export async function handoffGuardFailures(session: Session, runs: CheckRun[]): Promise<Failure[]> {
   const { mission, workspace, store } = session;
   const tree = await workspace.snapshot();
   const { objections } = weakenedTests(mission, await textChanges(session, tree), runs, (id) => outputOf(store, id));
   const refused = mission.slices.flatMap(({ refusals }) => refusals.flatMap(({ failures }) => failures));
-  const heard = new Set([...refused, ...[...mission.fixes.values()].flat()].map(failureKey));
-  return [...objections.filter((each) => !heard.has(failureKey(each))), ...(await markerFailures(session, tree))];
+  const reported = new Set([...refused, ...[...mission.fixes.values()].flat()].map(failureKey));
+  return [...objections.filter((each) => !reported.has(failureKey(each))), ...(await markerFailures(session, tree))];
 }
 
-/** The files of this tree that still hold a merge's markers. */
+/** Returns a failure for each file in this tree that still has merge conflict markers. */
 async function markerFailures(session: Session, tree: Snapshot): Promise<Failure[]> {
   const { mission, workspace } = session;
   const marked = mission.threads.merges.flatMap(({ conflicts }) =>

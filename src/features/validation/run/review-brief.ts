@@ -1,19 +1,20 @@
-import { assertionsToJudge, ownAssertions } from '../../../core/checks';
+import { ownAssertions } from '../../../core/checks';
+import { describeFailure } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
 import type { FileChange } from '../../../core/snapshot';
-import { describeFailure } from '../../../core/validation';
 import { bullets, describeAssertion, section, sections } from '../../../engine/prompt-text';
 import { oneLine, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { remarksOf } from '../../review/schema/review';
+import { assertionsToJudge } from '../model/checks';
 import { isTestPath } from '../model/guards/weakening';
-import { needOf } from '../model/verdict';
+import { requiredEvidence } from '../model/verdict';
 import type { Validation } from '../schema/state';
 
-/** What a reviewer is shown of the work. None of Development's words are in it. */
+/** What a reviewer is shown of the work. It has none of Development's own account of it. */
 export interface Work {
   changes: FileChange[];
   diff: string;
@@ -21,7 +22,7 @@ export interface Work {
   ownersLines?: string[];
 }
 
-/** The goal and the features are worded as orders, which a reviewer must not take for its own. */
+/** The goal and the features are worded as orders, so this tells a reviewer not to carry them out. */
 const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
 
 export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
@@ -37,7 +38,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
     section('What the developer was asked to do', bullets(features.map((each) => describeFeature(mission, each)))),
     stillToCome(mission),
-    section('Already run by the runner', bullets(trials.map(describeTrial))),
+    section('Already run by the runner', bullets(trials.map(describeCheckResult))),
     section(
       'Changes to existing tests: the plan allows them, so see that none hides a regression',
       bullets((guards?.testChanges ?? []).slice(0, 40).map(describeFailure)),
@@ -92,7 +93,7 @@ function describeFeature({ review: { revisions } }: Mission, { id, description, 
 }
 
 function describeClaim(assertion: Assertion): string {
-  const need = needOf(assertion);
+  const need = requiredEvidence(assertion);
   return `${describeAssertion(assertion)}${need ? `\nTo pass, it needs ${need}.` : ''}`;
 }
 
@@ -114,7 +115,10 @@ function describeWork({ development: { ignored } }: Mission, { changes, diff, ow
   );
 }
 
-/** Git's own headings cost tokens, and their a/ and b/ end up in the paths of findings. A hunk's lines all begin with a mark. */
+/**
+ * Replaces git's file headers, which cost tokens and whose a/ and b/ prefixes end up in the paths of findings. No line
+ * of a hunk can match, since each begins with a space, + or -.
+ */
 function withPlainHeadings(diff: string): string {
   return diff.replace(
     /^diff --git a\/(.+) b\/\1\n(?:(?:index|new file mode|deleted file mode) .*\n)*(?:--- .*\n\+\+\+ .*\n)?/gm,
@@ -122,7 +126,7 @@ function withPlainHeadings(diff: string): string {
   );
 }
 
-function describeTrial({ trial, outcome }: Validation['trials'][number]): string {
+function describeCheckResult({ trial, outcome }: Validation['trials'][number]): string {
   const result = outcome === 'failed_before' ? 'fails as it did before the mission' : outcome;
   return `${trial.subject} ${result}: ${oneLine(trial.command, 200)}`;
 }

@@ -5,17 +5,17 @@ import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { changedUnder } from '../../scope/model/jobs/blame';
-import { editsBetween } from '../../scope/run/edits';
+import { changedUnder } from '../../scope/model/fence/blame';
+import { editsBetween } from '../../scope/run/snapshots/edits';
 import { type AuthoredChange, pinnedCommands } from '../model/guards/test-guard';
 import type { TextChange } from '../model/guards/text-change';
 import { isTestPath, weakeningsIn } from '../model/guards/weakening';
 
 const MAX_TEXT_BYTES = 1 << 20;
-/** They say what a command such as `npm test` really runs, so they are read even when unchanged. */
+/** These files define what a command such as `npm test` really runs, so they are read even when unchanged. */
 const SCRIPTS = ['package.json', 'Makefile'];
 
-/** Every file that differs from the baseline, or from another tree, as text. */
+/** Returns the old and new text of every file that differs from `from`, by default the baseline. Skips secrets. */
 export async function textChanges(
   { mission, workspace }: Session,
   to: Snapshot,
@@ -36,8 +36,8 @@ export async function textChanges(
 }
 
 /**
- * Checks run the mission's code, which could rewrite a test and pass that off as the owner's edit. So of these paths,
- * which changed under one, those that weaken a test count as the mission's.
+ * Attributes to the mission any test that was weakened while a check ran. A check runs the mission's code, which could
+ * otherwise rewrite a test and have that pass for the owner's edit.
  */
 export async function claimWeakened(
   session: Session,

@@ -3,19 +3,19 @@ import { missionFile, PLAN_FILES } from '../../../core/agent-folder';
 import { assertionStatus } from '../../../core/status';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { uriIn } from '../../../hosts/vscode/paths';
-import { plain } from '../../../hosts/vscode/plain-text';
+import { uriIn } from '../../../hosts/vscode/documents/paths';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { messageOf } from '../../../lib/user-error';
 import { printable } from '../../../lib/write-markdown';
-import { Tried } from '../../planning/vscode/check-runs';
+import { TryOutput } from '../../planning/vscode/check-runs';
 
-/** The contract in the Testing view: the runner's results as they come, and each check to run by hand. */
+/** Shows the contract in the Testing view, with the runner's results, and lets the owner run each check by hand. */
 export class AssertionTests implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController('longhaul', vscode.l10n.t('Longhaul Contract'));
   private readonly runnable = new vscode.TestTag('check');
   private readonly listening: vscode.Disposable;
   private contract = '';
-  /** What was last shown of the runner's result for each assertion. */
+  /** The runner's result that was last shown for each assertion. */
   private readonly published = new Map<string, string>();
   private publishing = Promise.resolve();
 
@@ -66,7 +66,7 @@ export class AssertionTests implements vscode.Disposable {
 
   private async publish(view: MissionView): Promise<void> {
     const { mission } = view;
-    const news = [...this.controller.items].flatMap(([id, item]) => {
+    const changed = [...this.controller.items].flatMap(([id, item]) => {
       const status = assertionStatus(mission, id);
       const state =
         status === 'pending' ? undefined : `${status} ${mission.validation.results.get(id)?.evidence.join()}`;
@@ -75,11 +75,11 @@ export class AssertionTests implements vscode.Disposable {
       else this.published.set(id, state);
       return [{ item, status }];
     });
-    const reset = news.filter(({ status }) => status === 'pending').map(({ item }) => item);
+    const reset = changed.filter(({ status }) => status === 'pending').map(({ item }) => item);
     if (reset.length > 0) this.controller.invalidateTestResults(reset);
-    const decided = news.filter(({ status }) => status !== 'pending');
+    const decided = changed.filter(({ status }) => status !== 'pending');
     if (decided.length === 0) return;
-    const { detailText } = await import('../../../hosts/vscode/detail-text');
+    const { detailText } = await import('../../../hosts/vscode/documents/detail-text');
     const texts = await Promise.all(decided.map(({ item }) => detailText(view, { kind: 'assertion', id: item.id })));
     // The owner did not ask for this run, so it must not open the results or take the focus.
     const request = new vscode.TestRunRequest(
@@ -109,10 +109,10 @@ export class AssertionTests implements vscode.Disposable {
       run.started(item);
       try {
         const args = ['try', '--json', '--mission', mission.id, '--', item.id];
-        const tried = Tried.parse(
+        const result = TryOutput.parse(
           JSON.parse(await control.call(repository.root, args, { answers: [1], signal: ending.signal })),
         );
-        report(run, item, tried.passed, `$ ${tried.command}\n${tried.output}`, tried.seconds * 1000);
+        report(run, item, result.passed, `$ ${result.command}\n${result.output}`, result.seconds * 1000);
       } catch (error) {
         if (token.isCancellationRequested) run.skipped(item);
         else run.errored(item, new vscode.TestMessage(messageOf(error)));

@@ -7,16 +7,16 @@ import type { Question } from '../../../core/question';
 import type { Choice } from '../../../core/question-kind';
 import { UserError } from '../../../lib/user-error';
 import type { MissionView } from '../../client/mission-view';
-import { answersTo, questionText } from '../answers-to';
-import { withWords } from '../dashboard/choices';
+import { answersTo, questionText } from '../mission/question-actions';
+import { withTypedText } from '../dashboard/status-view';
 import type { Longhaul } from '../longhaul';
-import { perform } from '../messages';
-import { answerDraft } from '../mission-drafts';
-import { plain } from '../plain-text';
-import { StaleActionError } from '../stale-action-error';
-import { saveFiles } from '../unsaved';
+import { perform } from '../ui/messages';
+import { answerDraft } from '../ui/mission-drafts';
+import { plain } from '../ui/plain-text';
+import { StaleActionError } from '../ui/stale-action-error';
+import { saveFiles } from '../documents/unsaved';
 import { withText } from './ask-text';
-import { offeringTheFile } from './file-problems';
+import { withOpenFileButton } from './file-problems';
 
 /** Matches the runner's errors for an answer to a question that is no longer open. */
 const CLOSED = /has no open question|is done already|has been answered already/;
@@ -46,7 +46,7 @@ export async function reject(longhaul: Longhaul, argument: unknown): Promise<voi
   const { mission } = view;
   const given = Argument.parse(argument).text;
   const { editor, input } = firstChoice(mission, question, 'reject') ?? {};
-  if (editor) return perform(withWords({ args: [], takesText: true, ...editor }, given));
+  if (editor) return perform(withTypedText({ args: [], takesText: true, ...editor }, given));
   const request = {
     draft: answerDraft(mission, question.seq),
     title: input?.title ?? vscode.l10n.t('Reject'),
@@ -115,12 +115,12 @@ function answered({ mission }: MissionView): StaleActionError {
 
 async function answer(longhaul: Longhaul, view: MissionView, command: CommandOf<'approve' | 'reject'>): Promise<void> {
   const { control } = longhaul;
-  // Another window may have answered while the owner typed, and may do so until this answer is taken.
+  // Another window may have answered while the owner typed, and still can until the runner accepts this answer.
   const { question } = await openQuestion(longhaul, { mission: view.mission.id, question: command.question });
   const files = kindOf(question).files?.(view.mission);
   if (files) await saveFiles(view.repository.root, files);
   try {
-    await offeringTheFile(view.repository.root, control.send(view, command));
+    await withOpenFileButton(view.repository.root, control.send(view, command));
   } catch (error) {
     // Other errors pass through: one can come after the answer was recorded, if no runner could be started.
     if (error instanceof UserError && CLOSED.test(error.message)) throw answered(view);

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Drafts } from '../drafts';
-import { plain } from '../plain-text';
+import type { Drafts } from '../ui/drafts';
+import { plain } from '../ui/plain-text';
 import { openTemplate, templates } from '../start/templates';
-import { BACK, pickRow } from '../steps';
+import { BACK, pickRow } from '../ui/steps';
 
 export const GOAL_DRAFT = 'goal';
 
-/** Typed words, or the document that holds them. */
+/** The goal as typed text, or the document that contains it. */
 export type GoalSource = string | vscode.TextDocument;
 
 interface Choice extends vscode.QuickPickItem {

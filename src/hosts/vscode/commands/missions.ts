@@ -3,23 +3,23 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { missionFile } from '../../../core/agent-folder';
-import { Deletion } from '../../../core/deletion';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { UserError } from '../../../lib/user-error';
-import { openOrFiled } from '../../client/filed-mission';
+import { Deletion } from '../../client/deletion';
+import { openOrPreview } from '../../client/files-only-mission';
 import { everyMission } from '../../client/mission-list';
 import { missionsIn } from '../../client/mission-view';
 import { runningMission } from '../../client/running-mission';
-import { ActionableError } from '../actionable-error';
+import { ActionableError } from '../ui/actionable-error';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
-import { pathIn } from '../paths';
-import { plain } from '../plain-text';
-import { StaleActionError } from '../stale-action-error';
-import { refuseUnsaved } from '../unsaved';
+import { showMessage } from '../ui/messages';
+import { pathIn } from '../documents/paths';
+import { plain } from '../ui/plain-text';
+import { StaleActionError } from '../ui/stale-action-error';
+import { refuseUnsaved } from '../documents/unsaved';
 import { factsOf, type MissionEntry, rowIdOf, stateOf, titleOf } from '../views/mission-rows';
 import { showProgress } from './documents';
-import { carryOn } from './resume-mission';
+import { resumeWithProgress } from './resume-mission';
 
 const MissionAction = z.object({
   root: z.string(),
@@ -40,7 +40,7 @@ export async function actOnMission({ follower }: Longhaul, argument: unknown): P
   await vscode.commands.executeCommand(command, ...args);
 }
 
-/** `argument` is a row's id, or a folder, which stands for its running or latest mission. */
+/** Switches to a mission. `argument` is a row's id, or a folder, which means its running or newest mission. */
 export async function switchFolder(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { follower } = longhaul;
   const folder = (await follower.repositories.list()).find(({ root }) => root === argument);
@@ -88,11 +88,11 @@ export async function deleteMission(longhaul: Longhaul, argument: unknown): Prom
   const flags = choice === discard ? ['--discard-work'] : [];
   const shown = choice === discard ? await ask(...flags) : plan;
   if (choice === discard && !(await confirm(shown, [vscode.l10n.t('Delete and Discard the Work')]))) return;
-  refuseTyping(entry, choice === discard);
+  refuseUnsavedEdits(entry, choice === discard);
   await change(longhaul, entry, 'delete', '--yes', '--digest', shown.digest, ...flags);
 }
 
-/** For a mission that need not be the one shown. */
+/** Stops a mission from the list, which need not be the one that the window shows. */
 export async function stopListed(longhaul: Longhaul, argument: unknown): Promise<void> {
   const entry = await entryFor(longhaul, argument, vscode.l10n.t('Stop Mission'), () => true);
   if (entry) await change(longhaul, entry, 'stop');
@@ -116,8 +116,8 @@ function refuseRunning(entry: MissionEntry): void {
   ]);
 }
 
-/** What is typed and not saved is in nobody's list of what goes. */
-function refuseTyping({ repository, listed }: MissionEntry, discardsWork: boolean): void {
+/** The deletion's preview sees only the disk, so unsaved edits in the affected folders would be lost unannounced. */
+function refuseUnsavedEdits({ repository, listed }: MissionEntry, discardsWork: boolean): void {
   const worktree = 'error' in listed || discardsWork ? null : listed.worktree;
   for (const root of [join(repository.root, missionFile(listed.id, '')), worktree]) {
     if (!root || !existsSync(root)) continue;
@@ -131,11 +131,11 @@ function refuseTyping({ repository, listed }: MissionEntry, discardsWork: boolea
 async function offerRebuild(longhaul: Longhaul, { repository, listed }: MissionEntry): Promise<void> {
   const question = vscode.l10n.t('Only the files of this mission are here. Resuming rebuilds it from them.');
   if (await vscode.window.showInformationMessage(question, { modal: true }, vscode.l10n.t('Resume')))
-    await carryOn(longhaul, await openOrFiled(repository, listed.id), {});
+    await resumeWithProgress(longhaul, await openOrPreview(repository, listed.id), {});
 }
 
 async function change(longhaul: Longhaul, entry: MissionEntry, ...words: [string, ...string[]]): Promise<void> {
-  await longhaul.follower.during(() => call(longhaul, entry, ...words));
+  await longhaul.follower.pollAfter(() => call(longhaul, entry, ...words));
   await longhaul.missions.read();
 }
 
@@ -156,7 +156,7 @@ function gone(): StaleActionError {
   return new StaleActionError(vscode.l10n.t('That mission has been deleted meanwhile.'));
 }
 
-/** The mission of a row, or else the owner's pick among those that fit. */
+/** Returns the mission of the row in `argument`, or else lets the owner pick one for which `fits` is true. */
 async function entryFor(
   { follower, missions }: Longhaul,
   argument: unknown,
@@ -165,7 +165,7 @@ async function entryFor(
 ): Promise<MissionEntry | undefined> {
   const reading = follower.refresh().then(() => missions.read());
   const all = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => reading);
-  // A button in the title of a view is given the row that has the focus, which may be another view's.
+  // A button in a view's title receives the focused row, which may belong to another view.
   if (typeof argument === 'string' && argument.startsWith('mission ')) {
     const entry = all.find((each) => rowIdOf(each) === argument);
     if (!entry) throw gone();
@@ -181,7 +181,11 @@ async function entryFor(
         entry,
       }));
   if (!all.some(fits)) throw new StaleActionError(vscode.l10n.t('The open folders have no mission for that.'));
-  const shelf = { label: vscode.l10n.t('Archived'), kind: vscode.QuickPickItemKind.Separator, entry: undefined };
+  const archivedGroup = {
+    label: vscode.l10n.t('Archived'),
+    kind: vscode.QuickPickItemKind.Separator,
+    entry: undefined,
+  };
   const how = { title, placeHolder: vscode.l10n.t('Which mission?'), matchOnDetail: true };
-  return (await vscode.window.showQuickPick([...items(false), shelf, ...items(true)], how))?.entry;
+  return (await vscode.window.showQuickPick([...items(false), archivedGroup, ...items(true)], how))?.entry;
 }

@@ -1,21 +1,21 @@
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { UserError } from '../../../lib/user-error';
-import { findRepository, type Repository } from '../../client/mission-view';
-import { ActionableError } from '../actionable-error';
+import { findRepository, type Repository } from '../../../platform/workspace/repository';
+import { ActionableError } from '../ui/actionable-error';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../messages';
-import { plain } from '../plain-text';
-import { openFolders } from '../repositories';
-import { startOptions } from '../start-options';
+import { showMessage } from '../ui/messages';
+import { plain } from '../ui/plain-text';
+import { openFolders } from '../mission/repositories';
+import { startOptions } from '../start/start-options';
 import { type Choices, NO_CHOICES, settingsOf } from '../start/choices';
 import { ChoicesDraft } from '../start/draft';
 import { confirmChoices } from '../start/summary';
 import { firstBlank } from '../start/templates';
-import { BACK } from '../steps';
+import { BACK } from '../ui/steps';
 import { askGoal, GOAL_DRAFT, type GoalSource } from './ask-goal';
 import { showProgress } from './documents';
-import { offeringTheFile } from './file-problems';
+import { withOpenFileButton } from './file-problems';
 
 /** A key binding or another extension may give the goal as the argument. */
 export function startMission(longhaul: Longhaul, goal: unknown): Promise<void> {
@@ -40,7 +40,7 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
   const folder = await chooseFolder();
   const repository = folder && (await repositoryOrOffer(longhaul, folder));
   if (!folder || !repository) return;
-  // A goal given as text starts at once, and remembered choices hold only where the owner sees them.
+  // A goal given as text starts at once, without the saved choices, since the owner would not get to see them.
   const isAtOnce = typeof given === 'string';
   const draft = new ChoicesDraft(drafts, repository.root, {
     ...(isAtOnce && { ...NO_CHOICES, agent: undefined }),
@@ -58,14 +58,14 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
   const chosen = settingsOf(draft.choices);
   const settings = { goal: goalOf(source), ...chosen, options: { ...configured, ...chosen.options } };
   const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    offeringTheFile(repository.root, control.start(repository, settings)),
+    withOpenFileButton(repository.root, control.start(repository, settings)),
   );
   if (source === drafts.get(GOAL_DRAFT)) drafts.clear(GOAL_DRAFT);
   for (const notice of notices) showMessage('info', notice);
   await showProgress();
 }
 
-/** Goes back and forth between the goal and the summary of the choices, until the owner starts or leaves. */
+/** Asks for the goal and then confirms the choices, with Back between them. Returns undefined if cancelled. */
 async function confirmedGoal(
   longhaul: Longhaul,
   draft: ChoicesDraft,
@@ -80,7 +80,7 @@ async function confirmedGoal(
   return exit === 'accept' ? source : undefined;
 }
 
-/** A document counts as it is on the screen, saved or not. */
+/** Reads the goal. A document's unsaved edits are included. */
 function goalOf(source: GoalSource): { path?: string; text: string } {
   if (typeof source === 'string') return { text: source };
   const text = source.getText();

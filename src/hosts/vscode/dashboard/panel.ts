@@ -3,25 +3,25 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import type { HostMessage } from '../../../reports/dashboard/state';
 import type { MissionView } from '../../client/mission-view';
 import { pageOf } from './page';
-import type { Services, Showing } from './showing';
+import type { DashboardServices, PageSession } from './page-session';
 
 const VIEW_TYPE = 'longhaul.dashboard';
 
-/** The one dashboard. It shows the mission that is followed, and works nothing out until it is in sight. */
+/** Owns the dashboard's webview panel, which shows the followed mission. Does no work while the panel is hidden. */
 export class Dashboard implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  /** Set once the panel's page has loaded, and so can be told things. */
-  private show: ((view: MissionView) => Showing) | undefined;
-  private showing: Showing | undefined;
+  /** Set once the panel's page has loaded and can receive messages. */
+  private createSession: ((view: MissionView) => PageSession) | undefined;
+  private session: PageSession | undefined;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    private readonly services: Services,
+    private readonly services: DashboardServices,
     private readonly extension: vscode.Uri,
   ) {
     this.subscriptions = vscode.Disposable.from(
-      services.follower.onDidChange(({ isSwitch }) => isSwitch && (this.showing = undefined)),
-      services.follower.onDidLook(() => this.update()),
+      services.follower.onDidChange(({ isSwitch }) => isSwitch && (this.session = undefined)),
+      services.follower.onDidPoll(() => this.update()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
       }),
@@ -30,7 +30,7 @@ export class Dashboard implements vscode.Disposable {
 
   open(): void {
     if (this.panel) return this.panel.reveal();
-    // A click in it opens a diff in front of it, and the way back should find it as it was left.
+    // Clicks in the dashboard open diffs over it, and the page should keep its state until the owner returns.
     const options = { retainContextWhenHidden: true, enableFindWidget: true };
     const title = vscode.l10n.t('Longhaul Dashboard');
     this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options));
@@ -41,7 +41,7 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
-    // A restored tab is handed over only when it comes to the front, by when another may have been opened.
+    // VS Code restores a tab only when it becomes visible, and another dashboard may have been opened by then.
     this.panel?.dispose();
     this.panel = panel;
     const folder = vscode.Uri.joinPath(this.extension, 'dist', 'dashboard');
@@ -50,16 +50,16 @@ export class Dashboard implements vscode.Disposable {
     panel.webview.onDidReceiveMessage((message) => this.receive(panel, message).catch(console.error));
     panel.onDidChangeViewState(() => this.update());
     panel.onDidDispose(() => {
-      this.panel = this.showing = this.show = undefined;
+      this.panel = this.session = this.createSession = undefined;
     });
     panel.webview.html = pageOf(panel.webview, folder);
   }
 
   private update(): void {
-    const { view, damage, hasLooked } = this.services.follower;
-    if (!this.panel?.visible || !this.show || !hasLooked) return;
+    const { view, damage, hasPolled } = this.services.follower;
+    if (!this.panel?.visible || !this.createSession || !hasPolled) return;
     if (!view) return this.post({ type: 'nothing', problem: damage?.message });
-    const isBehind = (this.showing ??= this.show(view)).update();
+    const isBehind = (this.session ??= this.createSession(view)).update();
     if (isBehind) setImmediate(() => this.update());
   }
 
@@ -68,14 +68,17 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private async receive(panel: vscode.WebviewPanel, message: unknown): Promise<void> {
-    const { Request, Showing } = await import('./showing');
+    const [{ Request }, { PageSession }] = await Promise.all([
+      import('../../../reports/dashboard/request'),
+      import('./page-session'),
+    ]);
     const request = Request.parse(message);
     if (panel !== this.panel) return;
     if (request.type === 'ready') {
-      this.show = (view) => new Showing(this.services, view, (message) => this.post(message));
-      this.showing = undefined;
+      this.createSession = (view) => new PageSession(this.services, view, (message) => this.post(message));
+      this.session = undefined;
     } else if (request.type === 'start') await vscode.commands.executeCommand(COMMAND.startMission);
-    else await this.showing?.handleCommand(request);
+    else await this.session?.handleCommand(request);
     this.update();
   }
 }

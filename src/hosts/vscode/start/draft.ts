@@ -1,11 +1,11 @@
-import type { Drafts } from '../drafts';
+import type { Drafts } from '../ui/drafts';
 import { type Choices, readChoices } from './choices';
 
 /** The choices for a repository's next mission. Each change is stored at once, so that Escape loses nothing. */
 export class ChoicesDraft {
   private readonly name: string;
 
-  /** `once` holds for this start alone, until the owner chooses otherwise. */
+  /** `once` overrides the saved choices for this start only, unless the owner changes them. */
   constructor(
     private readonly drafts: Drafts,
     readonly root: string,

@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { oneLine } from '../../../lib/text';
-import { describeAge, outlayOf } from '../../../reports/listing';
+import { costOrTokens, describeAge } from '../../../reports/listing';
 import type { Listed } from '../../client/mission-list';
-import type { Repository } from '../../client/mission-view';
+import type { Repository } from '../../../platform/workspace/repository';
 import { COLOUR, type Look, type Row } from './row';
 
 const MAX_TITLE = 28;
@@ -12,7 +12,7 @@ const MAX_TITLE = 28;
 export interface MissionEntry {
   repository: Repository;
   listed: Listed;
-  /** The window follows it. */
+  /** True for the mission that the window follows. */
   isShown: boolean;
 }
 
@@ -20,7 +20,7 @@ export function missionRows(entries: MissionEntry[], now: number): Row[] {
   const rows = (archived: boolean): Row[] =>
     entries.filter(({ listed }) => listed.archived === archived).map((entry) => missionRow(entry, entries, now));
   const archived = rows(true);
-  const shelf: Row = {
+  const archivedGroup: Row = {
     id: 'archived',
     label: vscode.l10n.t('Archived'),
     description: String(archived.length),
@@ -28,7 +28,7 @@ export function missionRows(entries: MissionEntry[], now: number): Row[] {
     children: archived,
     isFolded: true,
   };
-  return [...rows(false), ...(archived.length > 0 ? [shelf] : [])];
+  return [...rows(false), ...(archived.length > 0 ? [archivedGroup] : [])];
 }
 
 export function rowIdOf({ repository, listed }: { repository: Repository; listed: { id: string } }): string {
@@ -39,7 +39,7 @@ export function titleOf(listed: Listed): string {
   return 'error' in listed ? listed.id : listed.title;
 }
 
-/** Whether it cannot go on until the owner acts. A mission that they paused themselves is no news to them. */
+/** Whether the mission cannot continue until the owner acts. A mission that they paused themselves does not count. */
 export function needsOwner(listed: Listed): boolean {
   if (listed.archived || 'error' in listed) return false;
   const { interrupted, readyToResume, status, pauseCause } = listed;
@@ -52,16 +52,16 @@ export function needsOwner(listed: Listed): boolean {
   );
 }
 
-/** Its age, cost and status, and where it is. The status can be the one to be cut off, since an icon shows it too. */
+/** Describes a mission's age, cost, status and location. The status comes late, since the icon shows it too. */
 export function factsOf({ repository, listed }: MissionEntry, all: MissionEntry[], now: number): string {
   const folder = all.some((other) => other.repository.root !== repository.root) && basename(repository.root);
   if ('error' in listed) return [stateOf(listed).label, folder].filter(Boolean).join(' · ');
   const { startedAt, usage, worktree, elsewhere } = listed;
-  const outlay = outlayOf(usage);
+  const spending = costOrTokens(usage);
   return [
     startedAt && describeAge(startedAt, now, vscode.env.language),
     startedAt &&
-      ('cost' in outlay ? vscode.l10n.t('cost {0}', outlay.cost) : vscode.l10n.t('{0} tokens', outlay.tokens)),
+      ('cost' in spending ? vscode.l10n.t('cost {0}', spending.cost) : vscode.l10n.t('{0} tokens', spending.tokens)),
     stateOf(listed).label,
     worktree && vscode.l10n.t('in a worktree'),
     elsewhere ? basename(elsewhere) : folder,
@@ -106,7 +106,7 @@ function missionRow(entry: MissionEntry, all: MissionEntry[], now: number): Row 
   const title = titleOf(listed);
   return {
     id,
-    // Cut short, so that a narrow view has room for the facts too.
+    // The title is shortened, so that a narrow view has room for the description too.
     label: `${isShown ? '→ ' : ''}${oneLine(title, MAX_TITLE)}`,
     description: isShown ? vscode.l10n.t('{0} · shown', facts) : facts,
     tooltip: [title, facts, 'error' in listed ? listed.error : listed.reason, listed.id].filter(Boolean).join('\n'),

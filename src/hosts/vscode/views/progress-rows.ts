@@ -1,26 +1,27 @@
 import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
-import { milestonesOf } from '../../../core/milestones';
 import { featuresOf, type Mission, openValidation } from '../../../core/mission';
-import type { Assertion, Feature } from '../../../core/plan';
+import { type Assertion, type Feature, milestonesOf } from '../../../core/plan';
 import { assertionStatus, tally } from '../../../core/status';
+import { contextRows } from '../../../features/context/vscode/context-rows';
 import type { DraftComment } from '../../../features/review/vscode/draft-comments';
 import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';
 import { fenceRows } from '../../../features/scope/vscode/fence-rows';
-import { watchRows } from '../../../features/supervision/vscode/watch-rows';
+import { roleRows } from '../../../features/supervision/vscode/role-rows';
 import { plural } from '../../../lib/text';
-import type { Action } from '../actions';
-import { isWorking, type StatusSummary } from '../status-summary';
+import { isWorking, type StatusSummary } from '../mission/status-summary';
+import type { Action } from '../ui/actions';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from './row';
+import { spendingRows } from './spending-rows';
 
 const PENDING: Look = { icon: 'circle-large-outline', colour: COLOUR.faint };
 const PASSED: Look = { icon: 'pass-filled', colour: COLOUR.good };
 const FAILED: Look = { icon: 'error', colour: COLOUR.bad };
 const UNDER_WAY: Look = { icon: 'circle-large-filled', colour: COLOUR.link };
 const PARKED: Look = { icon: 'bell-dot', colour: COLOUR.asks };
-const SET_ASIDE: Look = { icon: 'circle-slash', colour: COLOUR.faint };
+const SKIPPED: Look = { icon: 'circle-slash', colour: COLOUR.faint };
 
-/** What the owner can do comes first, then what is going on, then the plan with how far it has come. */
+/** Returns the Progress view's rows: the owner's actions, the current activity, and then the plan's progress. */
 export function progressRows(mission: Mission, summary: StatusSummary, drafts: DraftComment[], now: number): Row[] {
   return [
     ...[...summary.actions, ...unsentActions(mission, drafts)].map(actionRow),
@@ -31,7 +32,11 @@ export function progressRows(mission: Mission, summary: StatusSummary, drafts: D
       tooltip: `${mission.plan.goal.text.trim()}\n\n${mission.place ? vscode.l10n.t('Mission {0}, in {1}', mission.id, mission.place.root) : vscode.l10n.t('Mission {0}', mission.id)}`,
       look: { icon: 'target' },
       click: opensPage('STATUS.md'),
-      children: watchRows(mission, isWorking(summary), now),
+      children: [
+        ...roleRows(mission, isWorking(summary), now),
+        ...contextRows(mission),
+        ...spendingRows(mission, isWorking(summary), now),
+      ],
     },
     ...milestoneRows(mission),
     ...contractRows(mission),
@@ -81,7 +86,7 @@ function milestoneRow(mission: Mission, milestone: string, features: Feature[]):
 }
 
 function featureRow(mission: Mission, { id, description, status }: Feature): Row {
-  const looks = { pending: PENDING, in_progress: UNDER_WAY, completed: PASSED, cancelled: SET_ASIDE };
+  const looks = { pending: PENDING, in_progress: UNDER_WAY, completed: PASSED, cancelled: SKIPPED };
   const isFix = mission.fixes.has(id) && status !== 'completed';
   const parked = mission.patrol.parked.get(id);
   return {
@@ -123,7 +128,7 @@ function assertionRow(mission: Mission, { id, title, check }: Assertion): Row {
     tooltip: [`${id}: ${vscode.l10n.t(status)}`, title, check && vscode.l10n.t('Check: {0}', check)]
       .filter(Boolean)
       .join('\n\n'),
-    look: looks[status] ?? SET_ASIDE,
+    look: looks[status] ?? SKIPPED,
     click: { command: COMMAND.openEvidence, args: [{ id }] },
     context: 'assertion',
   };

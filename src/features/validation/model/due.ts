@@ -1,0 +1,104 @@
+import { checksOf } from '../../../core/checks';
+import { type Failure, failureKey, type RaisedFinding, type Validator } from '../../../core/evidence';
+import { openFindings } from '../../../core/findings';
+import type { Mission } from '../../../core/mission';
+import { isWaiting, openMilestone, unresolvedMerge } from '../../../core/queue';
+import type { Validation } from '../schema/state';
+import { assertionsToJudge, failureOf, resultsIn } from './checks';
+
+/** Returns the validator that should run next. None runs while the recorded results already show a failure. */
+export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
+  const next = validatorsOf(mission, validation).find((validator) => !validation.verdicts[validator]);
+  return next && shownFailures(mission, validation).length === 0 ? next : undefined;
+}
+
+/** Returns every failure, according to the recorded results, that keeps this validation from passing. */
+export function failuresOf(mission: Mission, validation: Validation): Failure[] {
+  const shown = shownFailures(mission, validation);
+  const pending = dueValidator(mission, validation);
+  return pending ? [unproven('finding', 'the review', 'gave no verdict')] : shown;
+}
+
+/**
+ * Lists the validators that are needed. Scrutiny reviews every milestone, and the gate only while a milestone is
+ * unsealed. Behaviour runs only if there are assertions to judge.
+ */
+function validatorsOf(mission: Mission, validation: Validation): Validator[] {
+  return [
+    ...(openMilestone(mission) === undefined ? [] : ['scrutiny' as const]),
+    ...(assertionsToJudge(mission, validation).length === 0 ? [] : ['behaviour' as const]),
+  ];
+}
+
+function shownFailures(mission: Mission, validation: Validation): Failure[] {
+  const failures = [
+    ...checkFailures(mission, validation),
+    ...unfinished(mission, validation),
+    ...guardFailures(mission, validation),
+    ...(validation.serviceFailure ? [validation.serviceFailure] : []),
+    ...judgedFailures(mission, validation),
+    ...openFindings(mission)
+      .filter(({ weight, source }) => weight === 'blocks' && source === validation.id)
+      .map(findingFailure),
+  ];
+  return failures.length > 0 ? failures : unanswered(mission, validation);
+}
+
+function checkFailures(mission: Mission, validation: Validation): Failure[] {
+  const resultOf = resultsIn(validation);
+  return checksOf(mission, validation).flatMap((check): Failure[] => {
+    const result = resultOf(check);
+    if (!result) return [unproven(check.kind, check.subject, 'was not run')];
+    return result.outcome === 'failed' ? [failureOf(mission, check, result.evidence)] : [];
+  });
+}
+
+function guardFailures({ validation: { accepted } }: Mission, { guards }: Validation): Failure[] {
+  if (!guards) return [unproven('unfinished', 'the guards', 'were not run')];
+  return guards.objections.filter((failure) => !accepted.has(failureKey(failure)));
+}
+
+function judgedFailures(mission: Mission, validation: Validation): Failure[] {
+  const verdict = validation.verdicts.behaviour;
+  if (!verdict) return [];
+  return assertionsToJudge(mission, validation).flatMap(({ id }): Failure[] => {
+    const judgement = verdict.assertions.find((each) => each.id === id);
+    if (!judgement) return [unproven('assertion', id, 'was not judged')];
+    return judgement.passed
+      ? []
+      : [{ kind: 'assertion', subject: id, text: judgement.reason, evidence: judgement.evidence }];
+  });
+}
+
+/** Returns the doubts that Development has not been sent, as failures. They fail a milestone once at most. */
+function unanswered(mission: Mission, { milestone, verdicts }: Validation): Failure[] {
+  const hadRound = mission.validation.history.some(
+    (earlier) => earlier.milestone === milestone && earlier.end?.failures.some(({ kind }) => kind === 'doubt'),
+  );
+  if (milestone === null || !verdicts.scrutiny || hadRound || mission.options.maxFixRounds === 0) return [];
+  return openFindings(mission)
+    .filter(({ weight, state }) => weight === 'doubt' && state === 'new')
+    .map(findingFailure);
+}
+
+function unfinished(mission: Mission, { milestone }: Validation): Failure[] {
+  if (mission.stage !== 'approved') return [unproven('unfinished', 'the plan', 'is not approved')];
+  const waiting = mission.features.filter(
+    (feature) => isWaiting(mission, feature) && (milestone === null || feature.milestone === milestone),
+  );
+  // The owner can run the gate before a merge's conflicts have become a feature.
+  const conflicts = unresolvedMerge(mission)?.conflicts ?? [];
+  return [
+    ...waiting.map(({ id }) => unproven('unfinished', id, 'has not been handed off')),
+    ...conflicts.map(({ path }) => unproven('unfinished', path, 'has a conflict that is not resolved')),
+  ];
+}
+
+function unproven(kind: Failure['kind'], subject: string, text: string): Failure {
+  return { kind, subject, text, evidence: [] };
+}
+
+function findingFailure({ id, kind, path, line, text, evidence, weight }: RaisedFinding): Failure {
+  const failure = { subject: path ?? kind, line: path === undefined ? undefined : line, text, evidence, finding: id };
+  return { kind: weight === 'blocks' ? 'finding' : 'doubt', ...failure };
+}
