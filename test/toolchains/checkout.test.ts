@@ -3,7 +3,8 @@ import { execSync, spawnSync } from 'node:child_process';
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { useCheckouts } from '../../src/platform/workspace/test/checkouts';
-import { git, scratchRepository } from '../support/scratch';
+import { refuses, withEnvironment } from '../../src/platform/workspace/test/open';
+import { git, scratchFolder, scratchRepository } from '../support/scratch';
 import { needs, needsSandbox } from '../support/skips';
 import { INSTALLED_PROJECTS } from './installed-projects';
 import { providePackageManagers } from './package-managers';
@@ -18,6 +19,31 @@ function stateOf(root: string) {
 
 describe('The clean checkout, with no set-up', () => {
   before(providePackageManagers);
+
+  describe('with uv', () => {
+    const { checkoutOf } = useCheckouts();
+    const { files, ignored, source } = INSTALLED_PROJECTS.uv;
+
+    it("does not take the project's last build from uv's cache", async () => {
+      const root = scratchRepository({ ...files, '.gitignore': ignored });
+      const checkout = await checkoutOf(root, { install: { command: 'uv sync --no-editable' } });
+      const sum = '.venv/bin/python -c "import till; print(till.add(1, 2))"';
+      await checkout.switchTo();
+      assert.equal(await checkout.sh(sum), '-1');
+      await checkout.switchTo(await checkout.edited({ [source]: files[source].replace('a - b', 'a + b') }));
+      assert.equal(await checkout.sh(sum), '3');
+    });
+
+    it("notices a patch that has reached uv's cache from the owner's environment", () =>
+      withEnvironment({ UV_CACHE_DIR: scratchFolder() }, async () => {
+        const root = scratchRepository({ ...files, '.gitignore': ignored });
+        execSync('uv sync -q --link-mode hardlink && echo "X = 1" >>$(echo .venv/lib/*/*/pluggy/__init__.py)', {
+          cwd: root,
+        });
+        const checkout = await checkoutOf(root, { install: { command: 'uv sync' } });
+        await refuses(checkout.switchTo(), /pluggy\/__init__\.py was edited .*uv cache clean/);
+      }));
+  });
 
   for (const [name, project] of Object.entries(INSTALLED_PROJECTS)) {
     describe(name, () => {

@@ -86,7 +86,9 @@ export function projectFolderOf({ commonDir }: Repository, kind: 'worktrees' | '
   const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
   const hash = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
   const folder = `${name.replace(/[^\p{L}\p{N}_.-]+/gu, '-').slice(0, 40)}-${hash}`;
-  return join(dataFolderOf(process.platform, process.env, homedir()), 'longhaul', kind, folder);
+  // On macOS the data folder has a space in its path, which breaks a script's `#!` line and many builds.
+  const platform = kind === 'checkouts' && process.platform === 'darwin' ? 'linux' : process.platform;
+  return join(dataFolderOf(platform, process.env, homedir()), 'longhaul', kind, folder);
 }
 
 function refuseBadRequest(id: string, copy: string[]): void {

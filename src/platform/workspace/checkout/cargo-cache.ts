@@ -1,7 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { attempt } from '../files/attempt';
-import { fileOf, isBehindLink, lstatOf, type RawPath } from '../files/raw-paths';
+import { isBehindLink, type RawPath } from '../files/raw-paths';
+import { namesIn, textIn } from './read-files';
 
 /**
  * Returns the parts of Cargo's `target/` that were compiled from downloaded crates. They take minutes to build, and no
@@ -12,10 +11,7 @@ export function compiledCrates(root: string, tracked: Set<RawPath>): Set<RawPath
   const named = (name: string): RawPath[] => [...tracked].filter((path) => path === name || path.endsWith(`/${name}`));
   // Vendored crates are files of the project, but Cargo treats them as downloads that never change.
   if (named('.cargo-checksum.json').length > 0) return new Set();
-  const list = (folder: RawPath): string[] =>
-    lstatOf(root, folder)?.isDirectory() && !isBehindLink(root, folder)
-      ? (attempt(() => readdirSync(fileOf(root, folder), 'latin1')) ?? [])
-      : [];
+  const list = (folder: RawPath): string[] => (isBehindLink(root, `${folder}/`) ? [] : namesIn(root, folder));
 
   const kept = new Set<RawPath>();
   for (const project of named('Cargo.toml').map((path) => posix.dirname(path))) {
@@ -33,11 +29,12 @@ export function compiledCrates(root: string, tracked: Set<RawPath>): Set<RawPath
 
 /** Reads the names of a lock file's packages that have a source, leaving out any that a local package shares. */
 function downloadedIn(root: string, lockFile: RawPath): Set<string> {
-  const text = lstatOf(root, lockFile)?.isFile() ? readFileSync(fileOf(root, lockFile), 'utf8') : '';
-  const packages = text.split('[[package]]').map((block) => ({
-    name: /^name = "(.+)"/m.exec(block)?.[1] ?? '',
-    isLocal: !/^source = /m.test(block),
-  }));
+  const packages = textIn(root, lockFile)
+    .split('[[package]]')
+    .map((block) => ({
+      name: /^name = "(.+)"/m.exec(block)?.[1] ?? '',
+      isLocal: !/^source = /m.test(block),
+    }));
   const local = new Set(packages.filter(({ isLocal }) => isLocal).map(({ name }) => name));
   return new Set(packages.map(({ name }) => name).filter((name) => !local.has(name)));
 }

@@ -36,11 +36,14 @@ export async function checkoutRules(layout: Layout): Promise<Rule[]> {
   const owners = [repository.root, repository.commonDir, ...mainWorkTree(repository)];
   const shared = (path: string): boolean => ![...owners, folders.all].some((folder) => contains(folder, path));
   const environments = [process.env.VIRTUAL_ENV, process.env.CONDA_PREFIX].flatMap((path) => path || []);
-  const hidden = [...owners, folders.all, snapshotDir, ...socketFolders(tmpdir(), process.getuid?.())];
+  // Without a mount, the other checkouts stay readable, since some tools list the folders above their own.
+  const others = isMounted(layout) ? [folders.all] : [];
+  const hidden = [...owners, ...others, snapshotDir, ...socketFolders(tmpdir(), process.getuid?.())];
   const outermost = hidden.filter((path) => !hidden.some((other) => other !== path && contains(other, path)));
   const surroundings = [
     ...rulesFor('writable', await writableFolders(thisMachine())).filter(({ path }) => shared(path)),
     ...rulesFor('read-only', environments).filter(({ path }) => shared(path)),
+    ...rulesFor('read-only', isMounted(layout) ? [] : [folders.all]),
     ...rulesFor('hidden', outermost).filter(({ path }) => path !== root),
   ];
   const own: Rule[] = [
@@ -60,7 +63,9 @@ export function historyOf(layout: Layout): string {
 export function checkoutEnvironment(layout: Layout, secrets: string[]): NodeJS.ProcessEnv {
   const inherited = Object.entries(commandEnvironment(process.env, secrets));
   return {
-    ...Object.fromEntries(inherited.map(([name, value = '']) => [name, relocated(layout, value)])),
+    ...Object.fromEntries(
+      inherited.map(([name, value = '']) => [name, replacePath(value, layout.repository.root, layout.root)]),
+    ),
     CI: 'true',
     TMPDIR: layout.temporary,
     ...(process.platform === 'win32' && { TEMP: layout.temporary, TMP: layout.temporary }),
@@ -72,13 +77,15 @@ export function checkoutEnvironment(layout: Layout, secrets: string[]): NodeJS.P
     PYTHONPYCACHEPREFIX: undefined,
     POETRY_VIRTUALENVS_PATH: join(layout.root, '.venvs'),
     PIPENV_VENV_IN_PROJECT: '1',
+    // On Linux and Windows uv makes hard links by default, which the owner's environment would share.
+    ...(process.platform !== 'darwin' && { UV_LINK_MODE: 'copy' }),
   };
 }
 
-/** Replaces each mention of the owner's folder with the checkout's root. */
-export function relocated({ repository, root }: Pick<Layout, 'repository' | 'root'>, text: string): string {
-  const escaped = repository.root.replace(/[^\w/]/g, '\\$&');
-  return text.replace(new RegExp(`(?<![\\w.-])${escaped}(?![\\w.-])`, 'g'), () => root);
+/** Replaces each mention of the folder `from`, but not of a sibling whose name begins alike. */
+export function replacePath(text: string, from: string, to: string): string {
+  const escaped = from.replace(/[^\w/]/g, '\\$&');
+  return text.replace(new RegExp(`(?<![\\w.-])${escaped}(?![\\w.-])`, 'g'), () => to);
 }
 
 function sharesCargoTarget(): boolean {

@@ -6,6 +6,10 @@ import { attempt } from '../files/attempt';
 import { isAmong } from '../files/paths';
 import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
 import { type Entry, isRegular } from '../snapshots/entry';
+import type { Layout } from './confine';
+import { environmentsAmong } from './python-environment';
+import { localPackages, sitePackagesOf } from './python-packages';
+import { textIn } from './read-files';
 
 type Files = Map<RawPath, Entry>;
 
@@ -39,14 +43,21 @@ const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
  * Works out which files and folders of the project, besides the manifests, went into an install. `made` lists the files
  * that it made. If it built something outside the package folders, as a `prepare` script may, the answer is the root.
  */
-export function sourcesOf(root: string, files: Files, command: string, made: RawPath[]): RawPath[] {
-  const isInEnvironment = isAmong(
-    made.filter((path) => path.endsWith('/pyvenv.cfg')).map((path) => posix.dirname(path)),
-  );
+export function sourcesOf(layout: Layout, files: Files, command: string, made: RawPath[]): RawPath[] {
+  const root = layout.folders.files;
+  const environments = environmentsAmong(made);
+  const isInEnvironment = isAmong(environments);
   const isPackaged = (path: RawPath): boolean =>
     PACKAGE_FOLDER.test(path) || BOOKKEEPING.test(path) || isInEnvironment(path);
   if (!made.every(isPackaged)) return [''];
-  return [...new Set([...namedScripts(root, files, command), ...copiedSources(root, files, made)])];
+  const built = environments
+    .flatMap((environment) => localPackages(root, sitePackagesOf(root, environment), layout.root))
+    .flatMap(({ source, holdsCode }) => (holdsCode ? rawOf(source) : []));
+  return [...new Set([...built, ...namedScripts(root, files, command), ...copiedSources(root, files, made)])];
+}
+
+export function isManifest(path: RawPath): boolean {
+  return MANIFEST.test(path);
 }
 
 /** Returns a digest of the manifests and `sources` in a tree. While it stays the same, so does the install's result. */
@@ -54,7 +65,7 @@ export function digestOf(files: Files, sources: RawPath[]): string {
   const isSource = isAmong(sources);
   const hash = createHash('sha256');
   for (const [path, { mode, id }] of files) {
-    if (MANIFEST.test(path) || (sources.length > 0 && isSource(path))) hash.update(`${mode} ${id} ${path}\0`);
+    if (isManifest(path) || (sources.length > 0 && isSource(path))) hash.update(`${mode} ${id} ${path}\0`);
   }
   return hash.digest('hex');
 }
@@ -62,19 +73,25 @@ export function digestOf(files: Files, sources: RawPath[]): string {
 /** Returns the project's files that the install command, or an install script of a `package.json`, names. */
 function namedScripts(root: string, files: Files, command: string): RawPath[] {
   const texts = [{ folder: '.', text: command.replace(/\bmake\b/, 'Makefile makefile GNUmakefile') }];
-  for (const [path, entry] of files) {
-    if (posix.basename(path) !== 'package.json' || !isRegular(entry)) continue;
-    const { scripts = {} } = attempt(() => Scripts.parse(JSON.parse(readFileSync(fileOf(root, path), 'utf8')))) ?? {};
-    texts.push({ folder: posix.dirname(path), text: INSTALL_SCRIPTS.map((name) => scripts[name] ?? '').join(' ') });
+  for (const path of [...files.keys()].filter((each) => posix.basename(each) === 'package.json')) {
+    const { scripts = {} } = attempt(() => Scripts.parse(JSON.parse(textIn(root, path)))) ?? {};
+    const called = new Set(INSTALL_SCRIPTS);
+    for (const name of called)
+      for (const word of wordsOf(scripts[name] ?? '')) if (Object.hasOwn(scripts, word)) called.add(word);
+    texts.push({ folder: posix.dirname(path), text: [...called].map((name) => scripts[name] ?? '').join(' ') });
   }
   return texts
-    .flatMap(({ folder, text }) => text.split(/[\s"'=;&|()]+/).map((word) => posix.join(folder, rawOf(word))))
+    .flatMap(({ folder, text }) => wordsOf(text).map((word) => posix.join(folder, rawOf(word))))
     .filter((path) => files.has(path));
 }
 
+function wordsOf(command: string): string[] {
+  return command.split(/[\s"'=;&|()]+/);
+}
+
 /**
- * Returns the folders whose files the install copied among the packages, as `pip install .` or a `file:` dependency
- * does. Tests would otherwise run the copy of an earlier tree.
+ * Returns the folders whose files the install copied among the packages, as it may for a `file:`
+ * dependency. Tests would otherwise run the copy of an earlier tree.
  */
 function copiedSources(root: string, files: Files, made: RawPath[]): RawPath[] {
   const keyOf = (path: RawPath): string => `${posix.basename(path)} ${lstatOf(root, path)?.size}`;

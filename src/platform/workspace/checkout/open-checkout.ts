@@ -1,8 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, isAbsolute, join } from 'node:path';
-import picomatch from 'picomatch';
+import { basename, join } from 'node:path';
 import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
 import { INCLUDE_FILE, includedFiles } from '../branches/copy-work-tree';
@@ -12,18 +11,18 @@ import { runCommand, withoutFolder } from '../commands/run';
 import { findSandbox, prefixFor, type Sandbox } from '../commands/sandbox';
 import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
-import { contains, pathIn } from '../files/paths';
-import { fileOf, isBehindLink, lstatOf, rawOf, readableOf } from '../files/raw-paths';
-import { walk } from '../files/walk';
+import { contains } from '../files/paths';
+import { lstatOf } from '../files/raw-paths';
 import { once } from '../queue';
 import type { Repository } from '../repository';
-import { type Mask, maskOf } from '../secrets';
+import { maskOf } from '../secrets';
 import { readSnapshotFile } from '../snapshots/snapshot-reader';
 import type { Checkout } from './checkout';
-import { checkoutEnvironment, checkoutRules, isMounted, type Layout, relocated } from './confine';
+import { checkoutEnvironment, checkoutRules, type Layout, replacePath } from './confine';
 import { lockFolders } from './folders';
 import { readHistory } from './git-folder';
 import { PRINT_SITE_FOLDERS, refuseOutsideImports } from './python-environment';
+import { readFiles } from './read-files';
 import { sweep } from './sweep';
 import { Switcher } from './switcher';
 
@@ -73,7 +72,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     if (!contains(folders.files, folder) || !attempt(() => statSync(folder))?.isDirectory()) return withoutFolder(cwd);
     const prefix = 'name' in sandbox ? prefixFor(await checkoutRules(layout), join(root, cwd)) : [];
     const context = { prefix, cwd: folder, env: { ...checkoutEnvironment(layout, secrets), ...env }, mask, registry };
-    return runCommand({ ...context, command: relocated(layout, command), timeoutSeconds }, signal);
+    return runCommand({ ...context, command: replacePath(command, repository.root, root), timeoutSeconds }, signal);
   };
   const switcher = new Switcher(layout, {
     history,
@@ -87,7 +86,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       { command: PRINT_SITE_FOLDERS, cwd: '.git', timeoutSeconds: 60 },
       new AbortController().signal,
     );
-    refuseOutsideImports(layout, output.split('\n'));
+    refuseOutsideImports(layout, output.split(/\r?\n/));
   });
 
   return {
@@ -99,7 +98,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       signal.throwIfAborted();
       for (const folder of [folders.scratch, temporary]) await empty(folder);
       const result = await switcher.switchTo(tree, signal);
-      if (!isMounted(layout)) await checkPython();
+      if (switcher.usesOutsidePython) await checkPython();
       return result ? { install: result } : {};
     },
     readFiles: (glob) => Promise.resolve().then(() => readFiles(layout, glob, mask)),
@@ -124,29 +123,4 @@ async function empty(folder: string): Promise<void> {
   if (!lstatOf(folder, '')?.isDirectory()) await removeFolder(folder);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   sweep(folder, { tracked: new Set(), stamps: new Map() });
-}
-
-/** Reads regular files only, and follows no link, since this runs outside the sandbox. */
-function readFiles({ folders }: Layout, glob: string, mask: Mask): Awaited<ReturnType<Checkout['readFiles']>> {
-  const base = isAbsolute(glob) ? folders.scratch : folders.files;
-  const pattern = pathIn(base, isAbsolute(glob) ? glob : join(base, glob), process.platform);
-  if (pattern === undefined) return [];
-  const matches = picomatch(pattern, { dot: true });
-  const start = rawOf(picomatch.scan(pattern).base);
-  if (isBehindLink(base, start)) return [];
-  const skips = (path: string): boolean => path.endsWith('/node_modules');
-  return (walk(base, start || '.', { limit: Infinity, skips }) ?? [])
-    .map((path) => path.replace(/^\.\//, ''))
-    .filter((path) => readableOf(path) === pattern || matches(readableOf(path)))
-    .sort()
-    .flatMap((path) => {
-      const found = lstatOf(base, path);
-      if (!found?.isFile()) return [];
-      const text = mask(readFileSync(fileOf(base, path), 'utf8'));
-      return {
-        path: isAbsolute(glob) ? join(base, readableOf(path)) : readableOf(path),
-        text,
-        modifiedAt: found.mtimeMs,
-      };
-    });
 }

@@ -8,6 +8,7 @@ import { removeFolder } from '../branches/linked-worktree';
 import { findProgram, thisMachine } from '../commands/shells';
 import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
+import { isAmong } from '../files/paths';
 import { lstatOf, type RawPath, stampOf } from '../files/raw-paths';
 import { type Archive, openArchive, requireSnapshots } from '../snapshots/archive';
 import type { Entry } from '../snapshots/entry';
@@ -16,14 +17,15 @@ import type { CommandResult } from '../workspace';
 import { compiledCrates } from './cargo-cache';
 import type { Layout } from './confine';
 import { type History, writeGitFolder } from './git-folder';
-import { digestOf, sourcesOf } from './install-inputs';
+import { digestOf, isManifest, sourcesOf } from './install-inputs';
 import {
   copyEnvironment,
-  type Environment,
+  environmentsAmong,
   environmentsToCopy,
   reinstallCommands,
   stampOfEnvironment,
 } from './python-environment';
+import { refuseEditedPackages, sitePackagesOf } from './python-packages';
 import { filesAmong, stampAt, stampOthers, type Stamps, sweep } from './sweep';
 import { examine, indexOf, writeTrackedFiles } from './tracked-files';
 
@@ -60,6 +62,9 @@ interface Project {
  * stays only if it is known to be unchanged.
  */
 export class Switcher {
+  /** Whether the present tree has Python files, and no virtual environment of its own. */
+  usesOutsidePython = false;
+  private readonly included: RawPath[];
   private readonly store: Archive;
   private readonly root: string;
   private installed?: Installed;
@@ -71,6 +76,11 @@ export class Switcher {
   ) {
     this.store = openArchive(layout.snapshotDir);
     this.root = layout.folders.files;
+    // An install replaces the owner's packages, which may have been patched.
+    const isInEnvironment = isAmong(environmentsAmong(project.included));
+    this.included = project.included.filter(
+      (path) => !isInEnvironment(path) && !(project.install && /(^|\/)node_modules\//.test(path)),
+    );
     this.installed = this.load('installed.json', Installed);
     this.written = this.load('written.json', Written);
   }
@@ -85,21 +95,26 @@ export class Switcher {
 
     const { installed } = this;
     const isCurrent = installed?.setup === setup && installed.digest === digestOf(files, installed.sources);
-    if (isCurrent && (await this.reset(target, new Map(installed.made)))) return undefined;
-    return this.install(target, environments, setup, signal);
+    const isReady = isCurrent && (await this.reset(target, new Map(installed.made)));
+    const result = isReady ? undefined : await this.install(target, environments, setup, signal);
+    const hasEnvironment = this.installed?.made.some(([path]) => path.endsWith('/pyvenv.cfg')) ?? true;
+    this.usesOutsidePython = !hasEnvironment && [...files.keys()].some((path) => path.endsWith('.py'));
+    return result;
   }
 
   /** Installs from nothing, so that a package that the manifests no longer name is gone. */
   private async install(
     target: Target,
-    environments: Environment[],
+    environments: RawPath[],
     setup: string,
     signal: AbortSignal,
   ): Promise<CommandResult | undefined> {
     const { layout, project, root } = this;
     this.installed = undefined;
     await rm(join(layout.folders.records, 'installed.json'), { force: true });
-    await this.reset(target, new Map());
+    const rewritten = new Set([...target.tracked].filter(isManifest));
+    // The manifests are written anew, since uv reuses its last build of a folder while their times stay the same.
+    await this.reset(target, new Map(), rewritten);
     const cached = stampOthers(root, target.tracked);
     for (const environment of environments) await copyEnvironment(layout, environment);
     const steps = environments.flatMap((environment) => reinstallCommands(layout.repository.root, environment));
@@ -109,30 +124,35 @@ export class Switcher {
     ].join(' && ');
     const result = command ? await project.runInstall(command, signal) : undefined;
 
-    const made = stampOthers(root, new Set([...target.tracked, ...project.included]));
+    const made = stampOthers(root, new Set([...target.tracked, ...this.included]));
     for (const path of cached.keys()) made.delete(path);
     // The install may have changed tracked files, such as a lock file, which a later switch would restore.
     if (result) await this.reset(target, made);
     if (result && result.exitCode !== 0) return result;
-    const sources = sourcesOf(root, target.files, project.install ?? '', filesAmong(made));
+    // An edit in the owner's environment reaches uv's cache through a hard link, and from there every new environment.
+    for (const environment of /\buv\b/.test(command) ? environmentsAmong(filesAmong(made)) : []) {
+      refuseEditedPackages(root, sitePackagesOf(root, environment), 'Run "uv cache clean".');
+    }
+    const sources = sourcesOf(layout, target.files, project.install ?? '', filesAmong(made));
     this.installed = { setup, sources, digest: digestOf(target.files, sources), made: [...made] };
     await this.save('installed.json', this.installed);
     return result;
   }
 
   /** Leaves only the tree, the included files and `made`. Returns false if some of `made` has changed. */
-  private async reset({ tree, files, tracked }: Target, made: Stamps): Promise<boolean> {
+  private async reset({ tree, files, tracked }: Target, made: Stamps, rewritten?: Set<RawPath>): Promise<boolean> {
     const { layout, project, root, store } = this;
     const originalOf = (path: RawPath): string => stampOf(lstatOf(layout.repository.root, path));
     const included = new Map(
-      project.included.filter((path) => !tracked.has(path)).map((path) => [path, originalOf(path)]),
+      this.included.filter((path) => !tracked.has(path)).map((path) => [path, originalOf(path)]),
     );
     const stamps = new Map(made);
     for (const [path, original, copy] of this.written?.included ?? []) {
       if (included.get(path) === original) stamps.set(path, copy);
     }
     await removeFolder(join(root, '.git'));
-    const intact = sweep(root, { tracked, stamps, caches: compiledCrates(root, tracked) });
+    const spared = rewritten ? new Set([...tracked].filter((path) => !rewritten.has(path))) : tracked;
+    const intact = sweep(root, { tracked: spared, stamps, caches: compiledCrates(root, tracked) });
     const examined = await examine(store, tree, files, this.written);
     await writeTrackedFiles(store, layout.folders, examined, files);
     await copyFiles(layout.repository.root, root, [...included.keys()]);
@@ -146,7 +166,7 @@ export class Switcher {
   }
 
   /** Describes what an install depends on besides the tree. Native packages are built for one version of Node. */
-  private setupOf(environments: Environment[]): string {
+  private setupOf(environments: RawPath[]): string {
     const node = attempt(() => realpathSync(findProgram('node', thisMachine()) ?? ''));
     const stamps = environments.map((environment) => stampOfEnvironment(this.layout.repository.root, environment));
     return JSON.stringify([this.layout.root, this.project.install, node, stamps]);

@@ -1,6 +1,15 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly, needsSandbox, posixOnly } from '../../../../test/support/skips';
@@ -29,7 +38,7 @@ describe('The clean checkout', () => {
       'gen/add.js': '',
       'node_modules/m/index.js': 'patched',
     });
-    const checkout = await checkoutOf(root, { install: INSTALL, copy: ['*.db'] });
+    const checkout = await checkoutOf(root, { install: INSTALL, copy: ['*.db', 'node_modules'] });
     await checkout.switchTo(await checkout.edited({ '.worktreeinclude': 'gen\n' }));
     assert.equal(
       await checkout.sh(LIST),
@@ -187,6 +196,13 @@ describe('The clean checkout', () => {
       return root;
     }
 
+    /** Switches to the present files with a Python on the PATH whose packages are in `folder`. */
+    async function switchWithPython(root: string, folder: string, sandbox: 'auto' | 'off') {
+      writeFileSync(join(folder, 'python3'), `#!/bin/sh\necho ${folder}\n`, { mode: 0o755 });
+      const checkout = await checkoutOf(root, { sandbox });
+      return withEnvironment({ PATH: `${folder}:${process.env.PATH}` }, () => checkout.switchTo());
+    }
+
     it('points a copy of it, the environment and the commands at the checkout when nothing is mounted', async () => {
       const root = project();
       const checkout = await checkoutOf(root, { sandbox: 'off' });
@@ -197,6 +213,26 @@ describe('The clean checkout', () => {
       assert.ok(existsSync(join(root, SITE, 'dep.py')));
     });
 
+    it('copies one that is a link to a folder elsewhere', async () => {
+      const [root, elsewhere] = [project(), join(scratchFolder(), 'env')];
+      renameSync(join(root, '.venv'), elsewhere);
+      symlinkSync(elsewhere, join(root, '.venv'));
+      writeFiles(elsewhere, { 'bin/pytest': `#!${elsewhere}/bin/python` });
+      const checkout = await checkoutOf(root);
+      await checkout.switchTo();
+      assert.equal(
+        await checkout.sh('cat .venv/bin/pytest; rm .venv/bin/pytest'),
+        `#!${checkout.root}/.venv/bin/python`,
+      );
+      assert.ok(existsSync(join(elsewhere, 'bin/pytest')));
+    });
+
+    it('refuses a Python elsewhere that holds a copy of the project', async () => {
+      const root = scratchRepository({ 'src/till.py': '' });
+      const outside = scratchFolder({ 'till-1.dist-info/direct_url.json': { url: `file://${root}`, dir_info: {} } });
+      await refuses(switchWithPython(root, outside, 'auto'), /would import the copy of the project/);
+    });
+
     it('refuses a package that was patched in place', async () => {
       const root = project();
       writeFiles(root, { [`${SITE}/dep.py`]: 'patched' });
@@ -204,12 +240,9 @@ describe('The clean checkout', () => {
     });
 
     it("refuses a Python elsewhere that imports the owner's folder, when nothing is mounted", async () => {
-      const root = scratchRepository();
+      const root = scratchRepository({ 'src/till.py': '' });
       const outside = scratchFolder({ 'till.pth': `${root}/src\n` });
-      writeFileSync(join(outside, 'python3'), `#!/bin/sh\necho ${outside}\n`, { mode: 0o755 });
-      const checkout = await checkoutOf(root, { sandbox: 'off' });
-      const switching = withEnvironment({ PATH: `${outside}:${process.env.PATH}` }, () => checkout.switchTo());
-      await refuses(switching, /Python would import the project from .*till\.pth/);
+      await refuses(switchWithPython(root, outside, 'off'), /Python would import the project from .*till\.pth/);
     });
   });
 });
