@@ -58,16 +58,14 @@ export function failureOutputs({ problems }: VerifyResult): string[] {
   );
 }
 
-function newBehaviour({ assertions, redGreenTests, testFiles }: VerifyResult): string {
+function newBehaviour({ assertions, redGreenTests }: VerifyResult): string {
   const proven = assertions.filter(({ proof }) => proof === 'red-green').map(({ id }) => id);
   const shownBy = proven.length > 0 ? proven : (redGreenTests ?? []);
   const ending = shownBy.length === 1 ? 'fails without the change, and passes' : 'fail without the change, and pass';
   if (shownBy.length > 0) return `New behaviour is shown: ${someOf(shownBy.map(code), 3)} ${ending} with it.`;
   if (assertions.length === 0 && redGreenTests === null)
     return 'It is not known whether any test fails without the change: that run was not possible.';
-  return testFiles.length + assertions.length > 0
-    ? 'No new behaviour is shown: nothing that passes now fails without the change.'
-    : 'No new behaviour is shown: no test was added or changed.';
+  return 'No new behaviour is shown: no test or check fails without the change.';
 }
 
 function problemItem({ message, items }: Problem): string {

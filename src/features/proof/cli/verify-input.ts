@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { DEFAULT_OPTIONS } from '../../../core/options';
-import type { Project } from '../../../core/plan';
+import type { Assertion } from '../../../core/plan';
 import { refuseBadScope } from '../../../core/scope';
 import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
@@ -15,7 +16,7 @@ import { namedFile } from '../../planning/run/plan-input';
 import { proofPlan } from '../model/plan';
 import { readProofFile } from '../model/proof-file';
 import { type Base, findBase } from '../run/base-revision';
-import { pinCommands, projectIn } from '../run/pin-commands';
+import { pinCommands, type PinnedProject, projectIn } from '../run/pin-commands';
 import type { ProofPlan } from '../schema/proof';
 
 export interface VerifyFlags {
@@ -56,7 +57,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   // A proof file cannot be part of the tree that it records.
   const present = await trees.withPaths(await trees.present(), base.tree, proofFiles);
 
-  const pinned = given
+  const pinned: PinnedProject = given
     ? { project: given, origin: `from ${flags.services}` }
     : await pinCommands({ repository, trees, base, present });
   const own = proofPlan(pinned.project, contract?.assertions ?? [], {
@@ -69,7 +70,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
     ],
   });
   refuseBadScope({ allow: own.testPaths, forbid: [] });
-  const notes = servicesNote(pinned.project, own);
+  const notes = projectNotes(pinned, own);
   if (!recorded) return { base, present, plan: own, origin: pinned.origin, notes };
 
   const { install, commands } = given ? own : recorded.plan;
@@ -84,7 +85,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   };
 }
 
-function contractIn(file: string): { assertions: Parameters<typeof proofPlan>[1]; testsMayChange: string[] } {
+function contractIn(file: string): { assertions: Assertion[]; testsMayChange: string[] } {
   const { contract = { text: '', assertions: [] }, problems } = readPlanFiles({ contract: namedFile(resolve(file)) });
   refuseProblems(problems);
   return { ...contract, ...termsOf({ goal: { text: '' }, contract }) };
@@ -102,10 +103,14 @@ function pathOf({ root }: Repository, file: string): string[] {
   return path ? [path] : [];
 }
 
-function servicesNote({ services }: Project, { assertions }: ProofPlan): string[] {
-  return services.length > 0 && assertions.length > 0
-    ? ['The services in services.yaml were not started. A check that needs one must start it.']
-    : [];
+function projectNotes({ project, isEdited }: PinnedProject, { assertions, testPaths }: ProofPlan): string[] {
+  return [
+    isEdited && `${AGENT_FOLDER.services} is not as in the base, and was not used. To use it, name it with --services.`,
+    project.services.length > 0 &&
+      assertions.length > 0 &&
+      'No service was started. A check that needs one must start it.',
+    testPaths.length > 0 && `Also counted as tests: ${testPaths.join(', ')}.`,
+  ].filter((note) => typeof note === 'string');
 }
 
 /** Whoever wrote a proof file chose its commands, so the reader is told which of the base's they left out. */

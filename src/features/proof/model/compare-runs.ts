@@ -22,7 +22,7 @@ export interface Comparison {
   redGreen?: TestResult[];
 }
 
-export function compareRuns(command: string, results: Results): Comparison {
+export function compareRuns(command: string, results: Results, hasTestsInNewSource = false): Comparison {
   const baseline = testsIn(results.baseline, command);
   const final = testsIn(results.final, command);
   const oldTests = testsIn(results.oldTests, command);
@@ -34,14 +34,14 @@ export function compareRuns(command: string, results: Results): Comparison {
   const failedWhere = (outcome: string): TestResult[] =>
     failed.filter((test) => (before.get(test)?.outcome ?? 'skipped') === outcome);
   const unloaded = notLoaded(baseline, final, results.final);
-  const regressions = [...failedWhere('passed'), ...unloaded];
+  const regressions = [...failedWhere('passed'), ...unloaded.filter(isPassed)];
 
   const inFinal = matchTests(oldTests, final);
   const oldUnloaded = results.oldTests ? notLoaded(baseline, oldTests, results.oldTests) : [];
   const oldFailed = oldTests.filter((test) => isFailed(test) && inFinal.get(test)?.outcome !== 'failed');
   const changed = [...withoutLoadErrors(oldFailed, oldUnloaded, command).filter(isSteady), ...oldUnloaded];
 
-  const isUnexplained = (test: TestResult): boolean => ![...regressions, ...changed].some(isSame(test));
+  const isUnexplained = (test: TestResult): boolean => ![...unloaded, ...changed].some(isSame(test));
   const suppressed = results.oldTests ? noLongerRun(baseline, oldTests, command).filter(isUnexplained) : [];
   const fullest = countRun(oldTests, command) > countRun(baseline, command) ? oldTests : baseline;
   return {
@@ -49,12 +49,12 @@ export function compareRuns(command: string, results: Results): Comparison {
     failing: withoutLoadErrors(failedWhere('skipped'), unloaded, command),
     failedBefore: failedWhere('failed'),
     ...flaky,
-    changed: changed.filter((test) => !regressions.some(isSame(test))),
+    changed: changed.filter((test) => !unloaded.some(isSame(test))),
     dropped: noLongerRun(fullest, final, command).filter(
       (test) => isUnexplained(test) && !suppressed.some(isSame(test)),
     ),
     suppressed,
-    redGreen: results.red && redGreenTests(testsIn(results.red, command), final, baseline),
+    redGreen: results.red && redGreenTests(testsIn(results.red, command), final, baseline, hasTestsInNewSource),
   };
 }
 
@@ -88,13 +88,13 @@ export function flakyTests(command: string, results: Partial<Results>): Pick<Com
   };
 }
 
-/** Returns the tests that passed on the baseline, and are missing from a run because their file or package broke. */
+/** Returns the tests that ran on the baseline, and are missing from a run because their file or package broke. */
 function notLoaded(baseline: TestResult[], tests: TestResult[], run: TestRun): TestResult[] {
   if (run.exitCode === 0 && !tests.some(isFailed)) return [];
   const matches = matchTests(baseline, tests);
   const known = new Set(matches.values());
   const errors = tests.filter((test) => isFailed(test) && !known.has(test));
-  const missing = baseline.filter((test) => isPassed(test) && !matches.has(test));
+  const missing = baseline.filter((test) => hasRun(test) && !matches.has(test));
   if (run.problem || tests.every(isFailed)) return missing;
   return missing.filter((test) => errors.some((error) => isPartOf(test, error)));
 }
@@ -120,14 +120,20 @@ function countRun(tests: TestResult[], command: string): number {
   return tests.filter((test) => hasRun(test) && test.name !== command).length;
 }
 
-/** A new test that is absent from a failing Red run counts too: its file does not load without the change. */
-function redGreenTests(red: TestResult[], final: TestResult[], baseline: TestResult[]): TestResult[] {
+/** A new test that is absent from the Red run counts too, if its file does not load or exist without the change. */
+function redGreenTests(
+  red: TestResult[],
+  final: TestResult[],
+  baseline: TestResult[],
+  hasTestsInNewSource: boolean,
+): TestResult[] {
   const [inRed, inBaseline, redInFinal] = [matchTests(final, red), matchTests(final, baseline), matchTests(red, final)];
   const errors = red.filter((test) => isFailed(test) && !redInFinal.has(test));
   return final.filter(isPassed).filter((test) => {
     const match = inRed.get(test);
     if (match) return isFailed(match);
-    return !inBaseline.has(test) && errors.some(({ file }) => !file || !test.file || file === test.file);
+    if (inBaseline.has(test)) return false;
+    return hasTestsInNewSource || errors.some(({ file }) => !file || !test.file || file === test.file);
   });
 }
 

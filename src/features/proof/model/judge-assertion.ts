@@ -1,5 +1,5 @@
-import type { AssertionVerdict, Observations, Problem, Results } from '../schema/proof';
-import type { TestResult } from '../schema/test-run';
+import type { AssertionVerdict, Observations, Problem, ProofAssertion, Results, SplitChange } from '../schema/proof';
+import type { TestResult, TestRun } from '../schema/test-run';
 import { compareRuns, hasPassed } from './compare-runs';
 import { isFailed, isPassed, namesOf, whyUnusable } from './match-tests';
 import { filesRunBy } from './split/command-words';
@@ -26,7 +26,8 @@ export function judgeAssertion(
     const items = namesOf(final.tests.filter(isFailed));
     return unproven('failed', { kind: 'check_failed', message, items, output: final.output });
   }
-  if (failsWithoutChange(results, observations)) return { verdict: proven('red-green') };
+  const isRed = failsWithoutChange(results, observations) && !failsForOtherTests(results, kind, observations.split);
+  if (isRed) return { verdict: proven('red-green') };
   if (kind !== 'new') return { verdict: proven('kept') };
   const message =
     observations.failedInstalls.red === undefined
@@ -41,6 +42,21 @@ function failsWithoutChange({ red, final }: Results, { split, failedInstalls }: 
   if (red.exitCode !== 0 || red.tests.some(isFailed)) return true;
   // A test inside a new source file does not exist without the change, like one that imports a new module.
   return split.hasTestsInNewSource && red.tests.filter(isPassed).length < final.tests.filter(isPassed).length;
+}
+
+/**
+ * Where tests are compiled together, one new test that needs the change makes every check fail on the old source. That
+ * shows nothing about a check whose own tests all passed before, unless they may have been extended.
+ */
+function failsForOtherTests(
+  { baseline, red, final }: Results,
+  kind: ProofAssertion['kind'],
+  split: SplitChange,
+): boolean {
+  if (!baseline || !red || !hasPassed(baseline) || final.tests.length === 0) return false;
+  const isAmong = (run: TestRun) => (test: TestResult) => run.tests.some(({ name }) => name === test.name);
+  const isUnedited = kind === 'keep' || split.editedTests.length === 0;
+  return isUnedited && final.tests.every(isAmong(baseline)) && !final.tests.some(isAmong(red));
 }
 
 /**

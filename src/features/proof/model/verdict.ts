@@ -1,6 +1,6 @@
 import { matcherOf } from '../../../core/scope';
 import { plural } from '../../../lib/text';
-import type { Observations, Problem, ProofPlan, SplitChange, Verdict } from '../schema/proof';
+import type { Observations, Problem, ProofPlan, Results, SplitChange, Verdict } from '../schema/proof';
 import type { TestResult } from '../schema/test-run';
 import { compareRuns, type Comparison } from './compare-runs';
 import { changedByCheck, judgeAssertion } from './judge-assertion';
@@ -13,7 +13,9 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
   const { split, failedInstalls } = observations;
   const commands = observations.commands.map(({ command, results }) => {
     const isSuite = command.kind === 'test';
-    const comparison = isSuite ? compareRuns(command.command, forComparison(results, split)) : undefined;
+    const comparison = isSuite
+      ? compareRuns(command.command, forComparison(results, split), split.hasTestsInNewSource)
+      : undefined;
     return { comparison, ...judgeCommand(command, results, split, comparison) };
   });
   const assertions = observations.assertions.map((each) => judgeAssertion(each, observations));
@@ -66,10 +68,7 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
 }
 
 /** A project that had no tests has no old promises, so it does not matter that its old test command fails. */
-function forComparison<Results extends Observations['commands'][number]['results']>(
-  results: Results,
-  { hadTests }: SplitChange,
-): Results {
+function forComparison(results: Results, { hadTests }: SplitChange): Results {
   const { baseline } = results;
   const hadNone = !hadTests && baseline?.tests.length === 0 && (baseline.exitCode !== 0 || baseline.problem);
   return hadNone ? { ...results, baseline: undefined, oldTests: undefined } : results;
@@ -88,7 +87,7 @@ function allowance(
     coversPath,
     coversEdits: editedTests.length > 0 && editedTests.every(coversPath),
     isNamed: (test) =>
-      [test.name, titleOf(test)].some((name) => testsMayChange.includes(name)) ||
+      testsMayChange.some((name) => name === titleOf(test) || ` > ${test.name}`.endsWith(` > ${name}`)) ||
       (test.file !== undefined && coversPath(test.file)),
   };
 }

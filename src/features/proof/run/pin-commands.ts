@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readdir } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
@@ -18,6 +18,8 @@ export interface PinnedProject {
   project: Project;
   /** Where the commands came from, in words that complete "Commands ...". */
   origin: string;
+  /** Whether the present services.yaml differs from the base's. */
+  isEdited?: boolean;
 }
 
 interface Change {
@@ -44,7 +46,9 @@ export async function pinCommands({ repository, trees, base, present }: Change):
   const pinned = isWritten ? written.commands : ofBase;
   const added = Object.entries(ofPresent).filter(([name]) => !(name in ofBase) && !(name in pinned));
   const origin = isWritten ? `from the base's ${AGENT_FOLDER.services}` : 'detected in the base';
+  const now = await readFile(join(repository.root, AGENT_FOLDER.services), 'utf8').catch(() => '');
   return {
+    isEdited: now.replaceAll('\r', '') !== bytes.toString().replaceAll('\r', ''),
     project: { services: [], ...written, commands: { ...pinned, ...Object.fromEntries(added) } },
     origin: added.length > 0 ? `${origin}, and ${added.map(([name]) => name).join(', ')} in the change` : origin,
   };

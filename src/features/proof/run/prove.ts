@@ -55,12 +55,13 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   await runAll('final', [...commands, ...checks]);
   for (const suite of suites) await lookForFlakyTests(experiments, suite);
   const passedChecks = checks.filter((check) => !fails(check, 'final'));
-  await runAll('baseline', [
-    ...others.filter((other) => fails(other, 'final')),
-    ...passedChecks.filter((check) => fails(check, 'oldTests')),
-  ]);
   await runAll('red', passedChecks);
   for (const suite of suites) await runRed(experiments, suite, split);
+  // The other commands and the checks need a baseline only to explain a failure.
+  await runAll('baseline', [
+    ...others.filter((other) => fails(other, 'final')),
+    ...passedChecks.filter((check) => fails(check, 'oldTests') || fails(check, 'red')),
+  ]);
 
   const verdict = verdictOf(plan, {
     split,

@@ -86,6 +86,7 @@ describe('verify refuses broken work', () => {
     );
     assertRefused(result, 'changed_expectation');
     assert.deepEqual(result.changedTests, ['sh all.sh']);
+    assert.match(result.notes[0], /services\.yaml is not as in the base/);
   });
 
   it('that blunts a helper of the tests, unless that is allowed', async () => {

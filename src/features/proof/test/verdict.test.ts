@@ -142,6 +142,13 @@ describe('The verdict on an assertion', () => {
     ]);
   });
 
+  it('is not red-green because some other test does not compile on the old source', () => {
+    const results = { baseline: run('x'), final: run('x'), red: crashed() };
+    assert.deepEqual(proofOf('keep', results), ['passed', 'kept']);
+    assert.deepEqual(proofOf('new', results, { split: { editedTests: [] } }), ['failed', null, 'not_new']);
+    assert.deepEqual(proofOf('new', { ...results, final: run('x y') }), ['passed', 'red-green']);
+  });
+
   it('notices that the script of a check was bent, but not that a new one is missing from the old tests', () => {
     const failing = run('', { exitCode: 1 });
     const results = { final: run(''), red: failing, oldTests: failing, baseline: failing };
