@@ -204,8 +204,8 @@ pub fn add() {}
       'src/test/java/TillTest.java': 'public class TillTest { @org.junit.Test public void adds() {} }',
     });
     assertResults(await run('mvn -q test'), [
-      '! CartTest$Inner > fails',
-      '- CartTest$Inner > waits',
+      '! CartTest > CartTest$Inner > fails',
+      '- CartTest > CartTest$Inner > waits',
       '+ TillTest > adds',
     ]);
     assertResults(await run('mvn test -DskipTests'), [], 'no_tests');

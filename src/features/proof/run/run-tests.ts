@@ -1,7 +1,8 @@
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import { expectsFailure, splitChain } from '../model/reports/chains';
+import { shellScriptsIn } from '../model/reports/early-stop';
 import { readJunit } from '../model/reports/junit';
-import { MAVEN_REPORTS, readMaven } from '../model/reports/maven';
+import { MAVEN_REPORTS, readMaven, showsMaven } from '../model/reports/maven';
 import type { Report } from '../model/reports/report';
 import { testRunOf } from '../model/reports/test-run';
 import type { TestRun } from '../schema/test-run';
@@ -32,18 +33,29 @@ const MAX_CHAIN_DEPTH = 3;
 
 /** Runs a test command with fail-fast and watch modes off, and returns the result of each test. */
 export async function runTests(checkout: Checkout, tests: TestCommand, signal: AbortSignal): Promise<TestRun> {
-  const { command, cwd, timeoutSeconds, files } = tests;
-  if (expectsFailure(command)) {
-    const { timedOut, ...result } = await checkout.run({ command, cwd, timeoutSeconds, env: ENV }, signal);
-    const problem = { kind: 'timed_out', message: `It was stopped after ${timeoutSeconds} s.` } as const;
-    return { ...result, tests: [], source: 'none', ...(timedOut && { problem }) };
-  }
+  const { command, files } = tests;
+  if (expectsFailure(command)) return runPlainly(checkout, tests, signal);
   const run = await runEveryPart(checkout, { ...tests, files: files?.length ? files : undefined }, signal);
   if (!run.isSelection || run.problem?.kind === 'timed_out') return run;
   // A file with no results may be a helper or a fixture, which any test can depend on.
   if (files?.every((file) => run.tests.some((test) => test.file === file))) return run;
   const whole = await runEveryPart(checkout, { ...tests, files: undefined }, signal);
   return { ...whole, seconds: run.seconds + whole.seconds };
+}
+
+async function runPlainly(
+  checkout: Checkout,
+  { command, cwd, timeoutSeconds }: TestCommand,
+  signal: AbortSignal,
+): Promise<TestRun> {
+  const { timedOut, ...result } = await checkout.run({ command, cwd, timeoutSeconds, env: ENV }, signal);
+  const problem: TestRun['problem'] = timedOut
+    ? { kind: 'timed_out', message: `It was stopped after ${timeoutSeconds} s.` }
+    : {
+        kind: 'incomplete',
+        message: `It exited with ${result.exitCode}. A command with \`!\` gives no results by test.`,
+      };
+  return { ...result, tests: [], source: 'none', ...(result.exitCode !== 0 && { problem }) };
 }
 
 /** Runs the command, and runs it again if a script such as npm's stopped at `&&`, now with that script's parts split. */
@@ -56,7 +68,7 @@ async function runEveryPart(checkout: Checkout, tests: TestCommand, signal: Abor
     // A command that passes only at the second attempt has still failed.
     if (earlier && run.exitCode === 0) return { ...earlier, seconds };
     const more = failedChains.filter((chain) => !chains.includes(chain) && splitChain(chain, '') !== undefined);
-    const isLast = run.exitCode === 0 || run.problem?.kind === 'timed_out' || depth === MAX_CHAIN_DEPTH;
+    const isLast = run.problem?.kind === 'timed_out' || depth === MAX_CHAIN_DEPTH;
     earlier = { ...run, seconds };
     if (isLast || more.length === 0) return earlier;
     chains.push(...more);
@@ -72,21 +84,35 @@ async function runOnce(
   const hooks = await installHooks(checkout, { command, files, chains });
   const result = await checkout.run({ command: hooks.command, cwd, timeoutSeconds, env: ENV }, signal);
   const { failedChains, usedMaven, startedAt, ...observed } = await hooks.observe();
+  const { output } = result;
   const folder = cwd ? `${cwd}/` : '';
 
-  const readFresh = async (glob: string): Promise<Report & { isMissing: boolean }> => {
+  const readFresh = async (glob: string): Promise<Report | undefined> => {
     const fresh = (await checkout.readFiles(glob)).filter(({ modifiedAt }) => modifiedAt >= startedAt);
-    const reports = fresh.map((file) => readJunit(file, `${checkout.root}/${folder}`.slice(0, -1)));
+    const reports = fresh.map((file) => readJunit(file, cwd ? `${checkout.root}/${cwd}` : checkout.root));
     const [tests, gaps] = [reports.flatMap((each) => each.tests), reports.flatMap((each) => each.gaps)];
-    return { tests, gaps, isMissing: fresh.length === 0 };
+    return fresh.length > 0 ? { tests, gaps } : undefined;
   };
-  const named = report === undefined ? undefined : await readFresh(folder + report);
-  if (named?.isMissing) named.gaps.push(`The command did not write its report, ${report}.`);
-  const isMaven = usedMaven || /\bmvnw\b/.test(command) || /^\[INFO\] Scanning for projects/m.test(result.output);
-  const maven = isMaven
-    ? readMaven(await readFresh(MAVEN_REPORTS), result.output, await checkout.readFiles('**/pom.xml'))
-    : undefined;
+  const unwritten = { tests: [], gaps: [`The command did not write its report, ${report}.`] };
+  const named = report === undefined ? undefined : ((await readFresh(folder + report)) ?? unwritten);
+  const maven =
+    usedMaven || showsMaven(command, output)
+      ? readMaven(
+          (await readFresh(MAVEN_REPORTS)) ?? { tests: [], gaps: [] },
+          output,
+          await checkout.readFiles('**/pom.xml'),
+        )
+      : undefined;
 
+  const scriptFiles = await Promise.all(
+    shellScriptsIn(command, output).map((path) => checkout.readFiles(folder + path)),
+  );
+  const scripts = [
+    ...(splitChain(command, '') === undefined ? [command] : []),
+    ...failedChains,
+    ...scriptFiles.flat().map(({ text }) => text),
+  ];
   const places = { root: checkout.root, scratch: checkout.scratch };
-  return { run: testRunOf({ command, result, places, ...observed, maven, named }), failedChains };
+  const run = testRunOf({ command, result, places, ...observed, scripts, maven, named });
+  return { run, failedChains: result.exitCode === 0 ? [] : failedChains };
 }

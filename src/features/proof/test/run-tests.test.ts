@@ -122,6 +122,15 @@ describe('running tests', () => {
       }
     });
 
+    it('runs test files that are plain programs one by one', async () => {
+      const scripts = { test: 'echo start; node a.test.js && node b.test.js' };
+      const result = await (await project({ ...NODE, 'package.json': { scripts } }))('npm test');
+      assertResults(
+        result,
+        [...A, B].map((each) => each.replace(/\w\.test\.js > /, '')),
+      );
+    });
+
     it('runs nothing after a cd that fails', async () => {
       assertResults(await (await project(NODE))('cd web && node --test'), [], 'not_found');
     });
@@ -138,12 +147,20 @@ describe('running tests', () => {
     });
 
     it('reads its console, and says if it stopped early', async () => {
-      const run = await project({ tap: '1..2\nnot ok 1 a\nok 2 b\n' });
+      const run = await project({ tap: '1..2\nnot ok 1 a\nok 2 b\n', 'all.sh': 'set -e\ncat tap; false\ncat more' });
       const result = await run('cat tap; exit 1');
       assertResults(result, ['! a', '+ b']);
       assert.equal(result.source, 'console');
       assertResults(await run('head -2 tap; exit 1'), ['! a'], 'incomplete');
+      assertResults(await run('sh ./all.sh'), ['! a', '+ b'], 'incomplete');
     });
+  });
+
+  it('reaches the real program through a version manager that searches the PATH again', async () => {
+    const manager = '#!/bin/sh\nPATH=$(echo "$PATH" | sed "s|$PWD/manager:||") exec node "$@"\n';
+    const run = await project({ ...NODE, 'manager/node': manager });
+    const command = 'chmod +x manager/node; PATH=${PATH%%:*}:$PWD/manager:${PATH#*:}; node b.test.js';
+    assert.equal((await run(command, { timeoutSeconds: 30 })).exitCode, 0);
   });
 
   it('says why a run shows nothing', async () => {
@@ -156,6 +173,8 @@ describe('running tests', () => {
       'exit 3': 'incomplete',
       'sh check.sh': undefined,
       '! grep -q TODO check.sh': undefined,
+      '! node --test missing.js': undefined,
+      '! sh check.sh': 'incomplete',
     };
     for (const [command, kind] of Object.entries(problems))
       assert.equal((await run(command)).problem?.kind, kind, command);

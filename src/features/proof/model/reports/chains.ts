@@ -10,9 +10,10 @@ const PRECONDITIONS = setOf('cd pushd popd source . export set unset eval test [
  */
 export function splitChain(script: string, log: string): string | undefined {
   const { commands, errors } = parse(script);
-  const [only, ...others] = commands;
-  if (errors?.length || !only || others.length > 0 || only.background || script.includes('<<')) return undefined;
-  const chain = only.command;
+  // In any statement but the last, `&&` does not decide the exit code, and is more likely to be a condition.
+  const last = commands.at(-1);
+  if (errors?.length || !last || last.background || script.includes('<<')) return undefined;
+  const chain = last.command;
   if (chain.type !== 'AndOr' || chain.operators.includes('||')) return undefined;
   const lines = chain.commands.map((part) => {
     const text = script.slice(part.pos, part.end);
@@ -20,7 +21,7 @@ export function splitChain(script: string, log: string): string | undefined {
     const then = isPrecondition(part) ? 'exit $longhaul_code' : ': ${longhaul_first:=$longhaul_code}';
     return `{ ${text}\n} || { longhaul_code=$?; ${note}; ${then}; }`;
   });
-  return [...lines, 'exit ${longhaul_first:-0}'].join('\n');
+  return script.slice(0, chain.pos) + [...lines, 'exit ${longhaul_first:-0}'].join('\n');
 }
 
 function isPrecondition(part: SyntaxNode): boolean {
@@ -28,9 +29,9 @@ function isPrecondition(part: SyntaxNode): boolean {
   return !part.name || PRECONDITIONS.has(programOf([part.name.value]));
 }
 
-/** Whether a part of the command is negated with `!`, and so expects a failure. */
+/** Whether the command negates, with `!`, something that may run tests. It then needs the runner's own exit code. */
 export function expectsFailure(command: string): boolean {
-  return /(^|[;&|(]\s*)!\s/.test(command);
+  return /(^|[;&|(]\s*)!\s+(?!\s|([ef]?grep|rg|git|test|\[+|ls|diff|cmp)\s)/.test(command);
 }
 
 export function quoted(text: string): string {

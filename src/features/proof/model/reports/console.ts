@@ -3,9 +3,6 @@ import { linesOf, normalized } from '../../../../lib/output/faults';
 import { testsIn } from '../../../../lib/output/test-results';
 import type { Report, ReportedTest } from './report';
 
-/** What test runners and make print when they stop at a failure. */
-const STOPPED = /^Bail out!|stopping after \d+ failures|Interrupted: \d+ error|^panic: |^g?make(\[\d+\])?: \*\*\* /m;
-
 /** Reads the tests that a command printed, for a runner that left no report. */
 export function readConsole(output: string): Report {
   const lines = linesOf(output);
@@ -21,9 +18,6 @@ export function readConsole(output: string): Report {
 
   const planned = lines.reduce((sum, line) => sum + Number(/^1\.\.(\d+)$/.exec(line)?.[1] ?? 0), 0);
   const hasEnded = planned > 0 ? lines.filter((line) => /^(not )?ok\b/.test(line)).length >= planned : Boolean(counts);
-  const mayBeCut = failures.length > 0 && (!hasEnded || STOPPED.test(output));
-  return {
-    tests,
-    gaps: mayBeCut ? ['The tests may have stopped at a failure, and left no report that would tell.'] : [],
-  };
+  const isCut = failures.length > 0 && !hasEnded;
+  return { tests, gaps: isCut ? ['The output ends before the test runner had finished.'] : [] };
 }

@@ -32,6 +32,8 @@ function readPackage(name: string, events: Event[]): Report {
   let [hasEnded, hasFailed] = [false, false];
   for (const { Action, Test, Output } of events) {
     if (Action === 'start') hasEnded = false;
+    // A benchmark that passes gets no result.
+    if (Action === 'run' && Test?.startsWith('Benchmark')) continue;
     if (Test === undefined) {
       hasEnded ||= Action === 'pass' || Output === 'FAIL\n';
       hasFailed ||= Action === 'fail';

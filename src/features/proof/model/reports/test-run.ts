@@ -5,6 +5,7 @@ import { cannotFail } from '../../../scope/model/shell/cannot-fail';
 import type { TestResult, TestRun } from '../../schema/test-run';
 import { readCargoTest } from './cargo-test';
 import { readConsole } from './console';
+import { mayHaveStoppedEarly } from './early-stop';
 import { readGoTest } from './go-test';
 import { readJest, readLines, readPlaywright } from './json-reports';
 import { isFailed, type Report, type ReportedTest, resultOf, type RunnerRecord } from './report';
@@ -16,6 +17,8 @@ export interface Facts {
   places: { root: string; scratch: string };
   runners: RunnerRecord[];
   failedParts: { command: string; exitCode: number }[];
+  /** The texts of the scripts that are known to have run whole, and not part by part. */
+  scripts: string[];
   /** The JUnit reports that Maven wrote during the run. */
   maven?: Report;
   /** The JUnit reports at the path that services.yaml names, if it names one. */
@@ -28,18 +31,17 @@ const NO_TESTS =
   /^(Error: )?No tests? (files )?found|^Error: no test specified|^Could not find '|^no packages to test/m;
 
 export function testRunOf(facts: Facts): TestRun {
-  const { result, runners, places, maven, named } = facts;
-  const reports = [...runners.map((record) => readRunner(record, facts)), ...(maven ? [maven] : [])];
-  const hooked = reports.flatMap(({ tests }) => tests);
-  // The named report may be that of a runner which a hook has seen too.
-  if (named) reports.push(named.tests.length === hooked.length ? { ...named, tests: [] } : named);
-  const hasReport = reports.length > 0;
-  const printed = hasReport ? undefined : readConsole(result.output);
-  const all = printed ? [printed] : reports;
-  const tests = all.flatMap((report) => report.tests).map((test) => resultOf(test, places));
-  const gaps = all.flatMap((report) => report.gaps).map((gap) => gap.replaceAll(`${places.root}/`, ''));
-  // Hooked runners exit with zero, so a failure of the command has another cause, unless a runner without a hook ran.
-  const isExplained = (printed ?? named)?.tests.some(isFailed) === true && facts.failedParts.length <= 1;
+  const { command, result, runners, places, maven, named } = facts;
+  const hooked = [...runners.map((record) => readRunner(record, facts)), ...(maven ? [maven] : [])];
+  const hookedTests = hooked.flatMap(({ tests }) => tests);
+  const hasReport = runners.length > 0 || hookedTests.length > 0 || named !== undefined;
+  const other = hasReport ? withoutRepeats(named, hookedTests) : readConsole(result.output);
+  const tests = [...hookedTests, ...other.tests].map((test) => resultOf(test, places));
+  const gaps = [...hooked, other].flatMap(({ gaps }) => gaps).map((gap) => gap.replaceAll(`${places.root}/`, ''));
+  // A hooked runner exits with zero, so only the failed tests of another runner can explain a failed command.
+  const isExplained = other.tests.some(isFailed) && facts.failedParts.length <= 1;
+  if (isExplained && mayHaveStoppedEarly(command, result.output, facts.scripts))
+    gaps.push('The command may have stopped at its first failure, before other tests ran.');
   const problem = problemOf(facts, tests, gaps, isExplained);
   const exitCode = result.exitCode || runners.find((each) => each.exitCode)?.exitCode;
   return {
@@ -51,6 +53,12 @@ export function testRunOf(facts: Facts): TestRun {
     ...(runners.some(({ isSelected }) => isSelected) && { isSelection: true }),
     ...(problem && { problem }),
   };
+}
+
+/** The named report may be that of a runner which a hook has seen too. Its tests must then not count twice. */
+function withoutRepeats(named: Report = { tests: [], gaps: [] }, hooked: ReportedTest[]): Report {
+  const tally = (tests: ReportedTest[]): string => `${tests.filter(isFailed).length} of ${tests.length}`;
+  return tally(named.tests) === tally(hooked) ? { ...named, tests: [] } : named;
 }
 
 function readRunner(record: RunnerRecord, { result, places }: Facts): Report {
@@ -86,7 +94,7 @@ function problemOf(facts: Facts, tests: TestResult[], gaps: string[], isExplaine
 
   const noneRan = tests.every(({ outcome }) => outcome === 'skipped');
   const noTests = { kind: 'no_tests', message: tests.length > 0 ? 'Every test was skipped.' : 'No test ran.' } as const;
-  if (noneRan && NO_TESTS.test(output)) return noTests;
+  if (noneRan && (NO_TESTS.test(output) || (runners.length > 0 && gaps.length === 0))) return noTests;
   const isMissing = [result, ...failedParts].some((each) => each.exitCode === 127);
   if (isMissing || (noneRan && runners.length === 0 && isMissingCommand(exitCode, output))) {
     const line = linesOf(output).findLast((each) => NOT_FOUND.test(each));
@@ -101,7 +109,7 @@ function problemOf(facts: Facts, tests: TestResult[], gaps: string[], isExplaine
   if (gaps.length > 0) return { kind: 'incomplete', message: gaps.join(' ') };
   if (!noneRan) return undefined;
   // A script that passes in silence may well have tested something.
-  const hasRunner = runners.length > 0 || maven !== undefined || facts.named !== undefined;
+  const hasRunner = maven !== undefined || facts.named !== undefined;
   return hasRunner || tests.length > 0 || testsIn(output).counts?.ran === 0 || cannotFail(command)
     ? noTests
     : undefined;

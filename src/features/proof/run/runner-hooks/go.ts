@@ -86,7 +86,7 @@ function settle(key) { if (!(key in settled)) { settled[key]; progress[package] 
   if (test == "" && field("Output") ~ /^(PASS|FAIL)\\n$/) ended[package] = 1
   # A parent that failed runs again, since a panic in one subtest hides the others.
   if (test != "" && (action == "pass" || action == "skip" || (action == "fail" && has_children[key] != round[package]))) settle(key)
-  if (test == "" && action == "fail" && !ended[package] && last[package] != "") {
+  if (test == "" && action == "fail" && round[package] && !ended[package] && last[package] != "") {
     # A test that exits the process gets no result. It is the last one started in a round that settled nothing.
     if (!progress[package]) settle(last[package])
     crashed[package] = progress[package]

@@ -15,7 +15,7 @@ const RUNNERS = {
   mocha: /\/mocha\/bin\/_?mocha(\.js)?$/,
   playwright: /\/(@playwright\/test|playwright)\/cli\.js$/,
 };
-const OTHER_TESTS = /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|qunit|@cucumber)\/|[._-](test|spec)\.[cm]?[jt]s$/;
+const OTHER_TESTS = /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|qunit|@cucumber)\/|\.(test|spec)\.[cm]?[jt]s$/;
 const RUNS_NO_TEST = /^(--(version|help|init|listTests|showConfig|clearCache|list|list-\w+|merge-reports)|-h|-V)$/;
 const hook = (name) => path.join(__dirname, name);
 
@@ -49,7 +49,8 @@ function wantedFiles() {
 /** Returns the words that select the wanted files. A command that has words of its own may select files already. */
 function selection(run, args, allowNone, wordFor) {
   const files = wantedFiles();
-  if (!files || !args.every((word, at) => /^-./.test(word) || (at === 0 && /^(run|test)$/.test(word)))) return [];
+  const isPlain = (word, at) => /^-(?!-$|-testPath|-shard|.*changed)/i.test(word) || (at === 0 && word === 'run');
+  if (!files || !args.every(isPlain)) return [];
   fs.writeFileSync(path.join(run, 'selected'), '');
   return [allowNone, ...files.map(wordFor)];
 }
@@ -71,10 +72,11 @@ const ARGUMENTS = {
     const files = selection(run, own, '--passWithNoTests=true', (file) => file);
     return withFlags(files.length > 0 ? own : args, ...flags, ...files);
   },
-  mocha(given, run, report) {
+  mocha(given, run, report, program) {
     process.env.LONGHAUL_REPORT = report;
     const args = without(given, /^(--bail|-b|--watch|-w)$/);
-    return withFlags(args, '--no-bail', '--no-watch', '--require', hook('mocha.cjs'));
+    const hasNegation = parseInt(require(path.join(program, '../../package.json')).version) >= 6;
+    return withFlags(args, ...(hasNegation ? ['--no-bail', '--no-watch'] : []), '--require', hook('mocha.cjs'));
   },
   playwright(given, run, report) {
     process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = process.env.PLAYWRIGHT_JSON_OUTPUT_NAME = report;
@@ -115,11 +117,11 @@ function selectedNodeFiles(run, args) {
   return [...flags, ...files];
 }
 
-function takeOver(runner, before, args) {
+function takeOver(runner, before, args, program) {
   leave();
   const run = fs.mkdtempSync(hook('runs') + path.sep);
   fs.writeFileSync(path.join(run, 'start'), runner + '\n' + process.cwd());
-  const words = [...before, ...ARGUMENTS[runner](args, run, path.join(run, 'report'))];
+  const words = [...before, ...ARGUMENTS[runner](args, run, path.join(run, 'report'), program)];
   const { status } = spawnSync(process.execPath, words, { stdio: 'inherit' });
   fs.writeFileSync(path.join(run, 'exit'), String(status ?? 128));
   process.exit(0);
@@ -145,7 +147,7 @@ function main() {
   if (!runner) return process.env.NODE_TEST_CONTEXT || OTHER_TESTS.test(program) ? leave() : undefined;
   const isOtherVerb = runner === 'playwright' ? args[0] !== 'test' : /^(init|list|bench)$/.test(args[0] ?? '');
   if (isOtherVerb || args.some((word) => RUNS_NO_TEST.test(word))) return leave();
-  takeOver(runner, [...process.execArgv, entry], args);
+  takeOver(runner, [...process.execArgv, entry], args, program);
 }
 
 if (process.env.BATS_TEST_FILENAME) leave();
@@ -241,6 +243,7 @@ function listen(mocha, run) {
   return runner.once('end', () => {
     // Mocha says nothing of the tests that a failed hook kept from running.
     for (const suite of brokenSuites) suite.eachTest((test) => seen.has(test) || test.state || record('failed')(test));
+    if (runner._abort) write({ gap: 'An uncaught error stopped mocha before all its tests had run.' });
     write({ end: true });
   });
 }

@@ -52,8 +52,8 @@ preload="--require \"$hooks/node.cjs\""
 without "$PATH" "$bin"
 real=$(PATH=$rest; command -v "$program") || { echo "sh: $program: not found" >&2; exit 127; }
 # A version manager's own shim may search the PATH again, and would come back here for ever.
-if [ "$LONGHAUL_SHIM" = "$$ $program $*" ]; then PATH=$rest; fi
-if [ \${#*} -lt 200 ]; then export LONGHAUL_SHIM="$$ $program $*"; fi
+if [ "$LONGHAUL_SHIM" = "$$ $program $#" ]; then PATH=$rest; fi
+export LONGHAUL_SHIM="$$ $program $#"
 if [ -n "$BATS_TEST_FILENAME" ]; then leave; exec "$real" "$@"; fi
 
 case $program in
