@@ -4,7 +4,8 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { useCheckouts } from '../../src/platform/workspace/test/checkouts';
 import { refuses, withEnvironment } from '../../src/platform/workspace/test/open';
-import { git, scratchFolder, scratchRepository } from '../support/scratch';
+import { longhaul } from '../support/cli';
+import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch';
 import { needs, needsSandbox } from '../support/skips';
 import { INSTALLED_PROJECTS } from './installed-projects';
 import { providePackageManagers } from './package-managers';
@@ -88,6 +89,22 @@ describe('The clean checkout, with no set-up', () => {
           assert.deepEqual(stateOf(root), before);
         });
       }
+
+      it('lets verify find that a change breaks a test, and that its repair holds', async () => {
+        const verify = async () => {
+          const { code, stdout, output } = await longhaul(root, ['verify', '--base', 'HEAD', '--json']);
+          assert.ok(stdout, output);
+          return { code, output, ...JSON.parse(stdout) };
+        };
+        writeFiles(root, { [source]: files[source] });
+        const broken = await verify();
+        assert.deepEqual([broken.code, broken.regressions.length], [1, 1], broken.output);
+
+        git(root, 'commit', '-qam', 'Break the sum');
+        git(root, 'checkout', 'HEAD~', '--', source);
+        const repaired = await verify();
+        assert.deepEqual([repaired.code, repaired.holds], [0, true], repaired.output);
+      });
     });
   }
 });
