@@ -1,5 +1,6 @@
 import { failingTests } from '../../../../lib/output/failing-tests';
 import { linesOf, normalized } from '../../../../lib/output/faults';
+import { namedTests } from '../../../../lib/output/named-tests';
 import { testsIn } from '../../../../lib/output/test-results';
 import type { Report, ReportedTest } from './report';
 
@@ -18,6 +19,8 @@ export function readConsole(output: string): Report {
 
   const planned = lines.reduce((sum, line) => sum + Number(/^1\.\.(\d+)$/.exec(line)?.[1] ?? 0), 0);
   const hasEnded = planned > 0 ? lines.filter((line) => /^(not )?ok\b/.test(line)).length >= planned : Boolean(counts);
-  const isCut = failures.length > 0 && !hasEnded;
-  return { tests, gaps: isCut ? ['The output ends before the test runner had finished.'] : [] };
+  // Unlike TAP, other formats end in the same way when fail-fast stops them.
+  const endsAtFailure = planned === 0 && namedTests(lines).at(-1)?.outcome === 'failed';
+  const isCut = failures.length > 0 && (!hasEnded || endsAtFailure);
+  return { tests, gaps: isCut ? ['The output does not show that the runner went on to its last test.'] : [] };
 }

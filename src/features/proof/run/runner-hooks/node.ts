@@ -12,7 +12,7 @@ const path = require('node:path');
 const RUNNERS = {
   jest: /\/(jest(-cli)?\/bin\/jest\.js|react-scripts\/scripts\/test\.js)$/,
   vitest: /\/vitest\/vitest\.mjs$/,
-  mocha: /\/mocha\/bin\/_?mocha(\.js)?$/,
+  mocha: /\/bin\/_?mocha(\.js)?$/,
   playwright: /\/(@playwright\/test|playwright)\/cli\.js$/,
 };
 const OTHER_TESTS = /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|qunit|@cucumber)\/|\.(test|spec)\.[cm]?[jt]s$/;
