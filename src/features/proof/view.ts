@@ -30,7 +30,7 @@ export function verifyReport(result: VerifyResult): string {
   const { holds, base, changedFiles, problems, assertions, commands, notes } = result;
   const isOnlyUnchecked = !holds && problems.every(({ kind }) => kind === 'no_check');
   const outcome = holds ? 'Holds' : isOnlyUnchecked ? 'Not fully proven' : 'Does not hold';
-  const against = base.commit.startsWith(base.name) ? '' : `${inline(base.name)} at `;
+  const against = base.commit.startsWith(base.name) ? '' : `${code(base.name)} at `;
   return [
     `**${outcome}:** ${plural(changedFiles, 'changed file')}, against ${against}${base.commit.slice(0, 10)}.`,
     result.matchesProof === false &&
@@ -78,7 +78,12 @@ function assertionItem({ id, title, status, proof }: AssertionVerdict): string {
 }
 
 function commandItem({ command, status, testsPassed }: VerifyResult['commands'][number]): string {
-  const ending = { passed: 'passes', failed: 'fails', failed_before: 'fails as it did before' }[status];
+  const ending = {
+    passed: 'passes',
+    failed: 'fails',
+    failed_before: 'fails as it did before',
+    missing: '**was not checked:** it needs a program that is missing here',
+  }[status];
   return `${code(command)} ${ending}${testsPassed === undefined ? '' : ` (${plural(testsPassed, 'test')} passed)`}`;
 }
 

@@ -60,7 +60,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   const pinned: PinnedProject = given
     ? { project: given, origin: `from ${flags.services}` }
     : await pinCommands({ repository, trees, base, present });
-  const own = proofPlan(pinned.project, contract?.assertions ?? [], {
+  const terms = {
     timeoutSeconds: DEFAULT_OPTIONS.checkSeconds,
     testPaths: [...(recorded?.plan.testPaths ?? []), ...(flags.testPath ?? [])],
     testsMayChange: [
@@ -68,7 +68,8 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
       ...(contract?.testsMayChange ?? []),
       ...(flags.mayChange ?? []),
     ],
-  });
+  };
+  const own = proofPlan(pinned.project, contract?.assertions ?? [], terms, pinned.detected);
   refuseBadScope({ allow: own.testPaths, forbid: [] });
   const notes = projectNotes(pinned, own);
   if (!recorded) return { base, present, plan: own, origin: pinned.origin, notes };

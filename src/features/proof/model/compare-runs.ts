@@ -47,7 +47,7 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
   return {
     regressions,
     failing: withoutLoadErrors(failedWhere('skipped'), unloaded, command),
-    failedBefore: failedWhere('failed'),
+    failedBefore: whyUnusable(results.final) ? [] : failedWhere('failed'),
     ...flaky,
     changed: changed.filter((test) => !unloaded.some(isSame(test))),
     dropped: noLongerRun(fullest, final, command).filter(

@@ -1,6 +1,7 @@
 import { faultsIn } from '../../../lib/output/faults';
 import { isMissingCommand } from '../../../lib/output/test-results';
 import type { Problem, ProofCommand, Results, SplitChange, Verdict } from '../schema/proof';
+import type { TestRun } from '../schema/test-run';
 import type { Comparison } from './compare-runs';
 import { isFailed, isPassed, whyUnusable } from './match-tests';
 
@@ -56,7 +57,7 @@ function judgeSuite(
 }
 
 /** A lint, typecheck or build command may go on failing, but only with the faults that it had before. */
-function judgeOther({ name, command }: ProofCommand, { baseline, final }: Results): Judgement {
+function judgeOther({ name, command, isOptional }: ProofCommand, { baseline, final }: Results): Judgement {
   if (final.exitCode === 0) return { summary: { name, command, status: 'passed' } };
   const failed = (what: string, items: string[] = []): Judgement => ({
     summary: { name, command, status: 'failed' },
@@ -64,11 +65,19 @@ function judgeOther({ name, command }: ProofCommand, { baseline, final }: Result
   });
   if (final.problem) return failed(`did not finish. ${final.problem.message}`);
   if (!baseline || baseline.exitCode === 0) return failed('passed before this change, and now fails.');
-  if ([126, 127].includes(final.exitCode) || isMissingCommand(final.exitCode, final.output))
-    return failed('cannot be run: a program or script is missing.');
+  if (isMissing(final)) {
+    return isOptional && isMissing(baseline)
+      ? { summary: { name, command, status: 'missing' } }
+      : failed('cannot be run: a program or script is missing.');
+  }
   const [known, faults] = [new Set(faultsIn(baseline.output)), faultsIn(final.output)];
   const added = faults.filter((fault) => !known.has(fault));
   // A command that has fallen silent may have crashed before it could name a fault.
   if (added.length > 0 || (faults.length === 0 && known.size > 0)) return failed('fails in a new way.', added);
   return { summary: { name, command, status: 'failed_before' } };
+}
+
+function isMissing({ exitCode, output }: TestRun): boolean {
+  // Make has an exit code of its own, and prints that of the recipe.
+  return exitCode === 126 || exitCode === 127 || /\] Error 12[67]$/m.test(output) || isMissingCommand(exitCode, output);
 }

@@ -28,8 +28,8 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
   const isAllowed = (test: TestResult): boolean => isNamed(test) || (coversEdits && !all('suppressed').includes(test));
   const refused = (tests: TestResult[]): string[] => namesOf(tests.filter((test) => !isAllowed(test)));
 
-  const problems = [
-    ...installProblems(plan, failedInstalls, all('failedBefore')),
+  const ofInstall = installProblems(plan, failedInstalls, all('failedBefore'));
+  const ofExperiments = [
     ...commands.flatMap(({ problem }) => problem ?? []),
     ...about('regression', namesOf(all('regressions')), 'passed before this change, and now {fails|fail}'),
     ...about('failing_test', namesOf(all('failing')), 'that did not run before {fails|fail}'),
@@ -43,6 +43,8 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     ...inseparableTests(split.inseparable.filter((path) => !coversPath(path))),
     ...assertions.flatMap(({ problem }) => problem ?? []),
   ];
+  // Without its packages everything fails, and those failures would only bury the cause.
+  const problems = failedInstalls.final === undefined ? [...ofInstall, ...ofExperiments] : ofInstall;
   const verdicts = assertions.map(({ verdict }) => verdict);
   const hasSuite = commands.some(({ comparison, summary }) => comparison && summary.testsPassed !== 0);
   if (problems.length === 0) problems.push(...nothingShown(plan, split, verdicts, hasSuite));

@@ -18,6 +18,8 @@ export interface PinnedProject {
   project: Project;
   /** Where the commands came from, in words that complete "Commands ...". */
   origin: string;
+  /** The names of the commands that were detected. */
+  detected?: string[];
   /** Whether the present services.yaml differs from the base's. */
   isEdited?: boolean;
 }
@@ -49,6 +51,7 @@ export async function pinCommands({ repository, trees, base, present }: Change):
   const now = await readFile(join(repository.root, AGENT_FOLDER.services), 'utf8').catch(() => '');
   return {
     isEdited: now.replaceAll('\r', '') !== bytes.toString().replaceAll('\r', ''),
+    detected: [...(isWritten ? [] : Object.keys(ofBase)), ...added.map(([name]) => name)],
     project: { services: [], ...written, commands: { ...pinned, ...Object.fromEntries(added) } },
     origin: added.length > 0 ? `${origin}, and ${added.map(([name]) => name).join(', ')} in the change` : origin,
   };

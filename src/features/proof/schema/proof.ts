@@ -14,6 +14,8 @@ export const ProofCommand = z.object({
   /** A glob of the report files that the test runner writes. */
   report: z.string().optional(),
   timeoutSeconds: z.number().positive().max(2_000_000),
+  /** Set for a build, typecheck or lint command that was only detected. Its tool may be missing on this machine. */
+  isOptional: z.boolean().optional(),
 });
 export type ProofCommand = z.infer<typeof ProofCommand>;
 
@@ -138,7 +140,12 @@ export interface Verdict {
   flakyBefore: string[];
   /** Tests that fail on the old source and pass on the new. Null if that experiment was not run. */
   redGreenTests: string[] | null;
-  commands: { name: string; command: string; status: 'passed' | 'failed' | 'failed_before'; testsPassed?: number }[];
+  commands: {
+    name: string;
+    command: string;
+    status: 'passed' | 'failed' | 'failed_before' | 'missing';
+    testsPassed?: number;
+  }[];
   /** What a reviewer should know about the limits of this proof. */
   notes: string[];
 }

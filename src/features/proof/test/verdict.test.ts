@@ -111,6 +111,20 @@ describe('The verdict on a lint command', () => {
       .holds;
   };
 
+  it('passes over a missing tool only if the command was merely detected', () => {
+    const missing = run('', { exitCode: 2, output: 'make: *** [Makefile:20: lint] Error 127' });
+    const statusOf = (isOptional) => {
+      const command = { kind: 'lint', command: 'make lint', isOptional };
+      const { holds, commands } = judge(
+        { baseline: 'a', final: 'a' },
+        { commands: [{ command, results: { baseline: missing, final: missing } }] },
+      );
+      return [holds, commands[0].status];
+    };
+    assert.deepEqual(statusOf(true), [true, 'missing']);
+    assert.deepEqual(statusOf(undefined), [false, 'failed']);
+  });
+
   it('allows only the faults that it had before', () => {
     assert.equal(lint('', 'a.js:1:1: unused x'), false);
     assert.equal(lint('a.js:1:1: unused x', 'a.js:9:1: unused x'), true);

@@ -22,7 +22,7 @@ describe('longhaul verify', () => {
     assert.equal(code, 0, stdout + stderr);
     assert.match(
       stdout,
-      /^\*\*Holds:\*\* 2 changed files, against main at \w{10}\.\n\nNew behaviour is shown: `VAL-M-001`/,
+      /^\*\*Holds:\*\* 2 changed files, against `main` at \w{10}\.\n\nNew behaviour is shown: `VAL-M-001`/,
     );
     assert.match(stdout, /- VAL-M-001: red-green \(Claim 1\)\n- VAL-M-002: kept \(Claim 2\)/);
     assert.ok(stderr.indexOf('test: node --test') < stderr.indexOf('$ node --test'));
