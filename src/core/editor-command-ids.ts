@@ -82,6 +82,7 @@ export const COMMAND = {
   tryExample: 'longhaul.tryExample',
   unarchiveMission: 'longhaul.unarchiveMission',
   undoSlice: 'longhaul.undoSlice',
+  verifyBranch: 'longhaul.verifyBranch',
   waiveAssertion: 'longhaul.waiveAssertion',
   writeToInbox: 'longhaul.writeToInbox',
 } as const;

@@ -64,18 +64,29 @@ export interface CliCall {
   /** Non-zero exit codes that count as a result rather than an error, provided that the command printed something. */
   answers?: number[];
   signal?: AbortSignal;
+  /** Gets each line that the command prints on standard error, as it comes. */
+  onProgress?: (line: string) => void;
 }
 
 /** Runs a CLI command and returns its standard output. Throws a `UserError` with its message if it fails. */
 export async function callCli(
   cli: Cli,
   args: string[],
-  { input = '', answers = [], signal }: CliCall = {},
+  { input = '', answers = [], signal, onProgress }: CliCall = {},
 ): Promise<string> {
   const child = spawnCli(cli, args, input);
   signal?.addEventListener('abort', () => child.kill());
   const exited = new Promise<number | null>((resolve) => child.on('close', resolve));
-  const [output, errors, code] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
+  const readErrors = async (): Promise<string> => {
+    if (!onProgress) return text(child.stderr);
+    let message = '';
+    for await (const line of createInterface(child.stderr)) {
+      if (message || line.startsWith('longhaul: ')) message += `${line}\n`;
+      else onProgress(line);
+    }
+    return message;
+  };
+  const [output, errors, code] = await Promise.all([text(child.stdout), readErrors(), exited]);
   if (code !== 0 && !(output && answers.includes(code ?? -1)))
     throw new UserError(errors.replace(/^longhaul: /, '').trim() || `longhaul ${args[0]} failed.`);
   return output;

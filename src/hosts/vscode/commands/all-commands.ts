@@ -5,6 +5,7 @@ import { DELIVERY_EDITOR_COMMANDS } from '../../../features/delivery/vscode/comm
 import { NOTES_EDITOR_COMMANDS } from '../../../features/notes/vscode';
 import { PITFALLS_EDITOR_COMMANDS } from '../../../features/pitfalls/vscode/commands';
 import { PLANNING_EDITOR_COMMANDS } from '../../../features/planning/vscode/commands';
+import { PROOF_EDITOR_COMMANDS } from '../../../features/proof/vscode';
 import { REVIEW_EDITOR_COMMANDS } from '../../../features/review/vscode/commands';
 import { SCOPE_EDITOR_COMMANDS } from '../../../features/scope/vscode/commands';
 import { STEERING_EDITOR_COMMANDS } from '../../../features/steering/vscode';
@@ -51,6 +52,7 @@ const TABLES = [
   STEERING_EDITOR_COMMANDS,
   SCOPE_EDITOR_COMMANDS,
   PLANNING_EDITOR_COMMANDS,
+  PROOF_EDITOR_COMMANDS,
   VALIDATION_EDITOR_COMMANDS,
   NOTES_EDITOR_COMMANDS,
   CONTEXT_EDITOR_COMMANDS,
