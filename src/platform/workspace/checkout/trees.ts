@@ -16,13 +16,14 @@ import { openSnapshots } from '../snapshots/snapshots';
 import { openStore } from '../snapshots/store';
 import { entriesAt, entriesOf, graft } from '../snapshots/trees';
 import { makeTemporaryStore } from './folders';
+import { environmentsAmong } from './python-environment';
 import { commitOf, revisionChanges, storeFiles } from './revision';
 
 /** The trees that a proof compares and runs. Nothing here writes to the owner's folder or git data. */
 export interface Trees {
   /** The snapshot store that holds the trees. */
   readonly snapshotDir: string;
-  /** The present files, including uncommitted and untracked ones, without ignored files and `.agent/`. */
+  /** The present files, including uncommitted and untracked ones, without ignored files, `.agent/` and virtual environments. */
   present(): Promise<Snapshot>;
   /** A revision's files as git would check them out, without `.agent/`. Submodules become plain files. */
   ofRevision(revision: string): Promise<{ commit: string; tree: Snapshot }>;
@@ -50,7 +51,9 @@ export async function openTrees(repository: Repository, missionStore?: string): 
     const tree = await snapshots.snapshot();
     // A snapshot has stand-ins for large files. They could not be compared with a revision's files.
     const large = [...(await listStandIns(store)).keys()];
-    return snapshotWith(store, tree, await storeFiles(store, repository.root, large));
+    const whole = await snapshotWith(store, tree, await storeFiles(store, repository.root, large));
+    const environments = await untrackedEnvironments(repository, [...(await entriesOf(store, whole)).keys()]);
+    return snapshotWith(store, whole, new Map(environments.map((folder) => [folder, undefined])));
   });
 
   return {
@@ -96,6 +99,16 @@ async function snapshotWith(
   const tree = await graft(store, onto, changes);
   await register(store, tree);
   return tree;
+}
+
+/** Before Python 3.13, a new virtual environment is not ignored unless the project's `.gitignore` has its name. */
+async function untrackedEnvironments({ root }: Repository, paths: RawPath[]): Promise<RawPath[]> {
+  const untracked: RawPath[] = [];
+  for (const folder of environmentsAmong(paths)) {
+    // Git runs in the folder, which may belong to a submodule.
+    if ((await git(['ls-files'], { cwd: join(root, readableOf(folder)) })).length === 0) untracked.push(folder);
+  }
+  return untracked;
 }
 
 /** Lets the store read the repository's objects, so that it needs no copy of a committed file. */

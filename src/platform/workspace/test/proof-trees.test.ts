@@ -78,6 +78,12 @@ describe('The trees of a proof', () => {
     await refuses(changesSince(root, 'HEAD~'), /The submodule lib .*git submodule update --init/);
   });
 
+  it('leave out a virtual environment that git neither ignores nor tracks', async () => {
+    const root = scratchRepository({ 'fixture/pyvenv.cfg': '' });
+    writeFiles(root, { '.venv/pyvenv.cfg': '', '.venv/bin/python': '', 'fixture/new': '' });
+    assert.deepEqual((await changesSince(root, 'HEAD')).changes, ['added fixture/new']);
+  });
+
   it('refuse a sparse checkout', async () => {
     const root = scratchRepository({ 'a/x': '', 'b/x': '' });
     git(root, 'sparse-checkout', 'set', 'a');
