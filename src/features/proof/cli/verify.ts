@@ -10,6 +10,7 @@ import { openTrees, type Trees } from '../../../platform/workspace/checkout/tree
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { writeProofFile } from '../model/proof-file';
 import type { Progress } from '../run/experiments';
+import { ignoredToCopy } from '../run/ignored-to-copy';
 import { prove } from '../run/prove';
 import type { Proof } from '../schema/proof';
 import type { VerifyResult } from '../schema/verify-result';
@@ -48,6 +49,7 @@ async function askAndProve(
   const checkout = await openCheckout(repository, {
     snapshotDir: trees.snapshotDir,
     base: base.tree,
+    copy: await ignoredToCopy(repository, base.commit),
     install: plan.install === undefined ? undefined : { command: plan.install, timeoutSeconds: plan.timeoutSeconds },
     secrets: hostWith(undefined).secrets,
     sandbox: flags.sandbox,
