@@ -46,12 +46,15 @@ describe("a command's settings", () => {
     readPlanFiles({ services: file('services.yaml', `commands:\n  test:\n    cmd: x\n    ${fields}`) });
 
   it('are read as people write them', () => {
-    const { project } = read('CWD: .\\web\\\n    paths: web/, "*.sql"\n    timeout: 20 min');
-    assert.deepEqual(project.settings, { test: { cwd: 'web', paths: ['web/', '*.sql'], timeout: 1200 } });
+    const { project } = read('CWD: .\\web\\\n    paths: web/, "*.sql"\n    timeout: 20 min\n    report: ./out/*.xml');
+    assert.deepEqual(project.settings, {
+      test: { cwd: 'web', paths: ['web/', '*.sql'], timeout: 1200, report: 'out/*.xml' },
+    });
   });
 
   for (const [fields, message] of [
     ['cwd: ../web', /inside the repository/],
+    ['report: /tmp/junit.xml', /inside the command's folder/],
     ['timeout: soon', /in seconds/],
     ['timeout: 0', /in seconds/],
     ['paths: {a: b}', /list of folders/],

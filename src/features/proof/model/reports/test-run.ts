@@ -102,8 +102,9 @@ function problemOf(facts: Facts, tests: TestResult[], gaps: string[], isExplaine
   }
 
   if (exitCode !== 0 && !isExplained) {
-    const part = failedParts[0] ?? { command, exitCode };
-    const message = `\`${part.command}\` exited with ${part.exitCode}, and no failed test accounts for that.`;
+    const parts = failedParts.length > 0 ? failedParts : [{ command, exitCode }];
+    const exits = parts.map((part) => `\`${part.command}\` exited with ${part.exitCode}`).join(', ');
+    const message = `${exits}, and no report traces that to a failed test.`;
     return { kind: 'incomplete', message: [...gaps, message].join(' ') };
   }
   if (gaps.length > 0) return { kind: 'incomplete', message: gaps.join(' ') };
