@@ -22,7 +22,9 @@ export interface Checkout {
   readonly sandbox: { name: string } | { missing: string };
   /** An absolute folder outside the checkout that commands can write, for test reports. `switchTo` empties it. */
   readonly scratch: string;
-  /** Reads the files that match a glob. The glob and the paths are relative to the root, or absolute inside `scratch`. */
+  /**
+   * Reads the files that match a glob. The glob and the paths are relative to the root, or absolute inside `scratch`.
+   */
   readFiles(glob: string): Promise<{ path: string; text: string; modifiedAt: number }[]>;
   /** Writes a file in `scratch`, and returns its absolute path. */
   writeScratch(name: string, text: string): Promise<string>;

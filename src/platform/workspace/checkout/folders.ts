@@ -81,7 +81,9 @@ async function homeOf(repository: Repository): Promise<string> {
   return home;
 }
 
-/** Removes unused checkouts, each under its lock. The small lock folder stays, since another proof may be waiting on it. */
+/**
+ * Removes unused checkouts, each under its lock. The small lock folder stays, since another proof may be waiting on it.
+ */
 async function removeOldCheckouts(all: string): Promise<void> {
   const old = readdirSync(all)
     .map((name) => join(all, name, 'checkout'))

@@ -33,8 +33,8 @@ export async function readHistory(repository: Repository): Promise<History> {
 }
 
 /**
- * Gives the checkout a new `.git`, for builds and tests that call git. Its HEAD is a commit of exactly `tree`, on top of
- * the owner's HEAD. It has none of the owner's configuration, hooks or remotes. Commands can write it, so Longhaul
+ * Gives the checkout a new `.git`, for builds and tests that call git. Its HEAD is a commit of exactly `tree`, on top
+ * of the owner's HEAD. It has none of the owner's configuration, hooks or remotes. Commands can write it, so Longhaul
  * never runs git with it after they have.
  */
 export async function writeGitFolder(layout: Layout, history: History, tree: Snapshot, index: string): Promise<void> {
@@ -46,7 +46,7 @@ export async function writeGitFolder(layout: Layout, history: History, tree: Sna
   }
   await write(
     'config',
-    `[core]\n\trepositoryformatversion = 0\n\tfilemode = ${process.platform !== 'win32'}\n\tautocrlf = false\n[gc]\n\tauto = 0\n`,
+    `[core]\n\trepositoryformatversion = 0\n\tfilemode = ${process.platform !== 'win32'}\n[gc]\n\tauto = 0\n`,
   );
   // The files are already as git would check them out, so converting them again would make them look modified.
   await write('info/attributes', '* -text -eol -filter -ident -working-tree-encoding\n');
@@ -83,7 +83,8 @@ async function commitTree(
   const run = async (args: string[], input: string): Promise<string> =>
     lineOf(await git(args, { cwd: dir, env, input }));
   const identity = `Longhaul <> ${head?.time ?? 1_000_000_000} +0000`;
-  const text = `tree ${tree}\n${head ? `parent ${head.commit}\n` : ''}author ${identity}\ncommitter ${identity}\n\nThe files under test\n`;
+  const parent = head ? `parent ${head.commit}\n` : '';
+  const text = `tree ${tree}\n${parent}author ${identity}\ncommitter ${identity}\n\nThe files under test\n`;
   const commit = await run(['hash-object', '-w', '-t', 'commit', '--stdin'], text);
   const pack = ['pack-objects', '-q', '--revs', '--window=0', '--compression=1', join(dir, 'objects/pack/pack')];
   await run(pack, `${commit}\n${head ? `^${head.commit}\n` : ''}`);

@@ -20,7 +20,8 @@ const LOCK_FILES = String.raw`[^/]*[.-]lock(b|file|\.json|\.ya?ml|\.toml)?|npm-s
 /** The files that tell a package manager what to install. */
 const MANIFEST = anyName(
   LOCK_FILES,
-  String.raw`package\.json|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.[cm]js|nvmrc)|bunfig\.toml|deno\.jsonc?`,
+  String.raw`package\.json|pnpm-workspace\.yaml|bunfig\.toml|deno\.jsonc?`,
+  String.raw`\.(npmrc|yarnrc(\.yml)?|pnpmfile\.[cm]js|nvmrc)`,
   String.raw`pyproject\.toml|setup\.(py|cfg)|Pipfile|(uv|poetry)\.toml|\.python-version`,
   String.raw`[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/[^/]+`,
   String.raw`go\.(mod|work)|Cargo\.toml|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?`,

@@ -14,7 +14,9 @@ const MAKES_ENVIRONMENT = /\buv (sync|venv)\b|-m venv\b|\bvirtualenv\b|\b(poetry
 const IMPORT_HOOK = /\.(pth|egg-link)$|(^|\/)_[^/]*editable[^/]*\.py$/;
 
 /** Prints the folders from which the Python on the PATH takes packages, if there is one. */
-export const PRINT_SITE_FOLDERS = `"$(command -v python3 || echo python)" -c 'import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\\n")'`;
+export const PRINT_SITE_FOLDERS =
+  '"$(command -v python3 || echo python)" -c ' +
+  `'import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\\n")'`;
 
 export function environmentsAmong(paths: RawPath[]): RawPath[] {
   return paths.filter((path) => path.endsWith('/pyvenv.cfg')).map((path) => posix.dirname(path));
@@ -85,7 +87,9 @@ export function reinstallCommands(owner: string, environment: RawPath): string[]
   });
 }
 
-/** Throws if a Python outside the checkout would import the owner's files, or a copy of them, instead of the checkout's. */
+/**
+ * Throws if a Python outside the checkout would import the owner's files, or a copy of them, instead of the checkout's.
+ */
 export function refuseOutsideImports(layout: Layout, siteFolders: string[]): void {
   const owner = layout.repository.root;
   for (const folder of siteFolders.filter((each) => isAbsolute(each))) {

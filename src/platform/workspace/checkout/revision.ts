@@ -87,8 +87,8 @@ export async function storeFiles(store: Store, folder: string, paths: RawPath[])
 }
 
 /**
- * Finds the repository that holds a submodule's commit. Returns undefined for a submodule that the owner has not checked
- * out and that still names this commit: it is then absent from both trees, as it is from their folder.
+ * Finds the repository that holds a submodule's commit. Returns undefined for a submodule that the owner has not
+ * checked out and that still names this commit: it is then absent from both trees, as it is from their folder.
  */
 async function submoduleAt(parent: Repository, path: string, commit: string): Promise<Repository | undefined> {
   const root = join(parent.root, path);
@@ -103,7 +103,8 @@ async function submoduleAt(parent: Repository, path: string, commit: string): Pr
     git(['--git-dir', gitDir, '--work-tree', '.', 'cat-file', '-e', commit], { cwd: gitDir }).catch(() => undefined);
   if (found && (await has(found))) return found;
   throw new UserError(
-    `The submodule ${path} lacks the commit ${commit.slice(0, 12)}. Run "git submodule update --init", and fetch that commit in it.`,
+    `The submodule ${path} lacks the commit ${commit.slice(0, 12)}. ` +
+      `Run "git submodule update --init", and fetch that commit in it.`,
   );
 }
 

@@ -3,12 +3,10 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Snapshot } from '../../../core/snapshot';
-import { copyFiles } from '../branches/copy-work-tree';
 import { removeFolder } from '../branches/linked-worktree';
 import { findProgram, thisMachine } from '../commands/shells';
 import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
-import { isAmong } from '../files/paths';
 import { lstatOf, type RawPath, stampOf } from '../files/raw-paths';
 import { type Archive, openArchive, requireSnapshots } from '../snapshots/archive';
 import type { Entry } from '../snapshots/entry';
@@ -17,6 +15,7 @@ import type { CommandResult } from '../workspace';
 import { compiledCrates } from './cargo-cache';
 import type { Layout } from './confine';
 import { type History, writeGitFolder } from './git-folder';
+import { copyIncluded, withoutPackages } from './included-files';
 import { digestOf, isManifest, sourcesOf } from './install-inputs';
 import {
   copyEnvironment,
@@ -35,8 +34,9 @@ const Pairs = z.array(z.tuple([z.string(), z.string()]));
 const Installed = z.object({ setup: z.string(), sources: z.array(z.string()), digest: z.string(), made: Pairs });
 type Installed = z.infer<typeof Installed>;
 
-/** The last tree, and for each included file the stamps of the original and of the copy. */
+/** The last tree, the root that commands saw, and for each included file the stamps of the original and of the copy. */
 const Written = z.object({
+  root: z.string(),
   tree: z.string(),
   standIns: z.array(z.string()),
   included: z.array(z.tuple([z.string(), z.string(), z.string()])),
@@ -58,8 +58,8 @@ interface Project {
 }
 
 /**
- * Brings the checkout to a tree. Afterwards it holds the same as a new checkout would, whatever ran in it before: a file
- * stays only if it is known to be unchanged.
+ * Brings the checkout to a tree. Afterwards it holds the same as a new checkout would, whatever ran in it before: a
+ * file stays only if it is known to be unchanged.
  */
 export class Switcher {
   /** Whether the present tree has Python files, and no virtual environment of its own. */
@@ -76,11 +76,7 @@ export class Switcher {
   ) {
     this.store = openArchive(layout.snapshotDir);
     this.root = layout.folders.files;
-    // An install replaces the owner's packages, which may have been patched.
-    const isInEnvironment = isAmong(environmentsAmong(project.included));
-    this.included = project.included.filter(
-      (path) => !isInEnvironment(path) && !(project.install && /(^|\/)node_modules\//.test(path)),
-    );
+    this.included = withoutPackages(project.included, project.install !== undefined);
     this.installed = this.load('installed.json', Installed);
     this.written = this.load('written.json', Written);
   }
@@ -139,7 +135,10 @@ export class Switcher {
     return result;
   }
 
-  /** Leaves only the tree, the included files and `made`. Returns false if some of `made` has changed. */
+  /**
+   * Leaves only the tree, the included files and `made`, and returns false if some of `made` has changed. The files in
+   * `rewritten` are written even if they are unchanged.
+   */
   private async reset({ tree, files, tracked }: Target, made: Stamps, rewritten?: Set<RawPath>): Promise<boolean> {
     const { layout, project, root, store } = this;
     const originalOf = (path: RawPath): string => stampOf(lstatOf(layout.repository.root, path));
@@ -148,17 +147,21 @@ export class Switcher {
     );
     const stamps = new Map(made);
     for (const [path, original, copy] of this.written?.included ?? []) {
-      if (included.get(path) === original) stamps.set(path, copy);
+      if (this.written?.root === layout.root && included.get(path) === original) stamps.set(path, copy);
     }
     await removeFolder(join(root, '.git'));
     const spared = rewritten ? new Set([...tracked].filter((path) => !rewritten.has(path))) : tracked;
     const intact = sweep(root, { tracked: spared, stamps, caches: compiledCrates(root, tracked) });
     const examined = await examine(store, tree, files, this.written);
     await writeTrackedFiles(store, layout.folders, examined, files);
-    await copyFiles(layout.repository.root, root, [...included.keys()]);
+    await copyIncluded(
+      layout,
+      [...included.keys()].filter((path) => !intact.has(path)),
+    );
     await writeGitFolder(layout, project.history, tree, indexOf(layout.folders));
     this.written = {
       ...examined,
+      root: layout.root,
       included: [...included].map(([path, original]) => [path, original, stampAt(root, path)]),
     };
     await this.save('written.json', this.written);

@@ -35,7 +35,9 @@ export async function examine(
   return { tree, standIns: [...files.values()].map(({ id }) => id).filter((id) => found.has(id)) };
 }
 
-/** Writes the tree's files that are missing or differ, byte for byte. Each gets the present time, as in any checkout. */
+/**
+ * Writes the tree's files that are missing or differ, byte for byte. Each gets the present time, as in any checkout.
+ */
 export async function writeTrackedFiles(
   store: Archive,
   folders: CheckoutFolders,

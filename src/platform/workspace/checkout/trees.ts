@@ -23,7 +23,10 @@ import { commitOf, revisionChanges, storeFiles } from './revision';
 export interface Trees {
   /** The snapshot store that holds the trees. */
   readonly snapshotDir: string;
-  /** The present files, including uncommitted and untracked ones, without ignored files, `.agent/` and virtual environments. */
+  /**
+   * The present files, including uncommitted and untracked ones, without ignored files, `.agent/` and virtual
+   * environments.
+   */
   present(): Promise<Snapshot>;
   /** A revision's files as git would check them out, without `.agent/`. Submodules become plain files. */
   ofRevision(revision: string): Promise<{ commit: string; tree: Snapshot }>;

@@ -49,6 +49,19 @@ describe('The clean checkout', () => {
     assert.equal(await checkout.sh('cat .env'), 'A=1');
   });
 
+  it("points included files at the checkout, so that tests do not reach the owner's data", async () => {
+    const root = scratchRepository({ '.gitignore': '.env\ndata\nlink\n', '.worktreeinclude': '.env\ndata\nlink\n' });
+    writeFiles(root, { '.env': `DB=${root}/data`, data: 'mine\n' });
+    symlinkSync(join(root, 'data'), join(root, 'link'));
+    for (const sandbox of ['auto', 'off'] as const) {
+      const checkout = await checkoutOf(root, { sandbox });
+      await checkout.switchTo();
+      assert.equal(await checkout.sh('. ./.env; echo one >>"$DB"; echo two >>link; cat data'), 'mine\none\ntwo');
+      await checkout.close();
+    }
+    assert.equal(readFileSync(join(root, 'data'), 'utf8'), 'mine\n');
+  });
+
   it('undoes whatever a run did, and rewrites no other file', async () => {
     const outside = scratchFolder({ c: 'outside' });
     const root = scratchRepository({ a: 'one', same: '', 'dir/c': 'c', '.gitignore': 'out\n' });
