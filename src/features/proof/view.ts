@@ -64,7 +64,7 @@ function newBehaviour({ assertions, redGreenTests }: VerifyResult): string {
   const ending = shownBy.length === 1 ? 'fails without the change, and passes' : 'fail without the change, and pass';
   if (shownBy.length > 0) return `New behaviour is shown: ${someOf(shownBy.map(code), 3)} ${ending} with it.`;
   if (assertions.length === 0 && redGreenTests === null)
-    return 'It is not known whether any test fails without the change: that run was not possible.';
+    return 'It is not known whether any test fails without the change: the tests were not run on the old code.';
   return 'No new behaviour is shown: no test or check fails without the change.';
 }
 

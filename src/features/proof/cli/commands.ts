@@ -1,9 +1,8 @@
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { command, exits } from '../../../hosts/cli/program';
 import { verify } from './verify';
 
 export function addProofCommands(): void {
-  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   command({
     usage: 'verify',
     description: 'test a branch in a clean checkout, old tests on new code too; needs no model',
@@ -25,4 +24,10 @@ export function addProofCommands(): void {
     )
     .option('-y, --yes', 'do not ask before running the commands')
     .action(exits(verify));
+}
+
+/** An empty glob would match every file, and is most likely a variable that was not set. */
+function collect(value: string, earlier: string[] = []): string[] {
+  if (value.trim() === '') throw new InvalidArgumentError('It is empty.');
+  return [...earlier, value];
 }

@@ -111,7 +111,12 @@ function withoutLoadErrors(failed: TestResult[], unloaded: TestResult[], command
 
 /** Moved, renamed and reworded tests are no loss, so a test is named only if fewer tests run than before. */
 function noLongerRun(before: TestResult[], after: TestResult[], command: string): TestResult[] {
-  if (countRun(after, command) >= countRun(before, command)) return [];
+  // node:test reports a file that exits before its first test as one passing test.
+  const known = new Set(before.map(({ name }) => name));
+  const real = after.filter(
+    (each) => each.name !== each.file || known.has(each.name) || !before.some((test) => isPartOf(test, each)),
+  );
+  if (countRun(real, command) >= countRun(before, command)) return [];
   const matches = matchTests(before, after);
   return before.filter((test) => hasRun(test) && (matches.get(test)?.outcome ?? 'skipped') === 'skipped');
 }

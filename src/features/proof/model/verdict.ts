@@ -72,7 +72,7 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
 /** A project that had no tests has no old promises, so it does not matter that its old test command fails. */
 function forComparison(results: Results, { hadTests }: SplitChange): Results {
   const { baseline } = results;
-  const hadNone = !hadTests && baseline?.tests.length === 0 && (baseline.exitCode !== 0 || baseline.problem);
+  const hadNone = !hadTests && ['no_tests', 'not_found'].includes(baseline?.problem?.kind ?? '');
   return hadNone ? { ...results, baseline: undefined, oldTests: undefined } : results;
 }
 

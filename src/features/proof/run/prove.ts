@@ -8,7 +8,7 @@ import type { TestResult } from '../schema/test-run';
 import { Experiments, type Job, type Progress } from './experiments';
 import { splitChange } from './split-change';
 
-/** How often a test command may run on trees other than the baseline. */
+/** How often a whole test suite may run on trees other than the baseline. */
 const MAX_SUITE_RUNS = 3;
 /** How often a test that has proved flaky is tried again on the baseline, to see whether it was flaky there too. */
 const BASELINE_REPEATS = 3;
@@ -106,7 +106,9 @@ async function runRed(
   { job, results }: Subject,
   { trees, tests }: SplitChange,
 ): Promise<void> {
-  const made = experiments.runs.filter(({ command, cwd }) => command === job.command && cwd === job.cwd);
+  const made = experiments.runs.filter(
+    ({ command, cwd, result }) => command === job.command && cwd === job.cwd && !result.isSelection,
+  );
   const isFree = made.some(({ tree }) => tree === trees.red);
   if (!isFree && made.filter(({ tree }) => tree !== trees.baseline).length >= MAX_SUITE_RUNS) return;
   // A changed helper or setting may affect any test, so files are selected only if nothing but test files changed.

@@ -39,6 +39,6 @@ export async function splitChange(trees: Trees, from: Snapshot, to: Snapshot, pl
   return {
     ...split,
     trees: { baseline: from, final: to, red: await treeFor('red'), oldTests: await treeFor('oldTests') },
-    hadTests: oldPaths.some(isTestPath),
+    hadTests: oldPaths.some((path) => isTestPath(path) || programs.get(path) === true),
   };
 }

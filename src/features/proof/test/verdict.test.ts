@@ -96,6 +96,17 @@ describe('The verdict on a test suite', () => {
     assert.deepEqual(judge({}).kinds, ['nothing_shown']);
   });
 
+  it('refuses a bent script that failed before, although no file is named like a test', () => {
+    const failing = run('', { exitCode: 1, problem: { kind: 'incomplete', message: 'It failed.' } });
+    const { kinds } = judge({ baseline: failing, oldTests: failing, final: '' }, { split: { hadTests: false } });
+    assert.deepEqual(kinds, ['changed_expectation']);
+  });
+
+  it('does not take a file that exits early for the one test in it', () => {
+    const inFile = (name) => run('', { tests: [{ name, file: 'a.js', outcome: 'passed' }] });
+    assert.deepEqual(judge({ baseline: inFile('a.js > adds'), final: inFile('a.js') }).lostTests, ['a.js > adds']);
+  });
+
   it('excuses no failure when the base could not be installed', () => {
     assert.deepEqual(judge({ baseline: 'a !b', final: 'a !b' }, { failedInstalls: { baseline: '' } }).kinds, [
       'install_failed',

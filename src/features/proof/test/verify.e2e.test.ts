@@ -85,6 +85,7 @@ describe('longhaul verify', () => {
     for (const [args, message] of [
       [[], /no uncommitted changes/],
       [['--base', 'nowhere'], /no commit "nowhere"/],
+      [['--may-change', ''], /It is empty/],
       [['--proof', 'other.json'], /other\.json is not a proof/],
     ]) {
       const { code, stderr } = await longhaul(root, ['verify', ...args]);
