@@ -51,14 +51,14 @@ export function writeProofFile({ plan, split: { trees }, runs, verdict }: Proof,
         version: 1,
         plan,
         trees,
-        runs: runs.map(({ result: { exitCode, seconds, tests, problem }, ...run }) => ({
+        runs: runs.map(({ result: { exitCode, seconds, tests, problem }, failedInstall, ...run }) => ({
           ...run,
           exitCode,
           seconds,
           passed: count(tests, 'passed'),
           skipped: count(tests, 'skipped'),
           failedTests: namesOf(tests.filter(isFailed)),
-          problem: problem?.kind,
+          problem: failedInstall === undefined ? problem?.kind : 'install_failed',
         })),
         verdict: {
           ...verdict,

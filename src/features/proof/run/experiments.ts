@@ -24,53 +24,56 @@ interface Setting {
   signal: AbortSignal;
 }
 
+/** The tree that the checkout holds, with the results of its install and its builds. */
+interface PreparedTree {
+  tree: Snapshot;
+  failedInstall?: string;
+  built: Map<Job, TestRun>;
+}
+
 /** Runs commands on the experiments' trees in one checkout. It never runs the same thing on the same tree twice. */
 export class Experiments {
   /** The runs that this proof has used, whether it made them or was given them. */
   readonly runs: Run[] = [];
-  private readonly installOutputs = new Map<Snapshot, string>();
-  private present?: { tree: Snapshot; built: Map<Job, TestRun> };
+  private prepared?: PreparedTree;
 
   constructor(private readonly setting: Setting) {}
 
   async run(experiment: Experiment, job: Job, { files, attempt = 0 }: Partial<Run> = {}): Promise<TestRun> {
-    const wanted = { tree: this.setting.trees[experiment], command: job.command, cwd: job.cwd, files, attempt };
+    const { kind, command, cwd } = job;
+    const wanted = { tree: this.setting.trees[experiment], kind, command, cwd, files, attempt };
     const isWanted = (run: Run): boolean =>
       keyOf(run) === keyOf(wanted) || keyOf(run) === keyOf({ ...wanted, files: undefined });
-    const known = this.runs.find(isWanted) ?? this.setting.earlierRuns.find(isWanted);
-    const run = known ?? { ...wanted, result: await this.runAnew(experiment, job, files, attempt > 0) };
+    let run = this.runs.find(isWanted) ?? this.setting.earlierRuns.find(isWanted);
+    if (!run) {
+      const { built, failedInstall } = await this.prepare(experiment);
+      const result = built.get(job) ?? (await this.execute({ experiment, isRepeat: attempt > 0 }, job, files));
+      run = { ...wanted, result, failedInstall };
+    }
     if (!this.runs.includes(run)) this.runs.push(run);
     return run.result;
   }
 
   get failedInstalls(): Observations['failedInstalls'] {
-    const entries = Object.entries(this.setting.trees).map(
-      ([name, tree]) => [name, this.installOutputs.get(tree)] as const,
+    const failed = this.runs.filter(({ failedInstall }) => failedInstall !== undefined);
+    return Object.fromEntries(
+      Object.entries(this.setting.trees).map(([experiment, tree]) => [
+        experiment,
+        failed.find((run) => run.tree === tree)?.failedInstall,
+      ]),
     );
-    return Object.fromEntries(entries.filter(([, output]) => output !== undefined));
   }
 
-  private async runAnew(
-    experiment: Experiment,
-    job: Job,
-    files: string[] | undefined,
-    isRepeat: boolean,
-  ): Promise<TestRun> {
-    const built = await this.prepare(experiment);
-    return built.get(job) ?? this.execute({ experiment, isRepeat }, job, files);
-  }
-
-  private async prepare(experiment: Experiment): Promise<Map<Job, TestRun>> {
+  private async prepare(experiment: Experiment): Promise<PreparedTree> {
     const { checkout, trees, builds, onProgress, signal } = this.setting;
     const tree = trees[experiment];
-    if (this.present?.tree === tree) return this.present.built;
+    if (this.prepared?.tree === tree) return this.prepared;
     onProgress({ experiment });
     const { install } = await checkout.switchTo(tree, signal);
-    if (install && install.exitCode !== 0) this.installOutputs.set(tree, install.output);
     const built = new Map<Job, TestRun>();
     for (const build of builds) built.set(build, await this.execute({ experiment }, build));
-    this.present = { tree, built };
-    return built;
+    this.prepared = { tree, built, failedInstall: install?.exitCode ? install.output : undefined };
+    return this.prepared;
   }
 
   private async execute(progress: Progress, job: Job, files?: string[]): Promise<TestRun> {
@@ -84,6 +87,6 @@ export class Experiments {
   }
 }
 
-function keyOf({ tree, command, cwd = '', files, attempt }: Omit<Run, 'result'>): string {
-  return JSON.stringify([tree, command, cwd, files, attempt]);
+function keyOf({ tree, kind, command, cwd = '', files, attempt }: Omit<Run, 'result'>): string {
+  return JSON.stringify([tree, kind, command, cwd, files, attempt]);
 }

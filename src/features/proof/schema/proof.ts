@@ -63,6 +63,7 @@ export interface SplitChange {
 /** One command on one tree. A later proof can use it in place of running the same thing again. */
 export interface Run {
   tree: Snapshot;
+  kind: ProofCommand['kind'];
   command: string;
   cwd?: string;
   /** The test files that the run was limited to. */
@@ -70,6 +71,8 @@ export interface Run {
   /** Counts the repeats of a run that look for flaky tests. The first run is 0. */
   attempt: number;
   result: TestRun;
+  /** The output of `install`, if it failed on this tree. */
+  failedInstall?: string;
 }
 
 /** One command's results. An experiment is absent if the verdict does not need it. */
