@@ -5,6 +5,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
@@ -14,7 +15,7 @@ import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly, needsSandbox, posixOnly } from '../../../../test/support/skips';
 import { useCheckouts } from './checkouts';
-import { KEY, refuses, withEnvironment } from './open';
+import { KEY, open, refuses, withEnvironment } from './open';
 
 const LIST = 'find . -path ./.git -prune -o ! -type d -print | sort | xargs';
 const INSTALL = { command: 'mkdir -p node_modules/m && echo clean >node_modules/m/index.js' };
@@ -161,6 +162,19 @@ describe('The clean checkout', () => {
       );
       assert.equal(variables, 'true .\nStart');
       await checkout.close();
+    }
+  });
+
+  it("takes a mission's snapshot, with a file that is too large for git", async () => {
+    const root = scratchRepository({ a: '' });
+    writeFiles(root, { large: Buffer.alloc(20_000_001) });
+    const mission = await open(root);
+    const base = await mission.snapshot();
+    rmSync(join(root, 'large'));
+    const checkout = await checkoutOf(root, { snapshotDir: mission.snapshotDir, base });
+    for (let run = 0; run < 2; run++) {
+      await checkout.switchTo(base);
+      assert.equal(await checkout.sh('wc -c <large; echo >large'), '20000001');
     }
   });
 
