@@ -89,7 +89,7 @@ export interface Mission {
   /** The time, tokens and steps that count against the budgets. */
   spent: Spent;
 
-  // The state of each folder in features/ and addons/, declared in its schema. Scope has `fence`, `edits` and `jobs`,
+  // A feature or add-on that has state of its own declares it in its schema. Scope has `fence`, `edits` and `jobs`,
   // and supervision has `patrol` and `delegates`.
   fence: FenceState;
   edits: EditState;
@@ -163,6 +163,11 @@ export interface Instruction {
   /** `assumption`: Master's question was left to its own guess. `ruling`: an owner's action, such as an undo. */
   kind: 'message' | 'answer' | 'assumption' | 'plan_comment' | 'ruling';
   text: string;
+}
+
+/** Tells the agents what the owner has decided or done. Each conversation gets the text before its next step. */
+export function addRuling(mission: Mission, { seq, at }: { seq: number; at: string }, text: string): void {
+  mission.instructions.push({ seq, at, kind: 'ruling', text });
 }
 
 /** Returns the slice that Development is working on, if any. */

@@ -24,7 +24,10 @@ export interface QuestionKind<Asked = Question> {
   approve?(question: Asked, approval: Approval): RecordedAnswer;
   reject?(question: Asked, rejection: Rejection): RecordedAnswer;
 
-  /** The events that begin and end the mission's wait for the answer, which the dashboard's timeline draws. */
+  /**
+   * `begin` is the event that asks the question, and nothing else. `end` are those that answer it. The dashboard's timeline
+   * draws the wait between them, and DECISIONS.md lists the answers.
+   */
   waitEvents?: { begin: Event['type']; end: Event['type'][] };
   /** Finds the question while it is open but does not stop the mission, and so is not in `mission.question`. */
   findOpen?(mission: Mission): Asked | undefined;
@@ -61,7 +64,7 @@ export interface Choice {
   /** The name of a codicon. */
   icon: string;
   /** The entry in the terminal's menu, chosen by its first word or first letter. Without it, only the editor offers the choice. */
-  words?: string;
+  terminalLabel?: string;
   /** The owner command that answers the question. A choice that only shows something has none. */
   sends?: Answer;
   /** How to ask for the `text` of a `reject`. */

@@ -124,7 +124,7 @@ function describeFeature(feature: Feature, { slices, fixes }: Mission): string {
     list('Preconditions', feature.preconditions),
     list('Expected behaviour', feature.expectedBehavior),
     list('Verification', feature.verificationSteps),
-    list('To mend', (fixes.get(feature.id) ?? []).map(describeFailure)),
+    list('To fix', (fixes.get(feature.id) ?? []).map(describeFailure)),
     ids('Depends on', feature.dependsOn),
     ids('Fulfils', feature.fulfills),
     list(

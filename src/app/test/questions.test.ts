@@ -32,8 +32,8 @@ describe('every kind of question', () => {
       });
 
       it('has a key of its own for each entry of the terminal menu', () => {
-        const entries = choices.filter(({ words }) => words);
-        const keys = [...entries.map(({ words }) => words[0]), 'l'];
+        const entries = choices.filter(({ terminalLabel }) => terminalLabel);
+        const keys = [...entries.map(({ terminalLabel }) => terminalLabel[0]), 'l'];
         assert.equal(
           new Set(keys).size,
           keys.length,
@@ -68,9 +68,7 @@ describe('--yes', () => {
   it('never widens the scope, amends the plan, accepts a guard failure or decides between findings', () => {
     const { mission } = journal({ yes: true });
     const approved = questions.filter((question) => isLeftToYes(mission, question)).map(({ kind }) => kind);
-    for (const kind of ['plan', 'clarification', 'review', 'command']) assert.ok(approved.includes(kind), kind);
-    for (const kind of ['exception', 'strays', 'amendment', 'objections', 'reversal'])
-      assert.ok(!approved.includes(kind), kind);
+    assert.deepEqual(approved.sort(), ['clarification', 'command', 'plan', 'review']);
   });
 
   it('approves nothing unless it is given', () => {

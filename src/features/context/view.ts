@@ -5,7 +5,7 @@ import { type Mission, windowOf } from '../../core/mission';
 import { grouped, oneLine, plural, type Translate } from '../../lib/text';
 import { inline, list, page, section } from '../../lib/write-markdown';
 import { compactionLimit } from './model/due';
-import { QUESTIONS } from './schema/events';
+import { CHECK_QUESTIONS } from './schema/events';
 import { type ContextCheckResult, hasWrongAnswer } from './schema/state';
 
 export function describeContextEvent(event: Event, t: Translate): EventLine | undefined {
@@ -42,7 +42,7 @@ export function describeContextEvent(event: Event, t: Translate): EventLine | un
 }
 
 function describeAnswers({ answers, tokensBefore, tokensAfter }: EventOf<'questions_answered'>, t: Translate): string {
-  const grades = QUESTIONS.map((name) => {
+  const grades = CHECK_QUESTIONS.map((name) => {
     const { grade, answer } = answers[name];
     return `${t(name)} ${t(grade)}${grade === 'right' ? '' : ` ("${oneLine(answer, 80)}")`}`;
   });
@@ -81,7 +81,7 @@ export function resultSection({ at, cause, cue, tokensBefore, tokensAfter, answe
     next: 'Which feature is next?',
     fact: cue ? `What is noted about "${cue}"?` : 'What is the goal?',
   };
-  const marked = QUESTIONS.map((name) => {
+  const marked = CHECK_QUESTIONS.map((name) => {
     const { answer, grade, why, expected } = answers[name];
     const details = [`Answered: ${answer || 'nothing'}`, ...(grade === 'right' ? [] : [why, `Expected: ${expected}`])];
     return `**${grade}**: ${inline(questions[name])}\n${details.map((text) => `  - ${inline(text, 1000)}`).join('\n')}`;

@@ -65,14 +65,17 @@ async function ask(mission: Mission, question: Question, signal: AbortSignal): P
   const dialog = DIALOGS[question.kind];
   if (dialog?.ask) return dialog.ask(signal);
   const entries = choicesOf(mission, question)
-    .flatMap((choice) => (choice.words ? [{ ...choice, words: choice.words }] : []))
+    .flatMap((choice) => (choice.terminalLabel ? [{ ...choice, terminalLabel: choice.terminalLabel }] : []))
     // The ways to say yes come first.
     .sort((a, b) => Number(b.sends?.type === 'approve') - Number(a.sends?.type === 'approve'));
-  const menu = [...entries.map(({ words }) => words), 'later'].map((words) => words.replace(/^./, '[$&]')).join(', ');
+  const menu = [...entries.map(({ terminalLabel }) => terminalLabel), 'later']
+    .map((terminalLabel) => terminalLabel.replace(/^./, '[$&]'))
+    .join(', ');
   const heading = kindOf(question).terminalPrompt?.(question);
   const typed = (await prompt(`${heading ? `${heading} ` : ''}${menu}: `, signal))?.toLowerCase() ?? 'later';
-  const isTyped = (words: string): boolean => typed === words[0] || typed === words.split(' ')[0];
+  const isTyped = (terminalLabel: string): boolean =>
+    typed === terminalLabel[0] || typed === terminalLabel.split(' ')[0];
   if (isTyped('later')) return { type: 'pause' };
-  const choice = entries.find(({ words }) => isTyped(words));
+  const choice = entries.find(({ terminalLabel }) => isTyped(terminalLabel));
   return choice && (dialog?.complete?.(choice, mission, signal) ?? commandFor(choice, signal));
 }

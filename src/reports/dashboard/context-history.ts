@@ -1,5 +1,5 @@
 import type { Event } from '../../core/events';
-import { type Answers, QUESTIONS } from '../../features/context/schema/events';
+import { type Answers, CHECK_QUESTIONS } from '../../features/context/schema/events';
 import { displayLine } from './display-text';
 import type { ContextEvent, ContextSample } from './state';
 import type { Timeline } from './timeline';
@@ -33,7 +33,7 @@ export class ContextHistory {
 }
 
 function displayAnswers(answers: Answers): Answers {
-  const shown = QUESTIONS.map((name) => {
+  const shown = CHECK_QUESTIONS.map((name) => {
     const { grade, expected, answer, why } = answers[name];
     return [name, { grade, expected: displayLine(expected), answer: displayLine(answer), why: displayLine(why) }];
   });

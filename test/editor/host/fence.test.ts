@@ -62,7 +62,7 @@ describe('the fence', () => {
       many.release();
       await shows('Unsaved mine.txt');
       assert.equal((await row('progress', /^Open mine.txt/)).click.args[0].fsPath, document.uri.fsPath);
-      assert.match(lastText(await until(() => mission.requestsOf('development')[3])), /unsaved typing/);
+      assert.match(lastText(await until(() => mission.requestsOf('development')[3])), /unsaved edits/);
       await row('progress', /^S1 file \d+ files?, under way/);
       assert.ok(existsSync(join(root, 'new-20.txt')));
       assert.deepEqual([switches, readIn(root, 'mine.txt')], [[], 'text\n']);

@@ -2,7 +2,7 @@ import type { NewEvent } from '../../../core/events';
 import { assertDefined, type Mission, openConversation, openSlice, windowOf } from '../../../core/mission';
 import { outsideAgent } from '../../../core/models/role-models';
 import type { Feature } from '../../../core/plan';
-import { type CompactionCause, QUESTIONS } from '../schema/events';
+import { CHECK_QUESTIONS, type CompactionCause } from '../schema/events';
 import { type ContextCheck, DEVELOPMENT_TOPIC } from '../schema/state';
 import { isExhausted } from './fold';
 
@@ -48,7 +48,7 @@ export function compactionLimit(mission: Mission): number {
 function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): 'check_context' | NewEvent {
   const last = check.misses.at(-1);
   if (last && isExhausted(check)) {
-    const wrong = QUESTIONS.filter((name) => last[name].grade === 'wrong');
+    const wrong = CHECK_QUESTIONS.filter((name) => last[name].grade === 'wrong');
     const faults = wrong.map((name) => `${name.toUpperCase()}: ${last[name].why}`).join(' ');
     const tried = 'It missed the three questions, then with the notes in view, and then in a new conversation.';
     const stall = recoveries.findLast(({ seq }) => seq === check.seq)?.stall;

@@ -2,7 +2,7 @@ import type { Mission } from '../../../core/mission';
 import { bullets, section, sections } from '../../../engine/prompt-text';
 import { oneLine } from '../../../lib/text';
 import { currentCriteria, describeCriterion, latestCorrections } from '../model/answer-key';
-import { type Answers, QUESTIONS } from '../schema/events';
+import { type Answers, CHECK_QUESTIONS } from '../schema/events';
 import type { ContextCheck } from '../schema/state';
 import { missionNotes, todoList } from './recap';
 
@@ -56,5 +56,5 @@ function rightAnswersBrief(miss: Answers): string {
 }
 
 function wrongIn(answers: Answers): (keyof Answers)[] {
-  return QUESTIONS.filter((name) => answers[name].grade === 'wrong');
+  return CHECK_QUESTIONS.filter((name) => answers[name].grade === 'wrong');
 }

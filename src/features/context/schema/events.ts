@@ -7,7 +7,7 @@ const text = z.string();
 export const CompactionCause = z.enum(['boundary', 'owner', 'full']);
 export type CompactionCause = z.infer<typeof CompactionCause>;
 
-export const QUESTIONS = ['criteria', 'next', 'fact'] as const;
+export const CHECK_QUESTIONS = ['criteria', 'next', 'fact'] as const;
 
 const GradedAnswer = z.object({
   expected: text,
@@ -16,7 +16,7 @@ const GradedAnswer = z.object({
   why: text,
 });
 
-export const Answers = z.record(z.enum(QUESTIONS), GradedAnswer);
+export const Answers = z.record(z.enum(CHECK_QUESTIONS), GradedAnswer);
 export type Answers = z.infer<typeof Answers>;
 
 export const CONTEXT_EVENTS = [

@@ -5,7 +5,7 @@ import { outsideAgent } from '../../../core/models/role-models';
 import { COLOUR, type Look, type Row } from '../../../hosts/vscode/views/row';
 import { plural } from '../../../lib/text';
 import { contextReport } from '../model/due';
-import { QUESTIONS } from '../schema/events';
+import { CHECK_QUESTIONS } from '../schema/events';
 import type { ContextCheckResult } from '../schema/state';
 
 const MAX_CHECKS = 10;
@@ -66,7 +66,7 @@ function pendingWorkLabel(mission: Mission): string | undefined {
 function checkRow(result: ContextCheckResult, index: number): Row {
   const { at, answers, tokensBefore, tokensAfter } = result;
   const worst = worstGrade(result);
-  const count = QUESTIONS.filter((name) => answers[name].grade === worst).length;
+  const count = CHECK_QUESTIONS.filter((name) => answers[name].grade === worst).length;
   return {
     id: `asking ${index}`,
     label: {
@@ -80,7 +80,7 @@ function checkRow(result: ContextCheckResult, index: number): Row {
       short(tokensAfter),
       new Date(at).toTimeString().slice(0, 5),
     ),
-    tooltip: QUESTIONS.map(
+    tooltip: CHECK_QUESTIONS.map(
       (name) => `${vscode.l10n.t(name)}, ${vscode.l10n.t(answers[name].grade)}: ${answers[name].answer}`,
     ).join('\n\n'),
     look: LOOKS[worst],
@@ -89,7 +89,7 @@ function checkRow(result: ContextCheckResult, index: number): Row {
 }
 
 function worstGrade({ answers }: ContextCheckResult): keyof typeof LOOKS {
-  const grades = QUESTIONS.map((name) => answers[name].grade);
+  const grades = CHECK_QUESTIONS.map((name) => answers[name].grade);
   return grades.includes('wrong') ? 'wrong' : grades.includes('uncertain') ? 'uncertain' : 'right';
 }
 

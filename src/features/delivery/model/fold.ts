@@ -1,5 +1,5 @@
 import type { Event, EventOf } from '../../../core/events';
-import { activeSlices, featureById, type Mission, sliceById } from '../../../core/mission';
+import { activeSlices, addRuling, featureById, type Mission, sliceById } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, reopen } from '../../../core/queue';
 
@@ -56,7 +56,7 @@ function undo(mission: Mission, { seq, at, slices: ids, before, after, paths }: 
   }
   mission.delivery.undos.push({ slices: ids, before, after, paths });
   const text = `The changes of ${slices.map(({ id, feature }) => `${id} (${feature})`).join(', ')} are undone.`;
-  mission.instructions.push({ seq, at, kind: 'ruling', text });
+  addRuling(mission, { seq, at }, text);
   resetAfterRewrite(mission, features);
 }
 
@@ -68,7 +68,7 @@ function redo(mission: Mission, { seq, at, slices: ids }: EventOf<'slices_redone
     featureById(mission, feature).status = handoff.outcome === 'done' ? 'completed' : 'in_progress';
   }
   mission.delivery.undos.pop();
-  mission.instructions.push({ seq, at, kind: 'ruling', text: `The changes of ${ids.join(', ')} are back.` });
+  addRuling(mission, { seq, at }, `The changes of ${ids.join(', ')} are back.`);
   resetAfterRewrite(
     mission,
     slices.map(({ feature }) => featureById(mission, feature)),

@@ -74,7 +74,7 @@ export async function pinRules(session: Session): Promise<Rule[]> {
 function patternFailures({ name, text: pattern, advice }: Rule, changes: TextChange[]): Failure[] {
   const found = matching(pattern, changes.flatMap(addedLines));
   if (!found) {
-    const text = `its pattern /${pattern}/ took too long, so it proves nothing. Only the owner can mend or remove it`;
+    const text = `its pattern /${pattern}/ took too long, so it proves nothing. Only the owner can fix or remove it`;
     return [{ kind: 'rule', subject: `rule ${name}`, text, evidence: [] }];
   }
   return found.map(({ path, line, text }) => ({

@@ -1,11 +1,11 @@
 import type { Event, EventOf } from '../../../core/events';
-import type { Mission } from '../../../core/mission';
+import { addRuling, type Mission } from '../../../core/mission';
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, reopen } from '../../../core/queue';
 
 /** Folds the owner's edits to an approved plan, from the offer to the amendment. */
 export function applyAmendments(mission: Mission, event: Event): void {
-  const { seq, at } = event;
+  const { seq } = event;
   switch (event.type) {
     case 'amendment_offered': {
       const { files, changes, problems, digest } = event;
@@ -21,12 +21,7 @@ export function applyAmendments(mission: Mission, event: Event): void {
     case 'plan_amended':
       amend(mission, event);
       mission.planning.amendment = undefined;
-      mission.instructions.push({
-        seq,
-        at,
-        kind: 'ruling',
-        text: 'The plan is amended. Your next assignment follows it.',
-      });
+      addRuling(mission, event, 'The plan is amended. Your next assignment follows it.');
       return;
     default:
   }

@@ -22,12 +22,12 @@ export const PLANNING_QUESTIONS = {
     terminalPrompt: () => 'Approve the plan?',
     choices: (_question, mission, t) => [
       { label: t('Read Plan'), icon: 'book', editor: { command: COMMAND.openPlan } },
-      { label: t('Approve Plan'), icon: 'check', words: 'yes', sends: { type: 'approve' } },
+      { label: t('Approve Plan'), icon: 'check', terminalLabel: 'yes', sends: { type: 'approve' } },
       ...(isUnguarded(mission) ? [approveWithAskCommands(t)] : []),
       {
         label: t('Send Back…'),
         icon: 'reply',
-        words: 'no',
+        terminalLabel: 'no',
         sends: { type: 'reject' },
         input: {
           title: t('Send the Plan Back'),
@@ -39,7 +39,7 @@ export const PLANNING_QUESTIONS = {
       {
         label: t('Approve and Review Later'),
         icon: 'run-all',
-        words: 'go on without waiting for my review of the first slice',
+        terminalLabel: 'go on without waiting for my review of the first slice',
         sends: { type: 'approve', options: { provisional: true } },
       },
     ],

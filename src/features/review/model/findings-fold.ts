@@ -1,7 +1,7 @@
 import type { Event, EventOf } from '../../../core/events';
 import type { Finding, RaisedFinding } from '../../../core/evidence';
 import { openFindings } from '../../../core/findings';
-import { assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
+import { addRuling, assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
 
 /** Folds the findings of reviewers, the patrol and the editor, from when they are raised until they are closed. */
@@ -64,7 +64,7 @@ function resolveReversal(mission: Mission, { seq, at, ruling }: EventOf<'reversa
     ruling === undefined
       ? `Of two opposite demands, this one stands: ${later.text}`
       : `This demand is dismissed: ${later.text} Instead: ${ruling}`;
-  mission.instructions.push({ seq, at, kind: 'ruling', text });
+  addRuling(mission, { seq, at }, text);
 }
 
 /**

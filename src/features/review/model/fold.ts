@@ -1,6 +1,6 @@
 import { openReview } from '../../../core/calibration';
 import type { Event, EventOf } from '../../../core/events';
-import { featureById, type Mission, sliceById } from '../../../core/mission';
+import { addRuling, featureById, type Mission, sliceById } from '../../../core/mission';
 import { isWaiting, putFirst, reopen, revisionFor } from '../../../core/queue';
 import { remarksOf } from '../schema/review';
 
@@ -38,7 +38,7 @@ function recordReview(mission: Mission, { seq, at, review }: EventOf<'slice_revi
   }
   if (review.ruling === 'reject') {
     const text = `${slice.id} (${slice.feature}) is rejected: ${remarksOf(review).join('; ')}`;
-    mission.instructions.push({ seq, at, kind: 'ruling', text });
+    addRuling(mission, { seq, at }, text);
   }
   if (review.ruling !== 'revise') return;
   const feature = revisionFor(mission, slice);

@@ -36,21 +36,21 @@ export const REVIEW_QUESTIONS = {
         {
           label: t('Approve Slice'),
           icon: 'check',
-          words: 'yes',
+          terminalLabel: 'yes',
           sends: { type: 'approve' },
           editor: run(COMMAND.approveSlice),
         },
         {
           label: t('Request Changes…'),
           icon: 'reply',
-          words: 'changes needed',
+          terminalLabel: 'changes needed',
           sends: { type: 'reject' },
           editor: run(COMMAND.requestChanges),
         },
         {
           label: t('Reject Slice…'),
           icon: 'thumbsdown',
-          words: 'reject and rewind',
+          terminalLabel: 'reject and rewind',
           sends: { type: 'reject', undo: true },
           editor: run(COMMAND.rejectSlice),
         },
@@ -71,11 +71,11 @@ export const REVIEW_QUESTIONS = {
     terminalDetails: ({ earlier, later }) => `\nFirst: ${earlier.text}\nThen: ${later.text}`,
     terminalPrompt: () => 'Keep the later request?',
     choices: (_question, _mission, t) => [
-      { label: t('Keep the Later Request'), icon: 'check', words: 'yes', sends: { type: 'approve' } },
+      { label: t('Keep the Later Request'), icon: 'check', terminalLabel: 'yes', sends: { type: 'approve' } },
       {
         label: t('Dismiss It…'),
         icon: 'close',
-        words: 'no',
+        terminalLabel: 'no',
         sends: { type: 'reject' },
         input: { title: t('Reject'), prompt: t('What do you want?'), fallback: t('Keep to the first.') },
       },

@@ -16,7 +16,7 @@ export const SCOPE_QUESTIONS = {
     terminalPrompt: () => 'Make the exception?',
     choices: ({ paths }, mission, t) => [
       ...showAttempt(mission, paths, t),
-      { label: t('Allow'), icon: 'check', words: 'yes', sends: { type: 'approve' } },
+      { label: t('Allow'), icon: 'check', terminalLabel: 'yes', sends: { type: 'approve' } },
       refuse(t('Keep to the scope.'), t),
     ],
     reject: ({ paths }, { text }) => ({
@@ -34,11 +34,11 @@ export const SCOPE_QUESTIONS = {
     terminalDetails: ({ command }) => `\n${command}\n`,
     terminalPrompt: () => 'Run it?',
     choices: ({ prefixes }, _mission, t) => [
-      { label: t('Run'), icon: 'play', words: 'yes', sends: { type: 'approve' } },
+      { label: t('Run'), icon: 'play', terminalLabel: 'yes', sends: { type: 'approve' } },
       {
         label: t('Always Allow {0}', oneLine(prefixes.join(', '), 40)).trim(),
         icon: 'check-all',
-        words: `always allow ${prefixes.join(', ') || 'it'}`,
+        terminalLabel: `always allow ${prefixes.join(', ') || 'it'}`,
         sends: { type: 'approve', always: true },
       },
       refuse(t('Find another way.'), t),
@@ -68,11 +68,11 @@ export const SCOPE_QUESTIONS = {
       const args = [{ mission: id, paths }];
       return [
         { label: t('Show Changes'), icon: 'diff-multiple', editor: { command: COMMAND.showStrays, args } },
-        { label: t('Keep'), icon: 'check', words: 'keep these changes', sends: { type: 'approve' } },
+        { label: t('Keep'), icon: 'check', terminalLabel: 'keep these changes', sends: { type: 'approve' } },
         {
           label: t('Revert'),
           icon: 'discard',
-          words: 'revert them',
+          terminalLabel: 'revert them',
           sends: { type: 'revert', paths },
           editor: { command: COMMAND.revertStrays, args },
         },
@@ -83,7 +83,7 @@ export const SCOPE_QUESTIONS = {
 
 function refuse(fallback: string, t: Translate): Choice {
   const input = { title: t('Refuse'), prompt: t('Why not?'), fallback };
-  return { label: t('Refuse…'), icon: 'close', words: 'no', sends: { type: 'reject' }, input };
+  return { label: t('Refuse…'), icon: 'close', terminalLabel: 'no', sends: { type: 'reject' }, input };
 }
 
 /** A button that opens the latest change to one of `paths` that the fence refused or reverted, if there is one. */

@@ -22,11 +22,11 @@ export const VALIDATION_QUESTIONS = {
     terminalPrompt: () => 'Accept these?',
     choices: (_question, _mission, t) => [
       { label: t('Show Problems'), icon: 'warning', editor: { command: 'workbench.actions.view.problems' } },
-      { label: t('Accept'), icon: 'check', words: 'yes', sends: { type: 'approve' } },
+      { label: t('Accept'), icon: 'check', terminalLabel: 'yes', sends: { type: 'approve' } },
       {
         label: t('Send Back…'),
         icon: 'reply',
-        words: 'no',
+        terminalLabel: 'no',
         sends: { type: 'reject' },
         input: { title: t('Reject'), prompt: t('Why not?'), fallback: t('Fix them.') },
       },

@@ -1,12 +1,12 @@
 import type { Event } from '../../../core/events';
 import { describeFailure, failureKey } from '../../../core/evidence';
-import type { Mission } from '../../../core/mission';
+import { addRuling, type Mission } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
 
 /** Folds the owner's decisions about the proof: waivers, excluded tests and accepted guard failures. */
 export function applyRulings(mission: Mission, event: Event): void {
-  const { seq, at } = event;
-  const rule = (text: string): void => void mission.instructions.push({ seq, at, kind: 'ruling', text });
+  const { seq } = event;
+  const rule = (text: string): void => addRuling(mission, event, text);
   const { question } = mission;
   switch (event.type) {
     case 'assertion_waived':
@@ -28,7 +28,7 @@ export function applyRulings(mission: Mission, event: Event): void {
       mission.question = undefined;
       if (event.refusal !== undefined) {
         mission.validation.fixAttempts.isSentBack = true;
-        return rule(`These are not accepted, and must be mended: ${event.refusal}`);
+        return rule(`These are not accepted, and must be fixed: ${event.refusal}`);
       }
       for (const failure of question.failures) mission.validation.accepted.set(failureKey(failure), failure);
       mission.validation.fixAttempts.unfixed = undefined;

@@ -48,7 +48,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       bullets(demands.map(describeFinding)),
     ),
     section(
-      'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or mended',
+      'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or fixed',
       bullets(openDoubts(mission).slice(-20).map(describeFinding)),
     ),
     section('Old test files that changed', someOf(oldTests, 50, '\n')),

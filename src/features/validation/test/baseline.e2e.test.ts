@@ -130,7 +130,7 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
     assertExit(await mission.cli('resume'), 3);
     assert.match(
       allText(mission.requestsOf('development').at(-1)),
-      /must be mended: Put it back[^]*# Assignment: fix-2/,
+      /must be fixed: Put it back[^]*# Assignment: fix-2/,
     );
     assertExit(await mission.cli('approve'), 0);
     assertExit(await mission.cli('resume'), 0);

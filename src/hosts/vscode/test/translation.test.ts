@@ -9,7 +9,7 @@ import { Finding } from '../../../core/evidence';
 import { FeatureStatus } from '../../../core/plan';
 import { SLICE_OUTCOMES } from '../../../core/slices';
 import { FileChange } from '../../../core/snapshot';
-import { QUESTIONS } from '../../../features/context/schema/events';
+import { CHECK_QUESTIONS } from '../../../features/context/schema/events';
 import { NOTE_NAMES } from '../../../features/notes/schema/state';
 import { PARTS } from '../../../features/pitfalls/schema/pitfall';
 import { english } from '../../../lib/text';
@@ -30,7 +30,7 @@ const VOCABULARY = [
   ...Object.entries(SLICE_OUTCOMES).flat(),
   ...FileChange.shape.kind.options,
   ...Finding.shape.kind.options,
-  ...QUESTIONS,
+  ...CHECK_QUESTIONS,
   ...Object.values(NOTE_NAMES),
   ...['stalled', 'adrift'],
   ...['right', 'uncertain', 'wrong'],

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../../../../core/events';
 import type { Violation } from '../../../../core/evidence';
-import type { Mission } from '../../../../core/mission';
+import { addRuling, type Mission } from '../../../../core/mission';
 import { openOutOfScopePaths, pathAccessIn } from './policy';
 
 /** Tracks the scope, violations of it, and the owner's answers about paths and commands. */
@@ -43,7 +43,7 @@ export function applyFence(mission: Mission, event: Event): void {
       break;
     case 'exception_refused': {
       const text = `No exception is made for ${event.paths.join(', ')}: ${event.text}`;
-      mission.instructions.push({ seq, at, kind: 'ruling', text });
+      addRuling(mission, { seq, at }, text);
       mission.question = undefined;
       break;
     }
@@ -80,7 +80,7 @@ function changeScope(mission: Mission, { seq, at, change, scope, grants }: Event
     ...(change.allow.length > 0 ? [`These may now change: ${change.allow.join(', ')}.`] : []),
     ...(change.forbid.length > 0 ? [`These must not change from now on: ${change.forbid.join(', ')}.`] : []),
   ].join(' ');
-  mission.instructions.push({ seq, at, kind: 'ruling', text });
+  addRuling(mission, { seq, at }, text);
   // A change that is now allowed stays the mission's own work, even if the scope is narrowed later.
   const open = new Set(openOutOfScopePaths(mission));
   for (const path of mission.fence.outOfScope.keys()) if (!open.has(path)) mission.fence.outOfScope.delete(path);

@@ -167,7 +167,7 @@ export async function untilSaved(session: Session, path: string, signal: AbortSi
   for (let waited = 0; session.authorship.unsaved().includes(path); waited += 100) {
     if (waited >= TYPING_WAIT_MS) {
       throw new WaitingForOwner(
-        `${path} was not changed: the owner has unsaved typing in it. Do the rest of your work, then read it and try again.`,
+        `${path} was not changed: the owner has unsaved edits in it. Do the rest of your work, then read it and try again.`,
       );
     }
     await sleep(100, undefined, { signal });
