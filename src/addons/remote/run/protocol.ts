@@ -3,9 +3,15 @@ import { version } from '../../../../package.json';
 import { WorkPlace } from '../../../core/events';
 import { Machine } from '../schema/machine';
 
-/** An executor first prints this and its version. The versions must match, because `Workspace` is the protocol. */
+/**
+ * The methods of `Workspace` and `RepositoryOperations` are the protocol. Raise this when one of them changes its name,
+ * arguments or result, since builds between two releases share the package's version.
+ */
+const REVISION = 2;
+
+/** An executor first prints `GREETING` and its `VERSION`. A runner refuses any version other than its own. */
 export const GREETING = 'longhaul-executor ';
-export const VERSION = version;
+export const VERSION = `${version}+protocol.${REVISION}`;
 
 /** The RPC methods: `open` comes first, `now` reads the clock, `hold` locks a work tree, and `call` runs a method. */
 export type Request = 'open' | 'now' | 'hold' | 'call';

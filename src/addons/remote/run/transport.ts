@@ -83,7 +83,7 @@ export class Transport {
     }
     if (version !== VERSION) {
       throw new UserError(
-        `The machine ${name} has Longhaul ${this.shown(version)}, and this one has ${VERSION}. Install the same version on both.`,
+        `The machine ${name} has Longhaul ${this.shown(version)}, and this one has ${VERSION}. Install the same build on both.`,
       );
     }
   }

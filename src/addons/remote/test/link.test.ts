@@ -4,6 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
+import { version } from '../../../../package.json';
 import { CLI, KEY, readIn } from '../../../../test/support/cli';
 import { scratchFolder, scratchRepository, until } from '../../../../test/support/scratch';
 import { UserError } from '../../../lib/user-error';
@@ -86,6 +87,16 @@ describe('the link to an executor', () => {
 
   it('refuses another folder than the one that the mission began in', async () => {
     await assert.rejects(linkTo('/elsewhere').connection(), /works in \/elsewhere, but .* now leads to/);
+  });
+
+  it('refuses an executor of the same package version that speaks an earlier protocol', async () => {
+    const command = `echo longhaul-executor ${version}; cat >/dev/null`;
+    const earlier = new Link({ name: 'box', define: () => ({ name: 'box', command, silenceSeconds: 5 }), secrets: [] });
+    try {
+      await assert.rejects(earlier.connection(), /Install the same build on both/);
+    } finally {
+      await earlier.close();
+    }
   });
 
   it('lets a new connection of the same mission take over, once the commands of the old one have ended', async () => {
