@@ -10,11 +10,11 @@ import { scratchFolder } from '../support/scratch';
 
 describe('the wait before a crashed runner is restarted', () => {
   it('grows, ends, and begins anew after progress', () => {
-    const mission = { id: 'a', slices: [{}], validations: [], watches: { development: {} } };
+    const mission = { id: 'a', slices: [{}], validation: { history: [] }, patrol: { watches: { development: {} } } };
     const backOff = new BackOff();
     const waits = (count) => Array.from({ length: count }, () => backOff.next(mission));
     assert.deepEqual(waits(7), [2, 10, 30, 90, undefined, 2, 10]);
-    mission.watches.development.progressAt = '2026-01-01T00:00:00Z';
+    mission.patrol.watches.development.progressAt = '2026-01-01T00:00:00Z';
     assert.deepEqual(waits(2), [2, 10]);
   });
 });
