@@ -41,7 +41,7 @@ interface CommandDetails<Args> {
   journalOnly?: boolean;
   /** The runner neither checks nor repairs anything first. */
   skipsPreparation?: boolean;
-  /** The command runs at once, without preparation, even while another command is running. */
+  /** The command runs at once, without preparation, even while another command or the gate is running. */
   skipsQueue?: boolean;
   /** The editor starts no runner after this command, even if it leaves the mission free to go on. */
   startsNoRunner?: boolean;

@@ -21,6 +21,7 @@ export interface Spent {
   fallbacks: Fallback[];
   /** For the forecast: what each finished slice and validation took, and the totals when the current one began. */
   samples: { slice: Amount[]; validation: Amount[]; begun?: Amount };
+  /** Whether the forecast has been recorded, which happens once in a mission. */
   hasForecast?: true;
 }
 

@@ -99,7 +99,7 @@ function revertedLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: 
   );
 }
 
-export function actorName(by: Actor, t: Translate): string {
+function actorName(by: Actor, t: Translate): string {
   return by === 'runner' ? t('the runner') : t(ROLE_NAMES[by]);
 }
 

@@ -1,5 +1,6 @@
 import { startServers } from '../../addons/mcp/run/mcp-tools';
 import { onceReached } from '../../addons/remote/run/reach-step';
+import { declarationOf } from '../../app/commands';
 import type { Failure } from '../../core/evidence';
 import { assertDefined, openValidation } from '../../core/mission';
 import type { ModelSettings } from '../../core/models/settings';
@@ -82,7 +83,7 @@ export async function runGate(
     if (!mission.validation.baseline)
       throw new UserError(`Mission ${mission.id} has not begun its work, so the gate has nothing to prove.`);
     serveCommands(session.lockSocket, (command) =>
-      command.type.startsWith('report_')
+      declarationOf(command).skipsQueue
         ? handleCommand(session, command)
         : Promise.reject(new UserError('The gate is running. Try again when it has ended.')),
     );

@@ -5,6 +5,7 @@ export const DEVELOPMENT_TOPIC = 'development';
 
 /** The state of Development's context: its compactions and its context checks. */
 export interface ContextState {
+  /** When the owner asked for the next compaction to happen: at the end of the slice, or before the next step. */
   request?: 'boundary' | 'now';
   compaction?: { seq: number; conversation: string; cause: CompactionCause };
   /** Whether the open conversation has finished a slice since it began, or since its summary was rejected. */
@@ -26,6 +27,7 @@ export interface ContextCheck {
   fact?: { text: string; cue: string };
   /** The answers of each failed attempt so far. */
   misses: Answers[];
+  /** Whether the notes were repaired after two failed attempts. The next brief then gives the right answers. */
   isRepaired: boolean;
 }
 

@@ -3,7 +3,7 @@ import { activeSlices, addRuling, featureById, type Mission, sliceById } from '.
 import type { Feature } from '../../../core/plan';
 import { isAdded, isWaiting, reopen } from '../../../core/queue';
 
-/** Folds the owner's rewrites of the work tree: undo, redo, apply, and putting back a reverted change.  */
+/** Folds the owner's rewrites of the work tree: undo, redo, apply, and putting back a reverted change. */
 export function applyDelivery(mission: Mission, event: Event): void {
   if ('after' in event && event.type !== 'changes_set_aside') {
     const { before, after, paths } = event;

@@ -17,7 +17,7 @@ export const PLANNING_QUESTIONS = {
     warnings: (mission, t) =>
       isUnguarded(mission) ? [t('There is no sandbox here, so commands will run with all your rights.')] : [],
     page: 'PLAN.md',
-    files: ({ id }) => [...Object.values(PLAN_FILES).map((name) => missionFile(id, name)), AGENT_FOLDER.services],
+    files: editablePlanFiles,
     chat: { needsDetails: true, summary: ({ planning }) => planning.summary },
     terminalPrompt: () => 'Approve the plan?',
     choices: (_question, mission, t) => [
@@ -95,6 +95,11 @@ export const PLANNING_QUESTIONS = {
     }),
   },
 } satisfies QuestionKinds<PlanningQuestion>;
+
+/** Returns the files in which the owner can edit the plan, relative to the repository. */
+export function editablePlanFiles({ id }: Mission): string[] {
+  return [...Object.values(PLAN_FILES).map((name) => missionFile(id, name)), AGENT_FOLDER.services];
+}
 
 export function describeAmendment({ files, changes, problems }: Amendment, t = english): string {
   const edited = files.join(t(' and '));

@@ -6,11 +6,12 @@ import { previewCurrent, showProgress } from '../../../hosts/vscode/commands/doc
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { withOpenFileButton } from '../../../hosts/vscode/commands/file-problems';
 import { sendAndShow } from '../../../hosts/vscode/commands/send';
-import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { uriIn } from '../../../hosts/vscode/documents/paths';
 import { saveFiles } from '../../../hosts/vscode/documents/unsaved';
+import type { Longhaul } from '../../../hosts/vscode/longhaul';
 import { UserError } from '../../../lib/user-error';
 import { planPage } from '../../../reports/plan-page';
+import { editablePlanFiles } from '../model/questions';
 import { approvePlan, sendPlanBack } from './answers';
 import { importMission } from './import-mission';
 
@@ -53,9 +54,6 @@ async function editPlan({ follower }: Longhaul): Promise<void> {
 async function amendPlan(longhaul: Longhaul): Promise<void> {
   const view = await longhaul.follower.current();
   const { root } = view.repository;
-  await saveFiles(root, [
-    ...Object.values(PLAN_FILES).map((name) => missionFile(view.mission.id, name)),
-    AGENT_FOLDER.services,
-  ]);
+  await saveFiles(root, editablePlanFiles(view.mission));
   await withOpenFileButton(root, sendAndShow(longhaul, view, { type: 'amend' }));
 }

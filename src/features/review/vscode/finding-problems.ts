@@ -6,7 +6,7 @@ import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
 import { plain } from '../../../hosts/vscode/ui/plain-text';
 
-export const FINDING_SOURCE = 'Longhaul Acceptance';
+const FINDING_SOURCE = 'Longhaul Acceptance';
 
 const SEVERITIES: Record<RaisedFinding['weight'], vscode.DiagnosticSeverity> = {
   blocks: vscode.DiagnosticSeverity.Error,

@@ -30,7 +30,7 @@ export function providerChoices(current: ModelLocation | undefined): Choice<Mode
   ];
 }
 
-export function providerOf({ provider, baseUrl }: ModelLocation): string | undefined {
+function providerOf({ provider, baseUrl }: ModelLocation): string | undefined {
   return provider ?? Object.keys(PROVIDERS).find((name) => baseUrl && PROVIDERS[name] === providerAt(baseUrl));
 }
 
