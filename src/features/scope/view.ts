@@ -94,7 +94,7 @@ function revertedLine({ by, paths, evidence }: EventOf<'changes_set_aside'>, t: 
     return line('Owner', t('Reverted the change to {0}, and kept it as the patch {1}', files, evidence));
   return line(
     'Runner',
-    t('Undid what {0} did to {1}, and kept it as the patch {2}', actorName(by, t), files, evidence),
+    t('Reverted what {0} did to {1}, and kept it as the patch {2}', actorName(by, t), files, evidence),
     'bad',
   );
 }
