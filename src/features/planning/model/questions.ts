@@ -17,17 +17,17 @@ export const PLANNING_QUESTIONS = {
     warnings: (mission, t) =>
       isUnguarded(mission) ? [t('There is no sandbox here, so commands will run with all your rights.')] : [],
     page: 'PLAN.md',
-    files: ({ id }) => [...Object.values(PLAN_FILES).map((name) => missionFile(id, name)), AGENT_FOLDER.services],
+    files: editablePlanFiles,
     chat: { needsDetails: true, summary: ({ planning }) => planning.summary },
     terminalPrompt: () => 'Approve the plan?',
     choices: (_question, mission, t) => [
       { label: t('Read Plan'), icon: 'book', editor: { command: COMMAND.openPlan } },
-      { label: t('Approve Plan'), icon: 'check', words: 'yes', sends: { type: 'approve' } },
+      { label: t('Approve Plan'), icon: 'check', terminalLabel: 'yes', sends: { type: 'approve' } },
       ...(isUnguarded(mission) ? [approveWithAskCommands(t)] : []),
       {
         label: t('Send Back…'),
         icon: 'reply',
-        words: 'no',
+        terminalLabel: 'no',
         sends: { type: 'reject' },
         input: {
           title: t('Send the Plan Back'),
@@ -39,7 +39,7 @@ export const PLANNING_QUESTIONS = {
       {
         label: t('Approve and Review Later'),
         icon: 'run-all',
-        words: 'go on without waiting for my review of the first slice',
+        terminalLabel: 'go on without waiting for my review of the first slice',
         sends: { type: 'approve', options: { provisional: true } },
       },
     ],
@@ -95,6 +95,11 @@ export const PLANNING_QUESTIONS = {
     }),
   },
 } satisfies QuestionKinds<PlanningQuestion>;
+
+/** Returns the files in which the owner can edit the plan, relative to the repository. */
+export function editablePlanFiles({ id }: Mission): string[] {
+  return [...Object.values(PLAN_FILES).map((name) => missionFile(id, name)), AGENT_FOLDER.services];
+}
 
 export function describeAmendment({ files, changes, problems }: Amendment, t = english): string {
   const edited = files.join(t(' and '));
