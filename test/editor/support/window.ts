@@ -67,8 +67,9 @@ export class EditorWindow {
     await this.page.locator('.activitybar [aria-label^="Longhaul"]').first().waitFor({ timeout: 120_000 });
   }
 
+  /** VS Code's own command saves the layout first. The browser's reload would restore the tabs of a few seconds ago. */
   async reload() {
-    await this.page.reload();
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
     await this.ready();
   }
 
