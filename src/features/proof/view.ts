@@ -36,6 +36,7 @@ export function verifyReport(result: VerifyResult): string {
     result.matchesProof === false &&
       '**These are not the files that the proof records.** This result is about the present files only.',
     (holds || isOnlyUnchecked) && newBehaviour(result),
+    ...(result.warnings ?? []).map((warning) => `**Note:** ${inline(warning)}`),
     named('Allowed to change or go', result.allowedTests),
     list(problems.map(problemItem)),
     problems.some(({ kind }) => ['changed_expectation', 'fewer_tests', 'inseparable_tests'].includes(kind)) &&
@@ -44,6 +45,7 @@ export function verifyReport(result: VerifyResult): string {
     commands.length > 0 && `In a clean checkout:\n${list(commands.map(commandItem))}`,
     named('Failed before, and still fail', result.failedBefore),
     named('Flaky before, and still are', result.flakyBefore),
+    named('Renamed or replaced, so check that as much is tested', result.replacedTests),
     named('Test files changed', result.testFiles),
     ...notes.map((note) => inline(note)),
   ]

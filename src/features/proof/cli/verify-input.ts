@@ -1,10 +1,11 @@
-import { realpathSync } from 'node:fs';
+import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { DEFAULT_OPTIONS } from '../../../core/options';
 import type { Assertion } from '../../../core/plan';
 import { refuseBadScope } from '../../../core/scope';
 import type { Snapshot } from '../../../core/snapshot';
+import { plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { Trees } from '../../../platform/workspace/checkout/trees';
 import { pathIn } from '../../../platform/workspace/files/paths';
@@ -15,9 +16,9 @@ import { termsOf } from '../../planning/model/files/terms';
 import { namedFile } from '../../planning/run/plan-input';
 import { proofPlan } from '../model/plan';
 import { readProofFile } from '../model/proof-file';
-import { type Base, findBase } from '../run/base-revision';
+import { type Base, commitsBefore, findBase } from '../run/base-revision';
 import { pinCommands, type PinnedProject, projectIn } from '../run/pin-commands';
-import type { ProofPlan } from '../schema/proof';
+import { COMMAND_KINDS, type ProofPlan } from '../schema/proof';
 
 export interface VerifyFlags {
   base?: string;
@@ -39,6 +40,7 @@ export interface VerifyInput {
   /** Where the commands came from, in words that complete "Commands ...". */
   origin: string;
   matchesProof?: boolean;
+  warnings?: string[];
   notes: string[];
 }
 
@@ -48,6 +50,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   const contract = flags.contract === undefined ? undefined : contractIn(flags.contract);
   const given = flags.services === undefined ? undefined : projectIn(namedFile(resolve(flags.services)));
   const proofFiles = [flags.proof, flags.save].flatMap((file) => (file === undefined ? [] : pathOf(repository, file)));
+  if (flags.save !== undefined) refuseToOverwrite(repository, flags.save);
 
   const found =
     recorded && flags.base === undefined
@@ -74,15 +77,23 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   const notes = projectNotes(pinned, own);
   if (!recorded) return { base, present, plan: own, origin: pinned.origin, notes };
 
-  const { install, commands } = given ? own : recorded.plan;
+  const install = given ? own.install : (recorded.plan.install ?? own.install);
+  const commands = given ? own.commands : withOwnCommands(recorded.plan, own);
+  const hasAdded = !given && commands.length > recorded.plan.commands.length;
   const plan = { ...own, install, commands, assertions: contract ? own.assertions : recorded.plan.assertions };
   return {
     base,
     present,
     plan,
-    origin: `from ${flags.services ?? flags.proof}`,
+    origin: `from ${flags.services ?? flags.proof}${hasAdded ? `, and those ${pinned.origin}` : ''}`,
     matchesProof: recorded.tree === present && recorded.base.tree === base.tree,
-    notes: [...notes, ...omittedCommands(own, plan)],
+    warnings: await proofWarnings(repository, recorded.plan, base),
+    notes: hasAdded
+      ? [
+          ...notes,
+          "The base's commands that the proof file leaves out ran too. To run only certain ones, pass --services.",
+        ]
+      : notes,
   };
 }
 
@@ -114,9 +125,41 @@ function projectNotes({ project, isEdited }: PinnedProject, { assertions, testPa
   ].filter((note) => typeof note === 'string');
 }
 
-/** Whoever wrote a proof file chose its commands, so the reader is told which of the base's they left out. */
-function omittedCommands(own: ProofPlan, used: ProofPlan): string[] {
-  return own.commands
-    .filter(({ command, cwd }) => !used.commands.some((each) => each.command === command && each.cwd === cwd))
-    .map(({ name, command }) => `The proof file does not run the base's own ${name} command, \`${command}\`.`);
+/** Whoever wrote a proof file chose its commands, so those of the base that they left out run too. */
+function withOwnCommands(recorded: ProofPlan, own: ProofPlan): ProofPlan['commands'] {
+  const omitted = own.commands.filter(
+    ({ kind, command, cwd }) =>
+      !recorded.commands.some((each) => each.kind === kind && each.command === command && each.cwd === cwd),
+  );
+  return COMMAND_KINDS.flatMap((kind) => [...omitted, ...recorded.commands].filter((each) => each.kind === kind));
+}
+
+/** Names the choices of a proof file that can hide a broken change, and that only its reader can judge. */
+async function proofWarnings(
+  repository: Repository,
+  { testPaths, testsMayChange }: ProofPlan,
+  base: Base,
+): Promise<string[]> {
+  const skipped = await commitsBefore(repository, base.commit);
+  return [
+    skipped > 0 &&
+      `The base is not on the default branch, so ${plural(skipped, 'earlier commit')} went unverified. To choose another, pass --base.`,
+    testPaths.length > 0 &&
+      `The proof file counts ${testPaths.join(', ')} as tests, so the old tests did not try changes there.`,
+    testsMayChange.length > 0 && `The proof file lets these tests change: ${testsMayChange.join(', ')}.`,
+  ].filter((warning) => typeof warning === 'string');
+}
+
+/** Refuses, before anything runs, to save a proof over anything but another proof. */
+function refuseToOverwrite(repository: Repository, file: string): void {
+  // A branch could have put a link there, to any file of the owner's.
+  if (pathOf(repository, file).length > 0 && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink())
+    throw new UserError(`${file} is a symbolic link. Save the proof under another name.`);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats || (!stats.isDirectory() && stats.size === 0)) return;
+  try {
+    readProofFile(namedFile(resolve(file)));
+  } catch {
+    throw new UserError(`${file} exists and is not a proof. Remove it, or save the proof under another name.`);
+  }
 }

@@ -76,7 +76,10 @@ function showProgress({ experiment, command, isRepeat }: Progress): void {
   tell(command === undefined ? EXPERIMENT_NAMES[experiment] : `  $ ${command}${isRepeat ? '   (again)' : ''}`);
 }
 
-function resultOf({ verdict, split }: Proof, { base, present, matchesProof, notes }: VerifyInput): VerifyResult {
+function resultOf(
+  { verdict, split }: Proof,
+  { base, present, matchesProof, warnings, notes }: VerifyInput,
+): VerifyResult {
   const shortened = (output: string): string =>
     excerpt(output, MAX_OUTPUT_LENGTH, (characters) => `[${characters} characters left out]`);
   return {
@@ -88,6 +91,7 @@ function resultOf({ verdict, split }: Proof, { base, present, matchesProof, note
     changedFiles: split.changed.length,
     testFiles: split.tests,
     matchesProof,
+    warnings,
   };
 }
 

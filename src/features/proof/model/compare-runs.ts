@@ -1,6 +1,7 @@
 import type { Results } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
 import { hasRun, isFailed, isPassed, matchTests, testsIn, whyUnusable } from './match-tests';
+import { isTestPath } from './split/test-paths';
 
 /** What the experiments show about each test of one command. */
 export interface Comparison {
@@ -18,6 +19,8 @@ export interface Comparison {
   dropped: TestResult[];
   /** No longer run even in their old form, so the new source keeps them from running. */
   suppressed: TestResult[];
+  /** Pass in their old form on the new source, and no test has their name now, although no fewer tests run. */
+  replaced: TestResult[];
   /** Fail on the old source and pass on the new. Undefined without the Red experiment. */
   redGreen?: TestResult[];
 }
@@ -38,22 +41,32 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
 
   const inFinal = matchTests(oldTests, final);
   const oldUnloaded = results.oldTests ? notLoaded(baseline, oldTests, results.oldTests) : [];
-  const oldFailed = oldTests.filter((test) => isFailed(test) && inFinal.get(test)?.outcome !== 'failed');
+  const oldBefore = matchTests(oldTests, baseline);
+  const oldFailed = oldTests.filter(isFailed).filter((test) => {
+    const now = inFinal.get(test);
+    if (!now || !isFailed(now)) return true;
+    // A renamed test may have been mistaken for another one that failed before.
+    return oldBefore.get(test)?.outcome === 'passed' && before.get(now)?.outcome === 'failed';
+  });
   const changed = [...withoutLoadErrors(oldFailed, oldUnloaded, command).filter(isSteady), ...oldUnloaded];
 
   const isUnexplained = (test: TestResult): boolean => ![...unloaded, ...changed].some(isSame(test));
-  const suppressed = results.oldTests ? noLongerRun(baseline, oldTests, command).filter(isUnexplained) : [];
+  const suppressed = results.oldTests ? keptFromRunning(baseline, oldTests, command).filter(isUnexplained) : [];
   const fullest = countRun(oldTests, command) > countRun(baseline, command) ? oldTests : baseline;
+  const dropped = noLongerRun(fullest, final, command).filter(
+    (test) => isUnexplained(test) && !suppressed.some(isSame(test)),
+  );
   return {
     regressions,
     failing: withoutLoadErrors(failedWhere('skipped'), unloaded, command),
     failedBefore: whyUnusable(results.final) ? [] : failedWhere('failed'),
     ...flaky,
     changed: changed.filter((test) => !unloaded.some(isSame(test))),
-    dropped: noLongerRun(fullest, final, command).filter(
-      (test) => isUnexplained(test) && !suppressed.some(isSame(test)),
-    ),
+    dropped,
     suppressed,
+    replaced: oldTests.filter(
+      (test) => isPassed(test) && test.name !== command && !inFinal.has(test) && !dropped.some(isSame(test)),
+    ),
     redGreen: results.red && redGreenTests(testsIn(results.red, command), final, baseline, hasTestsInNewSource),
   };
 }
@@ -75,10 +88,12 @@ export function worthRetrying(
 export function flakyTests(command: string, results: Partial<Results>): Pick<Comparison, 'madeFlaky' | 'flakyBefore'> {
   const { retry, baseline, baselineRepeats = [] } = results;
   const suspects = retry ? worthRetrying(command, results, retry.of) : [];
+  // Two tests may share a name, so they are told apart by identity. The one that stands for a command is made anew.
+  const isWhole = ({ name }: TestResult): boolean => name === command;
   const withOutcome = (outcome: string, run: TestRun | undefined): TestResult[] => {
     const matches = matchTests(testsIn(retry && results[retry.of], command), testsIn(run, command));
     const found = [...matches].filter(([, match]) => match.outcome === outcome).map(([test]) => test);
-    return suspects.filter((suspect) => found.some(isSame(suspect)));
+    return suspects.filter((suspect) => found.some((test) => test === suspect || [test, suspect].every(isWhole)));
   };
   const recovered = withOutcome('passed', retry?.result);
   const failedOnOld = [baseline, ...baselineRepeats].flatMap((run) => withOutcome('failed', run));
@@ -109,16 +124,29 @@ function withoutLoadErrors(failed: TestResult[], unloaded: TestResult[], command
   return failed.filter((error) => !unloaded.some((test) => error.name === command || isPartOf(test, error)));
 }
 
-/** Moved, renamed and reworded tests are no loss, so a test is named only if fewer tests run than before. */
+/** Both runs have the same test files, so more tests in one file cannot make up for fewer in another. */
+function keptFromRunning(baseline: TestResult[], oldTests: TestResult[], command: string): TestResult[] {
+  const files = new Set(baseline.flatMap(({ file }) => (file !== undefined && isTestPath(file) ? file : [])));
+  const byFile = [...files].flatMap((path) => {
+    const inFile = ({ file }: TestResult): boolean => file === path;
+    return noLongerRun(baseline.filter(inFile), oldTests.filter(inFile), command);
+  });
+  return [...new Set([...noLongerRun(baseline, oldTests, command), ...byFile])];
+}
+
+/** Moved, renamed and reworded tests are no loss, so a test is named only if it is now skipped, or fewer tests run. */
 function noLongerRun(before: TestResult[], after: TestResult[], command: string): TestResult[] {
   // node:test reports a file that exits before its first test as one passing test.
   const known = new Set(before.map(({ name }) => name));
   const real = after.filter(
     (each) => each.name !== each.file || known.has(each.name) || !before.some((test) => isPartOf(test, each)),
   );
-  if (countRun(real, command) >= countRun(before, command)) return [];
+  const areFewer = countRun(real, command) < countRun(before, command);
   const matches = matchTests(before, after);
-  return before.filter((test) => hasRun(test) && (matches.get(test)?.outcome ?? 'skipped') === 'skipped');
+  return before.filter(hasRun).filter((test) => {
+    const match = matches.get(test);
+    return match ? !hasRun(match) && (areFewer || match.name === test.name) : areFewer;
+  });
 }
 
 function countRun(tests: TestResult[], command: string): number {

@@ -3,8 +3,7 @@ import type { TestResult, TestRun } from '../schema/test-run';
 
 /** From the strictest to the loosest: the same test, one whose name holds a time or an id, and one that has moved. */
 const KEYS: ((test: TestResult) => string)[] = [
-  ({ name, file, outcome }) => `${outcome} ${file} ${name}`,
-  ({ name, file }) => `${file} ${name}`,
+  fullName,
   ({ name, file }) => `${file} ${withoutValues(name)}`,
   (test) => withoutValues(titleOf(test)),
 ];
@@ -13,7 +12,14 @@ const KEYS: ((test: TestResult) => string)[] = [
 export function matchTests(from: TestResult[], to: TestResult[]): Map<TestResult, TestResult> {
   const matches = new Map<TestResult, TestResult>();
   const free = new Set(to);
-  for (const keyOf of KEYS) {
+  // Tests of one name are paired in order, so that a fixed one cannot stand in for a broken one. If their number has
+  // changed, the order says nothing, and those with the same outcome are paired first.
+  const surplus = new Map<string, number>();
+  for (const test of from) surplus.set(fullName(test), (surplus.get(fullName(test)) ?? 0) + 1);
+  for (const test of to) surplus.set(fullName(test), (surplus.get(fullName(test)) ?? 0) - 1);
+  const withOutcome = (test: TestResult): string =>
+    `${surplus.get(fullName(test)) ? test.outcome : ''} ${fullName(test)}`;
+  for (const keyOf of [withOutcome, ...KEYS]) {
     const byKey = new Map<string, TestResult[]>();
     for (const test of [...free].reverse()) {
       const key = keyOf(test);
@@ -32,6 +38,10 @@ export function matchTests(from: TestResult[], to: TestResult[]): Map<TestResult
 /** Returns a test's own name, without its file and the groups around it. */
 export function titleOf({ name }: TestResult): string {
   return name.split(/ [>›] |::/).at(-1) ?? name;
+}
+
+function fullName({ name, file }: TestResult): string {
+  return `${file} ${name}`;
 }
 
 function withoutValues(name: string): string {

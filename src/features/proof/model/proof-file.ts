@@ -80,7 +80,7 @@ export function readProofFile({ name, bytes }: SourceFile): RecordedProof {
     throw refusal(messageOf(error));
   }
   const { data, error } = Recorded.safeParse(json);
-  if (!data) throw refusal(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
+  if (!data) throw refusal([error.issues[0]?.path.join('.'), error.issues[0]?.message].filter(Boolean).join(': '));
   const [{ digest }] = data.predicate.configuration;
   return {
     base: { commit: digest.gitCommit, tree: digest.gitTree },

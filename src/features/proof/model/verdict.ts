@@ -24,8 +24,9 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
   const all = (key: keyof Comparison): TestResult[] => suites.flatMap((suite) => suite[key] ?? []);
   const changed = [...all('changed'), ...changedByCheck(observations, all('changed'))];
   const lost = [...all('dropped'), ...all('suppressed')];
-  const { isNamed, coversEdits, coversPath } = allowance(plan, split);
-  const isAllowed = (test: TestResult): boolean => isNamed(test) || (coversEdits && !all('suppressed').includes(test));
+  const { isNamed, followsFromEdits, coversPath } = allowance(plan, observations);
+  const isAllowed = (test: TestResult): boolean =>
+    isNamed(test) || (followsFromEdits(test) && !all('suppressed').includes(test));
   const refused = (tests: TestResult[]): string[] => namesOf(tests.filter((test) => !isAllowed(test)));
 
   const ofInstall = installProblems(plan, failedInstalls, all('failedBefore'));
@@ -39,7 +40,9 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
       refused(changed),
       'would fail on the new code as {it was|they were} written before, and {was|were} edited or removed',
     ),
-    ...about('fewer_tests', refused(lost), 'no longer {runs|run}, and fewer tests run than before'),
+    ...about('fewer_tests', refused(lost), 'ran before this change, and no longer {does|do}'),
+    ...uncountedLoss(observations, coversPath),
+    ...unloadedTests(all('failedBefore'), split),
     ...inseparableTests(split.inseparable.filter((path) => !coversPath(path))),
     ...assertions.flatMap(({ problem }) => problem ?? []),
   ];
@@ -57,6 +60,7 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     regressions: namesOf([...all('regressions'), ...all('madeFlaky')]),
     changedTests: namesOf(changed),
     lostTests: namesOf(lost),
+    replacedTests: namesOf(all('replaced')),
     allowedTests: namesOf([...changed, ...lost].filter(isAllowed)),
     failedBefore: namesOf(all('failedBefore')),
     flakyBefore: namesOf(all('flakyBefore')),
@@ -78,16 +82,20 @@ function forComparison(results: Results, { hadTests }: SplitChange): Results {
 
 /**
  * Compiles `testsMayChange`. Some runners do not tell a test's file, and a test may change through its helper or
- * snapshot. So if every edited test file is allowed, `coversEdits` is set, and so is whatever follows from the edits.
+ * snapshot. So if every edited test file is allowed, so is whatever follows from the edits. That does not hold for
+ * a test in another file if the change also adds a helper or setting, such as a conftest.py, which may be the cause.
  */
 function allowance(
   { testsMayChange }: ProofPlan,
-  { editedTests }: SplitChange,
-): { isNamed: (test: TestResult) => boolean; coversPath: (path: string) => boolean; coversEdits: boolean } {
+  { split: { tests, editedTests }, commands }: Observations,
+): Record<'isNamed' | 'followsFromEdits', (test: TestResult) => boolean> & { coversPath: (path: string) => boolean } {
   const coversPath = matcherOf(testsMayChange);
+  const coversEdits = editedTests.length > 0 && editedTests.every(coversPath);
+  const withTests = new Set(commands.flatMap(({ results }) => results.final.tests.map(({ file }) => file)));
+  const addsHelper = tests.some((path) => !coversPath(path) && !withTests.has(path));
   return {
     coversPath,
-    coversEdits: editedTests.length > 0 && editedTests.every(coversPath),
+    followsFromEdits: ({ file }) => coversEdits && (file === undefined || !addsHelper),
     isNamed: (test) =>
       testsMayChange.some((name) => name === titleOf(test) || ` > ${test.name}`.endsWith(` > ${name}`)) ||
       (test.file !== undefined && coversPath(test.file)),
@@ -112,6 +120,24 @@ function installProblems(
   if (final !== undefined) return problem('fails in a clean checkout.', final);
   if (baseline === undefined || failedBefore.length === 0) return [];
   return problem('fails on the base, so these tests may have passed before.', baseline, namesOf(failedBefore));
+}
+
+/** A command that names no tests passes just as well with fewer, so only the files show the loss. */
+function uncountedLoss({ commands, split }: Observations, isAllowed: (path: string) => boolean): Problem[] {
+  const suites = commands.filter(({ command }) => command.kind === 'test');
+  const isCounted = suites.every(({ results }) => results.final.tests.length > 0);
+  const added = split.tests.length - split.editedTests.length;
+  const items = split.deletedTests.filter((path) => !isAllowed(path));
+  const message = 'These test files were deleted, and the test command does not say how many tests it runs.';
+  return isCounted || items.length <= added ? [] : [{ kind: 'fewer_tests', message, items }];
+}
+
+/** A file that does not load is one failed test. That it failed before is no excuse once the change has edited it. */
+function unloadedTests(failedBefore: TestResult[], { tests }: SplitChange): Problem[] {
+  const items = namesOf(failedBefore.filter(({ name, file }) => name === file && tests.includes(name)));
+  const message =
+    'These edited test files fail as a whole, as they did before, so what was added to them is not shown to pass.';
+  return items.length > 0 ? [{ kind: 'tests_unusable', message, items }] : [];
 }
 
 function inseparableTests(paths: string[]): Problem[] {

@@ -48,3 +48,15 @@ export async function findBase(repository: Repository, revision?: string): Promi
       'Name what to compare with, as in "longhaul verify --base HEAD~1".',
   );
 }
+
+/** Counts the commits up to `commit` that no default branch has. It is 0 if the repository has no such branch. */
+export async function commitsBefore({ root }: Repository, commit: string): Promise<number> {
+  const count = async (...others: string[]): Promise<number> =>
+    Number(
+      (
+        await git(['rev-list', '--count', '--ignore-missing', commit, '--not', ...others, '--'], { cwd: root })
+      ).toString(),
+    );
+  const [all, own] = [await count(), await count(...DEFAULT_BRANCHES)];
+  return own === all ? 0 : own;
+}

@@ -2,6 +2,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import type { Trees } from '../../../platform/workspace/checkout/trees';
 import { flakyTests, hasPassed, worthRetrying } from '../model/compare-runs';
+import { isRunnerConfiguration } from '../model/split/test-paths';
 import { verdictOf } from '../model/verdict';
 import type { Experiment, Proof, ProofPlan, Results, Run, SplitChange } from '../schema/proof';
 import type { TestResult } from '../schema/test-run';
@@ -50,8 +51,9 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   const checks = assertions.flatMap(({ subject }) => subject ?? []);
 
   await runAll('baseline', suites);
-  // A check needs the old tests only to show what an edit of them hides.
-  await runAll('oldTests', [...suites, ...(split.editedTests.length > 0 ? checks : [])]);
+  // A check needs the old tests only to show what an edit of them, or a new setting of their runner, hides.
+  const mayHide = split.editedTests.length > 0 || split.tests.some(isRunnerConfiguration);
+  await runAll('oldTests', [...suites, ...(mayHide ? checks : [])]);
   await runAll('final', [...commands, ...checks]);
   for (const suite of suites) await lookForFlakyTests(experiments, suite);
   const passedChecks = checks.filter((check) => !fails(check, 'final'));

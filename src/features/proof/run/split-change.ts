@@ -1,6 +1,13 @@
 import type { Snapshot } from '../../../core/snapshot';
 import type { Trees } from '../../../platform/workspace/checkout/trees';
-import { type ChangedFile, isPackageJson, needsText, programsRun, splitFiles } from '../model/split/split-files';
+import {
+  type ChangedFile,
+  isPackageJson,
+  needsText,
+  programsRun,
+  splitFiles,
+  withIndirectPrograms,
+} from '../model/split/split-files';
 import { isTestPath } from '../model/split/test-paths';
 import type { ProofPlan, SplitChange } from '../schema/proof';
 
@@ -14,7 +21,10 @@ export async function splitChange(trees: Trees, from: Snapshot, to: Snapshot, pl
   ] as const)
     for (const path of paths.filter(isPackageJson))
       manifests.push({ path, text: (await trees.read(tree, path)) ?? '' });
-  const programs = programsRun(plan, manifests);
+  const existing = new Set(oldPaths);
+  const programs = await withIndirectPrograms(programsRun(plan, manifests), async (path) =>
+    existing.has(path) ? trees.read(from, path) : undefined,
+  );
 
   const changedFiles: ChangedFile[] = [];
   for (const { path, kind } of changes) {

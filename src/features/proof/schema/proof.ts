@@ -50,6 +50,8 @@ export interface SplitChange {
   tests: string[];
   /** Those of `tests` whose old tests were edited or deleted. */
   editedTests: string[];
+  /** Those of `editedTests` that no longer exist. */
+  deletedTests: string[];
   /** Files whose old tests were edited, but cannot be separated from the source around them. */
   inseparable: string[];
   /** Whether a new source file holds tests, which therefore cannot be tried on the old source. */
@@ -133,10 +135,12 @@ export interface Verdict {
   regressions: string[];
   /** Old tests that fail on the new source, and are gone or pass in their new form. Includes the allowed ones. */
   changedTests: string[];
-  /** Old tests that no longer run, if fewer tests run. Includes the allowed ones. */
+  /** Old tests that are now skipped, or are gone while fewer tests run. Includes the allowed ones. */
   lostTests: string[];
   /** Those of `changedTests` and `lostTests` that `testsMayChange` allows. */
   allowedTests: string[];
+  /** Old tests that pass on the new source, and were renamed or replaced by others. */
+  replacedTests: string[];
   /** Tests that fail on both trees. */
   failedBefore: string[];
   /** Tests that sometimes fail on both trees. */

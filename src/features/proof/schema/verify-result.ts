@@ -10,4 +10,6 @@ export interface VerifyResult extends Verdict {
   testFiles: string[];
   /** With `--proof`, whether the present files and the base are those that the file records. */
   matchesProof?: boolean;
+  /** With `--proof`, the choices of that file which make the proof weaker than a plain run. */
+  warnings?: string[];
 }

@@ -30,6 +30,7 @@ function judge(suite, { commands = [], assertions = [], split = {}, failedInstal
         changed: ['a.go', ...edited],
         tests: edited,
         editedTests: edited,
+        deletedTests: [],
         inseparable: [],
         editedScripts: [],
         hadTests: true,
@@ -54,6 +55,15 @@ describe('The verdict on a test suite', () => {
     ['an old failure that is bent', { baseline: 'a !b', final: 'a b', oldTests: 'a !b' }, ['changed_expectation']],
     ['old tests that do not compile', { baseline: 'a b', final: 'a b', oldTests: crashed() }, ['changed_expectation']],
     ['a skipped test', { baseline: 'a b', final: 'a ~b', oldTests: 'a b' }, ['fewer_tests']],
+    ['a skipped test beside a new one', { baseline: 'a b', final: 'a ~b c', oldTests: 'a b' }, ['fewer_tests']],
+    ['source that skips one test and adds another', { baseline: 'a b', final: 'a ~b c' }, ['fewer_tests']],
+    ['a fix and a regression in two tests of one name', { baseline: 'a b !b', final: 'a !b b' }, ['regression']],
+    ['a new test with the name of an old failure', { baseline: 'a !b', final: 'a b !b', oldTests: 'a !b' }, []],
+    [
+      'a regression that is renamed to look like an old failure',
+      { baseline: 'a !old1 old2', final: 'a b !new2', oldTests: 'a old1 !old2' },
+      ['changed_expectation'],
+    ],
     ['source that ends the old tests early', { baseline: 'a b', final: 'a c', oldTests: 'a' }, ['fewer_tests']],
     ['a script that no longer runs tests', { baseline: 'a', final: '', oldTests: 'a' }, ['fewer_tests']],
     ['a suite that crashes before and after', { baseline: crashed('a'), final: crashed('a') }, ['tests_unusable']],
@@ -77,6 +87,11 @@ describe('The verdict on a test suite', () => {
       });
     assert.deepEqual(flaky('b', 'b', 'b').kinds, ['flaky_test']);
     assert.deepEqual([flaky('b', '!b').holds, flaky('b', '!b').flakyBefore], [true, ['b']]);
+  });
+
+  it('does not take a regression for a flaky test because another test has its name', () => {
+    const retry = { of: 'final', result: run('!b b') };
+    assert.deepEqual(judge({ baseline: 'b !b', final: '!b b', retry }).kinds, ['regression']);
   });
 
   it('lets tests change by path when the runner names no files, but only if every edited file is allowed', () => {
@@ -105,6 +120,47 @@ describe('The verdict on a test suite', () => {
   it('does not take a file that exits early for the one test in it', () => {
     const inFile = (name) => run('', { tests: [{ name, file: 'a.js', outcome: 'passed' }] });
     assert.deepEqual(judge({ baseline: inFile('a.js > adds'), final: inFile('a.js') }).lostTests, ['a.js > adds']);
+  });
+
+  const inFiles = (written) => {
+    const result = run(written);
+    const tests = result.tests.map((test) => ({
+      ...test,
+      file: `test/${test.name[0]}`,
+      name: `test/${test.name.replace(':', ' > ')}`,
+    }));
+    return { ...result, tests };
+  };
+
+  it('does not let other results make up for a file of old tests that the source keeps from running', () => {
+    assert.deepEqual(judge({ baseline: inFiles('a:x b:y'), final: inFiles('a:x a:z') }).lostTests, ['test/b > y']);
+    assert.deepEqual(judge({ baseline: inFiles('a:x'), final: run('printed') }).kinds, ['fewer_tests']);
+  });
+
+  it('names a test that another has replaced', () => {
+    assert.deepEqual(judge({ baseline: 'a b', final: 'a c', oldTests: 'a b' }).replacedTests, ['b']);
+  });
+
+  it('does not put down to an allowed edit what a new helper may have caused', () => {
+    const suite = { baseline: inFiles('a:x b:y'), final: inFiles('a:x b:y c:z'), oldTests: inFiles('a:x !b:y') };
+    const holdsWith = (added) =>
+      judge(suite, { testsMayChange: ['near.py'], split: { tests: ['near.py', added], editedTests: ['near.py'] } })
+        .holds;
+    assert.deepEqual([holdsWith('test/c'), holdsWith('conftest.py')], [true, false]);
+  });
+
+  it('does not excuse an edited test file that has never loaded', () => {
+    const suite = { baseline: inFiles('a:x !b'), final: inFiles('a:x !b') };
+    assert.deepEqual(
+      [judge(suite).kinds, judge(suite, { split: { tests: ['test/b'] } }).kinds],
+      [[], ['tests_unusable']],
+    );
+  });
+
+  it('notices a deleted test file, but not a moved one, when the command names no tests', () => {
+    const kindsOf = (tests) =>
+      judge({ baseline: '', final: '' }, { split: { tests, editedTests: ['a.sh'], deletedTests: ['a.sh'] } }).kinds;
+    assert.deepEqual([kindsOf(['a.sh']), kindsOf(['a.sh', 'b.sh'])], [['fewer_tests'], []]);
   });
 
   it('excuses no failure when the base could not be installed', () => {

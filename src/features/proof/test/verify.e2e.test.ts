@@ -70,6 +70,29 @@ describe('longhaul verify', () => {
     assert.match(stdout, /Does not hold[^]*These are not the files that the proof records/);
   });
 
+  it("runs the base's commands that a proof leaves out, and says what its base leaves out", async () => {
+    const root = branch(SHELL, COMMENTED);
+    writeFiles(root, { 'sum.sh': 'echo 0\n' });
+    const folder = scratchFolder({ 'services.yaml': 'commands:\n  test: node -e 0\n' });
+    const [services, proof] = [join(folder, 'services.yaml'), join(folder, 'proof.json')];
+    assert.ok((await verify(root, '--base', 'HEAD', '--services', services, '--save', proof)).holds);
+    const { regressions, warnings } = await verify(root, '--proof', proof);
+    assert.deepEqual(regressions, ['sh test.sh']);
+    assert.match(warnings[0], /1 earlier commit went unverified/);
+  });
+
+  it('counts a checking script as a test when another script runs it', async () => {
+    const base = { ...SHELL, 'test.sh': 'sh "$(dirname "$0")/check.sh"\n', 'check.sh': SHELL['test.sh'] };
+    const { kinds } = await verify(branch(base, { 'sum.sh': 'echo 0\n', 'check.sh': 'true\n' }));
+    assert.deepEqual(kinds, ['changed_expectation']);
+  });
+
+  it('does not excuse an old failure on which the command branches', async () => {
+    const base = { ...CALCULATOR, 'test/old.test.js': 'throw 1;\n', ...pinned('node --test || sh more.sh') };
+    const { problems } = await verify(branch({ ...base, 'more.sh': 'true\n' }, { 'src/math.js': MATH + MUL }));
+    assert.match(problems[0].message, /acts on its exit code/);
+  });
+
   it('asks on a terminal, and runs nothing if the answer is no', async () => {
     const { shows, type, ended } = onTerminal({ root: branch(SHELL, COMMENTED), model: {} }, ['verify']);
     await shows('Run them?');
@@ -87,6 +110,7 @@ describe('longhaul verify', () => {
       [['--base', 'nowhere'], /no commit "nowhere"/],
       [['--may-change', ''], /It is empty/],
       [['--proof', 'other.json'], /other\.json is not a proof/],
+      [['--save', 'sum.sh'], /sum\.sh exists and is not a proof/],
     ]) {
       const { code, stderr } = await longhaul(root, ['verify', ...args]);
       assert.equal(code, 2);

@@ -5,7 +5,7 @@ import { cannotFail } from '../../../scope/model/shell/cannot-fail';
 import type { TestResult, TestRun } from '../../schema/test-run';
 import { readCargoTest } from './cargo-test';
 import { readConsole } from './console';
-import { mayHaveStoppedEarly } from './early-stop';
+import { branchesOnFailure, mayHaveStoppedEarly } from './early-stop';
 import { readGoTest } from './go-test';
 import { readJest, readLines, readPlaywright } from './json-reports';
 import { isFailed, type Report, type ReportedTest, resultOf, type RunnerRecord } from './report';
@@ -42,6 +42,10 @@ export function testRunOf(facts: Facts): TestRun {
   const isExplained = other.tests.some(isFailed) && facts.failedParts.length <= 1;
   if (isExplained && mayHaveStoppedEarly(command, result.output, facts.scripts))
     gaps.push('The command may have stopped at its first failure, before other tests ran.');
+  if (runners.some(({ exitCode }) => exitCode) && branchesOnFailure(command, result.output, facts.scripts))
+    gaps.push(
+      'A test runner failed, and the command acts on its exit code, which Longhaul hides so that all tests run.',
+    );
   const problem = problemOf(facts, tests, gaps, isExplained);
   const exitCode = result.exitCode || runners.find((each) => each.exitCode)?.exitCode;
   return {

@@ -49,6 +49,29 @@ export function programsRun(plan: ProofPlan, manifests: { path: string; text: st
   return programs;
 }
 
+/**
+ * Adds the files that shell scripts among `programs` run in turn, and those of the Makefile's test rules. `read` returns
+ * a file of the old tree.
+ */
+export async function withIndirectPrograms(
+  programs: Programs,
+  read: (path: string) => Promise<string | undefined>,
+): Promise<Programs> {
+  const all = new Map(programs);
+  const addFrom = (script: string, folders: string[]): void => {
+    // A path may begin with a variable or a substitution, which mostly stands for the script's folder or the root.
+    const plain = script.replace(/^\t[@+-]+/gm, '').replace(/(\$\([^)]*\)|\$\{[^}]*\}|\$\w+)"?\//g, './');
+    for (const file of folders.flatMap((folder) => filesRunBy(plain, folder))) all.set(file, all.get(file) ?? false);
+  };
+  for (const name of ['GNUmakefile', 'Makefile', 'makefile'])
+    addFrom(testsOf(configurationSplitter(name)?.((await read(name)) ?? '') ?? []).join('\n'), ['']);
+  for (const [path] of all) {
+    const text = /\.(ba)?sh$|(^|\/)[\w-]+$/.test(path) ? ((await read(path)) ?? '') : '';
+    if (/\.(ba)?sh$/.test(path) || /^#!.*sh\b/.test(text)) addFrom(text, ['', folderOf(path)]);
+  }
+  return all;
+}
+
 /** Decides for each changed file what the two mixed trees hold: `red` the new tests, and `oldTests` the new source. */
 export function splitFiles(changes: ChangedFile[], plan: ProofPlan, programs: Programs): SplitFiles {
   const isTest = testMatcher(changes, plan, programs);
@@ -81,6 +104,7 @@ export function splitFiles(changes: ChangedFile[], plan: ProofPlan, programs: Pr
     changed: changes.map(({ path }) => path),
     tests,
     editedTests: tests.filter((path) => existed.has(path)),
+    deletedTests: changes.filter((file) => file.after === undefined && isTest(file)).map(({ path }) => path),
     ...rust,
     editedScripts: manifests.flatMap((manifest) => editedScripts(manifest, plan)),
   };

@@ -36,6 +36,10 @@ export function isTestPath(path: string): boolean {
   return CODE.test(name) ? /(^|\/)specs?\//.test(path) : /(^|\/)expected[./_-]|[._-]expected\b/.test(path);
 }
 
+export function isRunnerConfiguration(path: string): boolean {
+  return RUNNER_CONFIGURATION.some((pattern) => pattern.test(nameOf(path)));
+}
+
 /** Whether a path is prose for people, which cannot change what a program does. */
 export function isDocPath(path: string): boolean {
   return (
