@@ -11,7 +11,7 @@ const MAX_BUTTONS = 3;
 interface SaveRequest {
   label: string;
   icon: string;
-  call: 'needs-you';
+  alert: 'needs-you';
   reason: string;
   actions: Action[];
 }
@@ -23,7 +23,7 @@ export function awaitedSaves({ fence: { awaitedSaves: paths } }: Mission, root: 
   return {
     label: vscode.l10n.t('Unsaved {0}', plain(posix.basename(paths[0] ?? ''), 30)),
     icon: 'save',
-    call: 'needs-you',
+    alert: 'needs-you',
     reason,
     actions: paths.slice(0, MAX_BUTTONS).map((path) => ({
       title: vscode.l10n.t('Open {0}', plain(path)),
