@@ -1,3 +1,4 @@
+import { linesOf, normalized } from '../../../lib/output/faults';
 import type { Results } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
 import { hasRun, isFailed, isPassed, matchTests, testsIn, whyUnusable } from './match-tests';
@@ -52,6 +53,7 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
 
   const isUnexplained = (test: TestResult): boolean => ![...unloaded, ...changed].some(isSame(test));
   const suppressed = results.oldTests ? keptFromRunning(baseline, oldTests, command).filter(isUnexplained) : [];
+  if (endsEarlier(results)) suppressed.push(...baseline);
   const fullest = countRun(oldTests, command) > countRun(baseline, command) ? oldTests : baseline;
   const dropped = noLongerRun(fullest, final, command).filter(
     (test) => isUnexplained(test) && !suppressed.some(isSame(test)),
@@ -122,6 +124,15 @@ function isPartOf(test: TestResult, error: TestResult): boolean {
 /** The tests that did not load name the loss better than the error does. */
 function withoutLoadErrors(failed: TestResult[], unloaded: TestResult[], command: string): TestResult[] {
   return failed.filter((error) => !unloaded.some((test) => error.name === command || isPartOf(test, error)));
+}
+
+/** A command that names no tests and passes has one sign of an early exit: its output breaks off part of the way. */
+function endsEarlier({ baseline, oldTests }: Results): boolean {
+  if (!baseline || !oldTests) return false;
+  if (![baseline, oldTests].every((run) => run.tests.length === 0 && hasPassed(run))) return false;
+  const printed = ({ output }: TestRun): string[] => linesOf(output).map(normalized).filter(Boolean);
+  const [before, after] = [printed(baseline), printed(oldTests)];
+  return after.length < before.length && after.every((line, at) => line === before[at]);
 }
 
 /** Both runs have the same test files, so more tests in one file cannot make up for fewer in another. */

@@ -5,7 +5,8 @@ import type { TestResult } from '../schema/test-run';
 import { compareRuns, type Comparison } from './compare-runs';
 import { changedByCheck, judgeAssertion } from './judge-assertion';
 import { judgeCommand } from './judge-command';
-import { namesOf, titleOf } from './match-tests';
+import { isFailed, namesOf, titleOf } from './match-tests';
+import { folderOf } from './split/command-words';
 import { isDocPath } from './split/test-paths';
 
 /** Decides what follows from the experiments. Whatever they cannot tell is a problem, so the proof does not hold. */
@@ -29,6 +30,10 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     isNamed(test) || (followsFromEdits(test) && !all('suppressed').includes(test));
   const refused = (tests: TestResult[]): string[] => namesOf(tests.filter((test) => !isAllowed(test)));
 
+  const oldFailures = new Set(
+    observations.commands.flatMap(({ results }) => namesOf(results.baseline?.tests.filter(isFailed) ?? [])),
+  );
+
   const ofInstall = installProblems(plan, failedInstalls, all('failedBefore'));
   const ofExperiments = [
     ...commands.flatMap(({ problem }) => problem ?? []),
@@ -37,8 +42,13 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     ...about('flaky_test', namesOf(all('madeFlaky')), 'became flaky: failed and then passed, but never failed before'),
     ...about(
       'changed_expectation',
-      refused(changed),
+      refused(changed).filter((name) => !oldFailures.has(name)),
       'would fail on the new code as {it was|they were} written before, and {was|were} edited or removed',
+    ),
+    ...about(
+      'changed_expectation',
+      refused(changed).filter((name) => oldFailures.has(name)),
+      'failed before this change, and {was|were} edited or removed instead of being fixed in the code',
     ),
     ...about('fewer_tests', refused(lost), 'ran before this change, and no longer {does|do}'),
     ...uncountedLoss(observations, coversPath),
@@ -132,11 +142,18 @@ function uncountedLoss({ commands, split }: Observations, isAllowed: (path: stri
   return isCounted || items.length <= added ? [] : [{ kind: 'fewer_tests', message, items }];
 }
 
-/** A file that does not load is one failed test. That it failed before is no excuse once the change has edited it. */
-function unloadedTests(failedBefore: TestResult[], { tests }: SplitChange): Problem[] {
-  const items = namesOf(failedBefore.filter(({ name, file }) => name === file && tests.includes(name)));
+/** A file or Go package that does not load is one failed test. That it failed before is no excuse once the change has edited it. */
+function unloadedTests(failedBefore: TestResult[], { tests, changed }: SplitChange): Problem[] {
+  const packages = changed.filter((path) => path.endsWith('.go')).map(folderOf);
+  const isEditedPackage = (name: string): boolean =>
+    !name.includes(' > ') && packages.some((folder) => name.endsWith(`/${folder}`));
+  const items = namesOf(
+    failedBefore.filter(({ name, file }) =>
+      file === undefined ? isEditedPackage(name) : name === file && tests.includes(name),
+    ),
+  );
   const message =
-    'These edited test files fail as a whole, as they did before, so what was added to them is not shown to pass.';
+    'The change edits these test files or packages, but they still fail as a whole, so no test in them is shown to pass.';
   return items.length > 0 ? [{ kind: 'tests_unusable', message, items }] : [];
 }
 

@@ -64,6 +64,16 @@ describe('The verdict on a test suite', () => {
       { baseline: 'a !old1 old2', final: 'a b !new2', oldTests: 'a old1 !old2' },
       ['changed_expectation'],
     ],
+    [
+      'source that ends a script early',
+      { baseline: run('', { output: 'start\nall good\n' }), final: run('', { output: 'start\n' }) },
+      ['fewer_tests'],
+    ],
+    [
+      'a script that prints something else',
+      { baseline: run('', { output: 'a\nb\n' }), final: run('', { output: 'b\n' }) },
+      [],
+    ],
     ['source that ends the old tests early', { baseline: 'a b', final: 'a c', oldTests: 'a' }, ['fewer_tests']],
     ['a script that no longer runs tests', { baseline: 'a', final: '', oldTests: 'a' }, ['fewer_tests']],
     ['a suite that crashes before and after', { baseline: crashed('a'), final: crashed('a') }, ['tests_unusable']],
@@ -154,6 +164,18 @@ describe('The verdict on a test suite', () => {
     assert.deepEqual(
       [judge(suite).kinds, judge(suite, { split: { tests: ['test/b'] } }).kinds],
       [[], ['tests_unusable']],
+    );
+  });
+
+  it('does not excuse an edited Go package whose tests have never compiled', () => {
+    const kindsOf = (path) => judge({ baseline: 'a !x/p', final: 'a !x/p' }, { split: { changed: [path] } }).kinds;
+    assert.deepEqual([kindsOf('q/q.go'), kindsOf('p/p.go')], [[], ['tests_unusable']]);
+  });
+
+  it('says that an edited test failed before', () => {
+    assert.match(
+      judge({ baseline: 'a !b', final: 'a b', oldTests: 'a !b' }).problems[0].message,
+      /failed before this change/,
     );
   });
 
