@@ -40,7 +40,7 @@ export function verifyReport(result: VerifyResult): string {
     named('Allowed to change or go', result.allowedTests),
     list(problems.map(problemItem)),
     problems.some(({ kind }) => ['changed_expectation', 'fewer_tests', 'inseparable_tests'].includes(kind)) &&
-      'If these tests are meant to change, name each test or its file with `--may-change`.',
+      'If these tests are meant to change, name each test or its file in a terminal: `longhaul verify --may-change NAME`.',
     assertions.length > 0 && `Assertions:\n${list(assertions.map(assertionItem))}`,
     commands.length > 0 && `In a clean checkout:\n${list(commands.map(commandItem))}`,
     named('Failed before, and still fail', result.failedBefore),

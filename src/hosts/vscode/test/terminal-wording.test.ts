@@ -19,6 +19,8 @@ const UNSEEN = [
 const NOT_IN_JSON = [
   /^src\/hosts\/cli\/missions\.ts: (?!Mission X )/,
   /^src\/features\/pitfalls\/cli\/promote\.ts: (--|A model proposed|A check must catch)/,
+  // Verify This Branch reads no proof file, and asks for a base where the terminal names the flag.
+  /^src\/features\/proof\/(model\/proof-file|run\/base-revision)\.ts: /,
   // A part of the refusal of an MCP server that has no consent. The editor asks for the consent itself.
   /^src\/addons\/mcp\/run\/choice\.ts: --mcp X$/,
 ];
