@@ -33,6 +33,7 @@ export function localProvider(repository: Repository, secrets: string[]): Worksp
         snapshotDir: missionStore(repository.commonDir, mission).snapshots,
         secrets,
         quotaBytes,
+        owner: repository,
       }),
     close: () => Promise.resolve(),
   };

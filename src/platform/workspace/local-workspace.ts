@@ -2,6 +2,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Snapshot } from '../../core/snapshot';
 import { browse, usableBrowser } from './browser/browse';
+import { saveIgnored } from './checkout/save-ignored';
 import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
 import { ProcessRegistry } from './commands/process-registry';
@@ -40,12 +41,14 @@ interface Options {
   secrets: string[];
   /** When the store nears this size, new versions of big files are replaced by stand-ins. */
   quotaBytes?: number;
+  /** The owner's repository, if the workspace is a mission's worktree. */
+  owner?: Repository;
 }
 
 /** Opens the `Workspace` for a repository on this machine. */
 export function openWorkspace(repository: Repository, options: Options): Workspace {
   const { root } = repository;
-  const { snapshotDir, secrets, quotaBytes } = options;
+  const { snapshotDir, secrets, quotaBytes, owner = repository } = options;
   const mask = maskOf(secrets);
   const resolve = (path: string): Promise<string> => Promise.resolve().then(() => resolvePath(root, path));
   const sandbox = once(findSandbox);
@@ -131,6 +134,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
     disks: () =>
       Promise.resolve([root, tmpdir(), homedir()].map((folder) => ({ folder, freeBytes: freeBytes(folder) }))),
+    saveIgnored: (wanted) => saveIgnored(owner, snapshotDir, wanted),
     head: () => Promise.resolve(headOf(repository)),
     checkedOutSince: (head, suspected) => checkedOutSince(repository, head, suspected),
 

@@ -56,6 +56,12 @@ export interface Workspace extends Snapshots {
   /** Returns the free space where commands write: the work tree, the temporary folder and the home folder. */
   disks(): Promise<Disk[]>;
 
+  /**
+   * Stores a copy of the owner's ignored files and virtual environments as they are now, for a checkout with `ignored:
+   * 'saved'`. It replaces the mission's earlier copy, unless it refuses. `names` are the few outermost paths saved.
+   */
+  saveIgnored(request: IgnoredRequest): Promise<{ files: number; names: string[] } | { refused: string }>;
+
   head(): Promise<Head>;
   /**
    * Returns the paths that git has written or removed since `head`, as in a switch, rebase or stash, and that nobody
@@ -146,6 +152,15 @@ export interface Snapshots {
   scanIgnored(scan: IgnoredScan): Promise<ReplacedFile[]>;
   /** Whether a command was the last to write this ignored file. */
   isAsCommandLeftIt(path: string): Promise<boolean>;
+}
+
+export interface IgnoredRequest {
+  /** The starting tree, whose `.worktreeinclude` names files to save. */
+  base: Snapshot;
+  /** Globs of more files to save, as in `worktree.copy`. */
+  copy: string[];
+  /** Saves every other ignored file too, except build output and caches. */
+  all: boolean;
 }
 
 export interface ReadOnly {

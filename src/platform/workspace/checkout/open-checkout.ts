@@ -36,6 +36,11 @@ export interface CheckoutOptions {
   install?: { command: string; timeoutSeconds?: number };
   /** Globs of more ignored files to copy from the owner's folder, as in `worktree.copy`. */
   copy?: string[];
+  /**
+   * Takes ignored files and virtual environments only from the copy that `Workspace.saveIgnored` made for this snapshot
+   * store, and not from the owner's folder. `copy` then has no effect.
+   */
+  ignored?: 'saved';
   /** The API keys. They are removed from each command's environment and masked in every result. */
   secrets: string[];
   /** With `auto`, commands run unconfined where there is no sandbox. `Checkout.sandbox` then says why. */
