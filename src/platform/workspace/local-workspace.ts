@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Snapshot } from '../../core/snapshot';
 import { browse, usableBrowser } from './browser/browse';
 import { saveIgnored } from './checkout/save-ignored';
+import { serveCheckouts } from './checkout/served-checkouts';
 import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
 import { ProcessRegistry } from './commands/process-registry';
@@ -87,7 +88,9 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     mask,
     registry,
   });
+  const { checkoutAt, ...checkouts } = serveCheckouts(repository, options);
   const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
+    if (command.checkout !== undefined) return checkoutAt(command.checkout).launchOf({ ...command, rules: [] });
     const cwd = await resolve(command.cwd ?? '');
     if (cwd !== '' && (await disk.kindOf(cwd)) !== 'folder') return withoutFolder(cwd);
     return { ...command, ...(await contextFor(command, join(root, cwd))) };
@@ -176,5 +179,6 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     browse: (visit, signal) => browse(visit, { env: commandEnvironment(process.env, secrets), mask }, signal),
 
     ...snapshots,
+    ...checkouts,
   };
 }

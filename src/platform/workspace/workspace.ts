@@ -9,7 +9,7 @@ import type { Edit, FileChange, FileVersion, Snapshot, Version } from '../../cor
  * Paths are relative to the root, with forward slashes. A request that cannot be met rejects with a `UserError` whose
  * message a model can act on.
  */
-export interface Workspace extends Snapshots {
+export interface Workspace extends Snapshots, Checkouts {
   /**
    * Returns the canonical form of a path that a model gave, resolving backslashes, `..`, symbolic links and, where the
    * file system ignores it, letter case. The path need not exist. The root is ''. Rejects a path outside the root.
@@ -163,6 +163,41 @@ export interface IgnoredRequest {
   all: boolean;
 }
 
+/**
+ * The part of a workspace that a proof uses: clean checkouts of its snapshots, and the trees that mix two of them.
+ * checkout/through-workspace.ts turns these calls back into a `Checkout` and `Trees`.
+ */
+export interface Checkouts {
+  /** Opens a checkout, which is held until its `close` is called. Its `handle` names it in further calls. */
+  openCheckout(request: CheckoutRequest, signal: AbortSignal): Promise<OpenedCheckout>;
+  callCheckout(handle: number, method: string, args: unknown[]): Promise<unknown>;
+  callTrees(method: string, args: unknown[]): Promise<unknown>;
+}
+
+export interface CheckoutRequest {
+  /** The starting tree. Its `.worktreeinclude` counts, so that the work under test cannot ask for the owner's files. */
+  base: Snapshot;
+  install?: { command: string; timeoutSeconds?: number };
+  /** Globs of more ignored files to copy from the owner's folder, as in `worktree.copy`. */
+  copy?: string[];
+  /**
+   * Takes ignored files and virtual environments only from the copy that `Workspace.saveIgnored` made for this snapshot
+   * store, and not from the owner's folder. `copy` then has no effect.
+   */
+  ignored?: 'saved';
+  /** Variables to add to every command's environment. */
+  env?: Record<string, string>;
+  /** With `auto`, commands run unconfined where there is no sandbox. `Checkout.sandbox` then says why. */
+  sandbox: 'auto' | 'off' | 'required';
+}
+
+export interface OpenedCheckout {
+  handle: number;
+  root: string;
+  scratch: string;
+  sandbox: { name: string } | { missing: string };
+}
+
 export interface ReadOnly {
   /** The paths that stayed read-only for the whole command. */
   held: string[];
@@ -262,6 +297,8 @@ export interface Command {
    * Only its standard error counts as output. In the sandbox, a peer can write to the home folder.
    */
   isPeer?: boolean;
+  /** The handle of an open checkout to run in, instead of the work tree. Its own sandbox applies, and `confine` does not. */
+  checkout?: number;
 }
 
 export interface CommandResult {

@@ -14,12 +14,12 @@ import { MissionView } from '../../../hosts/client/mission-view';
 import { hiddenFailuresIn } from '../../../lib/output/test-results';
 import { didYouMean } from '../../../lib/suggestion';
 import { UserError } from '../../../lib/user-error';
+import { SERVICE_WAIT_SECONDS } from '../../../platform/workspace/services/services';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
 import { namedFile } from '../../planning/run/plan-input';
 import { refuseAgent } from '../../scope/run/shell/agent-mark';
 import { commandEnvironment } from '../../scope/run/shell/environment';
-import { SERVICE_WAIT_SECONDS } from '../../scope/run/shell/services';
 import { needsServices } from '../model/checks';
 
 /** Runs one assertion's check for the owner, on the current tree. Nothing is recorded, so it is not evidence. */

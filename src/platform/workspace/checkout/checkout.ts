@@ -1,5 +1,6 @@
+import type { Service } from '../../../core/plan';
 import type { Snapshot } from '../../../core/snapshot';
-import type { Command, CommandResult } from '../workspace';
+import type { Command, CommandResult, ServiceFault } from '../workspace';
 
 /**
  * A copy of the project outside the owner's folder, in which a proof runs its commands. It is kept between proofs, so
@@ -16,6 +17,14 @@ export interface Checkout {
     command: Pick<Command, 'command' | 'cwd' | 'env' | 'timeoutSeconds'>,
     signal: AbortSignal,
   ): Promise<CommandResult>;
+  /**
+   * Returns what commands have done to the files since `switchTo`: the tree's files that they changed or removed, and
+   * the new paths that git does not ignore. A folder that is new as a whole is one path, which ends with a slash.
+   */
+  changedFiles(): Promise<{ rewritten: string[]; added: string[] }>;
+  /** Like `Workspace.startServices`. They run until `stopServices`, `switchTo` or `close`. */
+  startServices(services: Service[], signal: AbortSignal): Promise<ServiceFault | undefined>;
+  stopServices(): Promise<void>;
   /** The checkout's root as commands see it. */
   readonly root: string;
   /** The sandbox that commands run in, or why there is none. Without one, nothing stops them from writing elsewhere. */

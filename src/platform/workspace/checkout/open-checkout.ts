@@ -2,12 +2,11 @@ import { statSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
 import { INCLUDE_FILE, includedFiles } from '../branches/copy-work-tree';
 import { removeFolder } from '../branches/linked-worktree';
 import { ProcessRegistry } from '../commands/process-registry';
-import { runCommand, withoutFolder } from '../commands/run';
+import { type CommandContext, runCommand, withoutFolder } from '../commands/run';
 import { findSandbox, prefixFor, type Sandbox } from '../commands/sandbox';
 import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
@@ -16,7 +15,9 @@ import { lstatOf } from '../files/raw-paths';
 import { once } from '../queue';
 import type { Repository } from '../repository';
 import { maskOf } from '../secrets';
+import { SERVICE_WAIT_SECONDS, Services } from '../services/services';
 import { readSnapshotFile } from '../snapshots/snapshot-reader';
+import type { CheckoutRequest, Command, CommandResult } from '../workspace';
 import type { Checkout } from './checkout';
 import { checkoutEnvironment, checkoutRules, type Layout, replacePath } from './confine';
 import { lockFolders } from './folders';
@@ -28,30 +29,25 @@ import { Switcher } from './switcher';
 
 const INSTALL_SECONDS = 1800;
 
-export interface CheckoutOptions {
+export interface CheckoutOptions extends CheckoutRequest {
   /** The snapshot store that holds the trees. */
   snapshotDir: string;
-  /** The starting tree. Its `.worktreeinclude` counts, so that the work under test cannot ask for the owner's files. */
-  base: Snapshot;
-  install?: { command: string; timeoutSeconds?: number };
-  /** Globs of more ignored files to copy from the owner's folder, as in `worktree.copy`. */
-  copy?: string[];
-  /**
-   * Takes ignored files and virtual environments only from the copy that `Workspace.saveIgnored` made for this snapshot
-   * store, and not from the owner's folder. `copy` then has no effect.
-   */
-  ignored?: 'saved';
   /** The API keys. They are removed from each command's environment and masked in every result. */
   secrets: string[];
-  /** With `auto`, commands run unconfined where there is no sandbox. `Checkout.sandbox` then says why. */
-  sandbox: 'auto' | 'off' | 'required';
   /** Called if another proof has the checkout. `openCheckout` then waits for it, or until `signal` aborts. */
   onWait?: (pid: number) => void;
   signal?: AbortSignal;
 }
 
+export interface LocalCheckout extends Checkout {
+  /** Returns how to launch a command in the checkout, or its result if its working folder is missing. */
+  launchOf<Wanted extends Pick<Command, 'command' | 'cwd' | 'env'>>(
+    command: Wanted,
+  ): Promise<(Wanted & CommandContext) | CommandResult>;
+}
+
 /** Opens the repository's checkout, and holds it until `close`. Its files are undefined until the first `switchTo`. */
-export async function openCheckout(repository: Repository, options: CheckoutOptions): Promise<Checkout> {
+export async function openCheckout(repository: Repository, options: CheckoutOptions): Promise<LocalCheckout> {
   const { snapshotDir, install, secrets } = options;
   const [sandbox, history, included] = await Promise.all([
     sandboxFor(options.sandbox),
@@ -72,13 +68,24 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const registry = new ProcessRegistry(join(folders.records, 'processes'));
   await registry.endAbandoned();
 
-  const run: Checkout['run'] = async ({ command, cwd = '', env, timeoutSeconds }, signal) => {
+  const contextFor = async (cwd = '', env?: Command['env']): Promise<CommandContext> => ({
+    prefix: 'name' in sandbox ? prefixFor(await checkoutRules(layout), join(root, cwd)) : [],
+    cwd: join(folders.files, cwd),
+    env: { ...checkoutEnvironment(layout, secrets), ...options.env, ...env },
+    mask,
+    registry,
+  });
+  const launchOf: LocalCheckout['launchOf'] = async (wanted) => {
+    const { command, cwd = '', env } = wanted;
     const folder = join(folders.files, cwd);
     if (!contains(folders.files, folder) || !attempt(() => statSync(folder))?.isDirectory()) return withoutFolder(cwd);
-    const prefix = 'name' in sandbox ? prefixFor(await checkoutRules(layout), join(root, cwd)) : [];
-    const context = { prefix, cwd: folder, env: { ...checkoutEnvironment(layout, secrets), ...env }, mask, registry };
-    return runCommand({ ...context, command: replacePath(command, repository.root, root), timeoutSeconds }, signal);
+    return { ...wanted, ...(await contextFor(cwd, env)), command: replacePath(command, repository.root, root) };
   };
+  const run: Checkout['run'] = async (command, signal) => {
+    const launch = await launchOf(command);
+    return 'output' in launch ? launch : runCommand(launch, signal);
+  };
+  const services = new Services();
   const switcher = new Switcher(layout, {
     history,
     included,
@@ -98,9 +105,15 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     root,
     scratch: folders.scratch,
     sandbox,
+    launchOf,
     run,
+    changedFiles: () => switcher.changedFiles(),
+    startServices: (wanted, signal) =>
+      services.start({ services: wanted, waitSeconds: SERVICE_WAIT_SECONDS }, contextFor, signal),
+    stopServices: () => services.stop(),
     async switchTo(tree, signal) {
       signal.throwIfAborted();
+      await services.stop();
       for (const folder of [folders.scratch, temporary]) await empty(folder);
       const result = await switcher.switchTo(tree, signal);
       if (switcher.usesOutsidePython) await checkPython();
@@ -114,7 +127,11 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       await writeBytes(folders.scratch, name, Buffer.from(text));
       return join(folders.scratch, name);
     },
-    close: () => removeFolder(temporary).finally(release),
+    close: () =>
+      services
+        .stop()
+        .then(() => removeFolder(temporary))
+        .finally(release),
   };
 }
 

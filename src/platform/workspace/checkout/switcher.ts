@@ -26,7 +26,7 @@ import {
 } from './python-environment';
 import { refuseEditedPackages, sitePackagesOf } from './python-packages';
 import { filesAmong, stampAt, stampOthers, type Stamps, sweep } from './sweep';
-import { examine, indexOf, writeTrackedFiles } from './tracked-files';
+import { changedFiles, examine, indexOf, writeTrackedFiles } from './tracked-files';
 
 const Pairs = z.array(z.tuple([z.string(), z.string()]));
 
@@ -96,6 +96,10 @@ export class Switcher {
     const hasEnvironment = this.installed?.made.some(([path]) => path.endsWith('/pyvenv.cfg')) ?? true;
     this.usesOutsidePython = !hasEnvironment && [...files.keys()].some((path) => path.endsWith('.py'));
     return result;
+  }
+
+  changedFiles(): ReturnType<typeof changedFiles> {
+    return changedFiles(this.store, this.layout.folders, this.written?.standIns ?? []);
   }
 
   /** Installs from nothing, so that a package that the manifests no longer name is gone. */

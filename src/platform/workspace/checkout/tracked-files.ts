@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
 import { fileOf, type RawPath, readableOf } from '../files/raw-paths';
-import { git } from '../git';
+import { fieldsOf, git } from '../git';
 import { type Archive, environmentOf } from '../snapshots/archive';
 import { hasCopy, writeCopyTo } from '../snapshots/copies';
 import type { Entry } from '../snapshots/entry';
@@ -45,10 +45,7 @@ export async function writeTrackedFiles(
   files: Map<RawPath, Entry>,
 ): Promise<void> {
   const index = indexOf(folders);
-  const env = { ...environmentOf(store.dir), GIT_WORK_TREE: folders.files, GIT_INDEX_FILE: index };
-  const settings = settingsOf(process.platform).flatMap((setting) => ['-c', setting]);
-  const checkOut = (): Promise<Buffer> =>
-    git([...settings, 'read-tree', '--reset', '-u', tree], { cwd: folders.files, env });
+  const checkOut = (): Promise<Buffer> => gitOnFiles(store, folders, ['read-tree', '--reset', '-u', tree]);
   // The index is only a cache. A proof that was killed may have left it locked or damaged.
   await checkOut().catch(async () => {
     for (const file of [index, `${index}.lock`]) await rm(file, { force: true });
@@ -64,4 +61,34 @@ export async function writeTrackedFiles(
     }
     await writeCopyTo(store, id, fileOf(folders.files, path));
   }
+}
+
+/** Implements `Checkout.changedFiles`. A file that the tree holds only as a stand-in is never listed. */
+export async function changedFiles(
+  store: Archive,
+  folders: CheckoutFolders,
+  standIns: string[],
+): Promise<{ rewritten: string[]; added: string[] }> {
+  const others = ['--others', '--exclude-standard', '--directory', '--no-empty-directory'];
+  const records = fieldsOf(
+    await gitOnFiles(store, folders, ['ls-files', '-z', '-t', '--modified', ...others]),
+    'latin1',
+  );
+  const tagged = (tag: string): RawPath[] => records.flatMap((each) => (each[0] === tag ? each.slice(2) : []));
+  const large = new Set<RawPath>();
+  if (standIns.length > 0) {
+    for (const record of fieldsOf(await gitOnFiles(store, folders, ['ls-files', '-z', '--stage']), 'latin1'))
+      if (standIns.includes(record.split(' ')[1] ?? '')) large.add(record.slice(record.indexOf('\t') + 1));
+  }
+  return {
+    rewritten: tagged('C').flatMap((path) => (large.has(path) ? [] : readableOf(path))),
+    added: tagged('?').map(readableOf),
+  };
+}
+
+/** Runs git on the checkout's files with Longhaul's own index and settings, which no command can write. */
+function gitOnFiles(store: Archive, folders: CheckoutFolders, args: string[]): Promise<Buffer> {
+  const env = { ...environmentOf(store.dir), GIT_WORK_TREE: folders.files, GIT_INDEX_FILE: indexOf(folders) };
+  const settings = settingsOf(process.platform).flatMap((setting) => ['-c', setting]);
+  return git([...settings, ...args], { cwd: folders.files, env });
 }

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
-import { removeFolder, lineOf } from '../branches/linked-worktree';
+import { lineOf, removeFolder } from '../branches/linked-worktree';
 import { rawOf, type RawPath, readableOf } from '../files/raw-paths';
 import { git } from '../git';
 import { once } from '../queue';
@@ -42,6 +42,8 @@ export interface Trees {
   /** Removes the store if it is a temporary one. */
   close(): Promise<void>;
 }
+
+export type ProofTrees = Pick<Trees, 'changes' | 'files' | 'read' | 'withPaths' | 'withTexts'>;
 
 /** Opens the trees of a mission's snapshot store or, by default, of a temporary store outside the repository. */
 export async function openTrees(repository: Repository, missionStore?: string): Promise<Trees> {

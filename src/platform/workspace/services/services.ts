@@ -8,6 +8,9 @@ import type { ServiceFault, ServiceRequest } from '../workspace';
 import { checkedPort, checkHealth } from './health';
 import { isTaken } from './ports';
 
+/** How long each of a project's services has to become healthy. */
+export const SERVICE_WAIT_SECONDS = 120;
+
 const MAX_OUTPUT = 8000;
 const LONGEST_PAUSE_MS = 1000;
 /** The minimum time for a check, so that the last one before the deadline can still give a real answer. */

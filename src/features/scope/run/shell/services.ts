@@ -1,14 +1,13 @@
 import { DeferredToolCall } from '../../../../engine/agent/tool';
 import type { Session } from '../../../../engine/session';
 import type { StepContext } from '../../../../engine/step-context';
+import { SERVICE_WAIT_SECONDS } from '../../../../platform/workspace/services/services';
 import type { ServiceFault } from '../../../../platform/workspace/workspace';
 import { fenceIn } from '../../model/fence/policy';
 import { thisMoment } from '../tracking/moment';
 import { nextPatchId } from '../tracking/out-of-scope-changes';
 import { enforceScope, type WatchedInterval } from '../tracking/scope-check';
 import { commandEnvironment } from './environment';
-
-export const SERVICE_WAIT_SECONDS = 120;
 
 const servicesBySession = new WeakMap<Session, Services>();
 

@@ -1,0 +1,34 @@
+import type { CheckoutRequest, Checkouts } from '../workspace';
+import type { Checkout } from './checkout';
+import type { ProofTrees } from './trees';
+
+/** Opens a checkout of a workspace, which may be on another machine. */
+export async function checkoutOf(
+  workspace: Checkouts,
+  request: CheckoutRequest,
+  signal: AbortSignal,
+): Promise<Checkout & { handle: number }> {
+  const opened = await workspace.openCheckout(request, signal);
+  const methods = forwarding<Checkout>()(
+    ['switchTo', 'run', 'changedFiles', 'startServices', 'stopServices', 'readFiles', 'writeScratch', 'close'],
+    (method, args) => workspace.callCheckout(opened.handle, method, args),
+  );
+  return { ...opened, ...methods };
+}
+
+export function treesOf(workspace: Checkouts): ProofTrees {
+  return forwarding<ProofTrees>()(['changes', 'files', 'read', 'withPaths', 'withTexts'], (method, args) =>
+    workspace.callTrees(method, args),
+  );
+}
+
+function forwarding<Target>() {
+  return <Method extends keyof Target & string>(
+    methods: Method[],
+    call: (method: Method, args: unknown[]) => Promise<unknown>,
+  ): Pick<Target, Method> =>
+    Object.fromEntries(methods.map((method) => [method, (...args: unknown[]) => call(method, args)])) as Pick<
+      Target,
+      Method
+    >;
+}
