@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Completion, fragments, type Transcript, type Wire } from './wire';
+import { type Completion, contentOf, fragments, type Transcript, type Wire } from './wire';
 
 export const chatCompletions: Wire = {
   path: '/v1/chat/completions',
@@ -9,9 +9,16 @@ export const chatCompletions: Wire = {
   error: (code, message) => ({ error: { message, type: 'invalid_request_error', param: null, code } }),
 };
 
+const Part = z.union([
+  z.object({ text: z.string() }).transform(({ text }) => text),
+  z
+    .strictObject({ type: z.literal('image_url'), image_url: z.strictObject({ url: z.string() }) })
+    .transform((part) => part.image_url),
+]);
+
 const Message = z.object({
   role: z.enum(['system', 'user', 'assistant', 'tool']),
-  content: z.union([z.string(), z.array(z.object({ text: z.string() }))]).nullish(),
+  content: z.union([z.string(), z.array(Part)]).nullish(),
   tool_call_id: z.string().optional(),
   tool_calls: z
     .array(z.object({ id: z.string().min(1), function: z.object({ name: z.string().min(1), arguments: z.string() }) }))
@@ -34,12 +41,14 @@ function read(body: unknown): Transcript {
   const parsed = Body.safeParse(body);
   if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
   const { model, messages, tools = [], stream_options } = parsed.data;
+  if (messages.some(({ role, content }) => role !== 'user' && contentOf(content ?? '').images))
+    throw new Error("Image URLs are only allowed for messages with role 'user'.");
   return {
     model,
     tools: tools.map((tool) => ({ name: tool.function.name, definition: JSON.stringify(tool) })),
     turns: messages.map(({ role, content, tool_calls = [], tool_call_id }) => ({
       role,
-      text: Array.isArray(content) ? content.map((part) => part.text).join('') : (content ?? ''),
+      ...contentOf(content ?? ''),
       calls: tool_calls.map((call) => ({ id: call.id, ...call.function })),
       answers: tool_call_id,
     })),

@@ -1,8 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Transcript, Turn } from './wire';
 
+const MOST_IMAGES = 20;
+const IMAGE_TOKENS = 1000;
+
 /** Why a real service would answer this history with a 400, if it would. */
 export function historyProblem(turns: Turn[]): string | undefined {
+  const images = turns.flatMap((turn) => turn.images ?? []);
+  if (images.length > MOST_IMAGES) return `A request may have at most ${MOST_IMAGES} images.`;
+  if (!images.every((url) => /^data:image\/(png|jpeg|gif|webp);base64,[\w+/]+=*$/.test(url))) return 'Invalid image.';
   const used = new Set<string>();
   const unanswered = new Set<string>();
   for (const [index, turn] of turns.entries()) {
@@ -46,8 +52,11 @@ export function inputTokensOf({ tools, turns }: Transcript): number {
   return turns.reduce((sum, turn) => sum + tokensOf(turn), ofTools);
 }
 
-export function tokensOf({ text, calls }: Pick<Turn, 'text' | 'calls'>): number {
-  return calls.reduce((sum, call) => sum + countTokens(call.name + call.arguments), countTokens(text));
+export function tokensOf({ text, calls, images = [] }: Pick<Turn, 'text' | 'calls' | 'images'>): number {
+  return calls.reduce(
+    (sum, call) => sum + countTokens(call.name + call.arguments),
+    countTokens(text) + images.length * IMAGE_TOKENS,
+  );
 }
 
 /** Not Longhaul's own estimate, because no real service would agree with that either. */

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import * as z from 'zod';
 import { sealOf } from './checks';
-import { type Completion, fragments, namedEvents, type Transcript, type Turn, type Wire } from './wire';
+import { type Completion, contentOf, fragments, namedEvents, type Transcript, type Turn, type Wire } from './wire';
 
 export const messages: Wire = {
   path: '/v1/messages',
@@ -19,13 +19,20 @@ const MOST_MARKS = 4;
 const mark = { cache_control: z.strictObject({ type: z.literal('ephemeral') }).optional() };
 const name = z.string().regex(/^[\w-]{1,64}$/);
 const Text = z.strictObject({ ...mark, type: z.literal('text'), text: z.string().regex(/\S/) });
+const Image = z.strictObject({
+  ...mark,
+  type: z.literal('image'),
+  source: z.strictObject({ type: z.literal('base64'), media_type: z.string(), data: z.string() }),
+});
+const Content = z.union([z.string(), z.array(z.union([Text, Image]))]);
 
 const Block = z.discriminatedUnion('type', [
   Text,
+  Image,
   z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
   z.strictObject({ type: z.literal('redacted_thinking'), data: z.string() }),
   z.strictObject({ ...mark, type: z.literal('tool_use'), id: name, name, input: z.looseObject({}) }),
-  z.strictObject({ ...mark, type: z.literal('tool_result'), tool_use_id: name, content: z.string().optional() }),
+  z.strictObject({ ...mark, type: z.literal('tool_result'), tool_use_id: name, content: Content.optional() }),
 ]);
 type Block = z.infer<typeof Block>;
 
@@ -75,9 +82,18 @@ function read(body: unknown, headers: IncomingHttpHeaders): Transcript {
 }
 
 function turnOf(role: 'system' | 'user', block: Block): Turn {
-  if (block.type === 'text') return { role, text: block.text, calls: [] };
+  if (block.type === 'text' || block.type === 'image') return { role, ...readContent([block]), calls: [] };
   if (block.type !== 'tool_result') throw new Error(`${block.type} blocks can only be in assistant messages.`);
-  return { role: 'tool', text: block.content ?? '', calls: [], answers: block.tool_use_id };
+  return { role: 'tool', ...readContent(block.content ?? ''), calls: [], answers: block.tool_use_id };
+}
+
+function readContent(content: z.infer<typeof Content>): Pick<Turn, 'text' | 'images'> {
+  if (typeof content === 'string') return { text: content };
+  return contentOf(
+    content.map((block) =>
+      block.type === 'text' ? block.text : { url: `data:${block.source.media_type};base64,${block.source.data}` },
+    ),
+  );
 }
 
 function replyOf(content: Block[], before: Transcript): Turn {

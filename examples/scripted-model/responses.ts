@@ -1,14 +1,17 @@
 import * as z from 'zod';
 import { chatCompletions } from './chat-completions';
 import { sealOf } from './checks';
-import { type Completion, fragments, namedEvents, type Transcript, type Turn, type Wire } from './wire';
+import { type Completion, contentOf, fragments, namedEvents, type Transcript, type Turn, type Wire } from './wire';
 
 export const responses: Wire = { ...chatCompletions, path: '/v1/responses', read, write };
 
-const Text = z.union([
-  z.string(),
-  z.array(z.looseObject({ text: z.string() })).transform((parts) => parts.map(({ text }) => text).join('')),
+const Part = z.union([
+  z.looseObject({ text: z.string() }).transform(({ text }) => text),
+  z
+    .strictObject({ type: z.literal('input_image'), image_url: z.string(), detail: z.enum(['low', 'high', 'auto']) })
+    .transform((part) => ({ url: part.image_url })),
 ]);
+const Content = z.union([z.string(), z.array(Part)]).transform(contentOf);
 const stored = { id: z.string().optional(), status: z.string().optional() };
 
 const Item = z.union([
@@ -16,7 +19,7 @@ const Item = z.union([
     ...stored,
     type: z.literal('message').optional(),
     role: z.enum(['user', 'assistant']),
-    content: Text,
+    content: Content,
     phase: z.enum(['commentary', 'final_answer']).optional(),
   }),
   z.strictObject({
@@ -26,7 +29,7 @@ const Item = z.union([
     name: z.string().regex(/^[\w-]{1,64}$/),
     arguments: z.string(),
   }),
-  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string(), output: z.string() }),
+  z.strictObject({ type: z.literal('function_call_output'), call_id: z.string(), output: Content }),
   z.strictObject({
     type: z.literal('reasoning'),
     id: z.string(),
@@ -95,11 +98,11 @@ function itemProblem(model: string, item: Item, before: Item[], next: Item | und
 function addItem(turns: Turn[], item: Item): void {
   if (item.type === 'reasoning') return;
   if (item.type === 'function_call_output') {
-    turns.push({ role: 'tool', text: item.output, calls: [], answers: item.call_id });
+    turns.push({ role: 'tool', ...item.output, calls: [], answers: item.call_id });
   } else if (item.type === 'function_call') {
     if (turns.at(-1)?.role !== 'assistant') turns.push({ role: 'assistant', text: '', calls: [] });
     turns.at(-1)?.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
-  } else turns.push({ role: item.role, text: item.content, calls: [] });
+  } else turns.push({ role: item.role, ...item.content, calls: [] });
 }
 
 function write({ model, wantsSeal }: Transcript, { number, text, calls, finish, usage }: Completion): string {

@@ -17,6 +17,8 @@ export interface ScriptedRequest {
 export interface ScriptedMessage {
   role: 'user' | 'assistant' | 'tool';
   text: string;
+  /** Each image as a `data:` URL. */
+  images?: string[];
   calls: { id: string; name: string; args: unknown }[];
 }
 

@@ -117,14 +117,14 @@ function viewOf({ model, tools, turns }: Transcript): Omit<ScriptedRequest, 'bod
     model,
     system: turns.find((turn) => turn.role === 'system')?.text ?? '',
     tools: tools.map((tool) => tool.name),
-    messages: turns.flatMap(({ role, text, calls }) => {
+    messages: turns.flatMap(({ role, text, images, calls }) => {
       if (role === 'system') return [];
       const parsed = calls.map((call) => ({
         id: call.id,
         name: call.name,
         args: JSON.parse(call.arguments) as unknown,
       }));
-      return { role, text, calls: parsed };
+      return { role, text, ...(images && { images }), calls: parsed };
     }),
   };
 }

@@ -26,6 +26,8 @@ export interface Turn {
   role: 'system' | 'user' | 'assistant' | 'tool';
   text: string;
   calls: Call[];
+  /** Each image as a `data:` URL. */
+  images?: string[];
   /** The id of the call that a tool result answers. */
   answers?: string;
 }
@@ -53,4 +55,11 @@ export function fragments(text: string): string[] {
 
 export function namedEvents(events: ({ type: string } & Record<string, unknown>)[]): string {
   return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+}
+
+/** A message's content, as the checks and the script see it. */
+export function contentOf(content: string | (string | { url: string })[]): Pick<Turn, 'text' | 'images'> {
+  const parts = [content].flat();
+  const images = parts.flatMap((part) => (typeof part === 'string' ? [] : part.url));
+  return { text: parts.filter((part) => typeof part === 'string').join(''), ...(images.length > 0 && { images }) };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Image, omittedImageLabel } from './image';
 import { Protocol } from './models/providers';
 
 export const Role = z.enum(['master', 'development', 'acceptance']);
@@ -33,13 +34,27 @@ export const AssistantMessage = z.object({
 });
 export type AssistantMessage = z.infer<typeof AssistantMessage>;
 
+const Images = z.array(Image).optional();
+
 export const Message = z.discriminatedUnion('role', [
   /** `keys` identify the pending messages that this one includes, so that none is repeated after a restart. */
-  z.object({ role: z.literal('user'), text: z.string(), keys: z.array(z.string()).optional() }),
+  z.object({ role: z.literal('user'), text: z.string(), keys: z.array(z.string()).optional(), images: Images }),
   AssistantMessage,
-  z.object({ role: z.literal('tool'), call: z.string(), text: z.string() }),
+  z.object({ role: z.literal('tool'), call: z.string(), text: z.string(), images: Images }),
 ]);
 export type Message = z.infer<typeof Message>;
+
+export function imagesOf(message: Message): Image[] {
+  return (message.role !== 'assistant' && message.images) || [];
+}
+
+/** Replaces some of a message's images with a line that says `why` the model cannot see them. */
+export function withoutImages(message: Message, isOmitted: (image: Image) => boolean, why: string): Message {
+  const omitted = imagesOf(message).filter(isOmitted);
+  if (message.role === 'assistant' || omitted.length === 0) return message;
+  const text = [message.text, ...omitted.map(({ name }) => omittedImageLabel(name, why))].join('\n');
+  return { ...message, text, images: imagesOf(message).filter((image) => !omitted.includes(image)) };
+}
 
 /**
  * True if every tool call has its result and every result its call, as providers require. The last message's calls may

@@ -48,6 +48,14 @@ export function describeCoreEvent(event: Event, t: Translate): EventLine | undef
       return line(ROLE_NAMES[event.role], t('Waiting for the editor: {0}', event.reason));
     case 'model_fell_back':
       return line(ROLE_NAMES[event.role], t('{0} stands in for {1}: {2}', event.to, event.from, event.reason), 'bad');
+    case 'images_refused':
+      return line(
+        ROLE_NAMES[event.role],
+        event.takesNone
+          ? t('{0} takes no images, so it is only told their names: {1}', event.model, event.reason)
+          : t('{0} refused an image, which is now left out: {1}', event.model, event.reason),
+        'bad',
+      );
     case 'forecast_made':
       return line('Runner', t('Forecast: {0}', describeForecast(event.forecast, t)));
     case 'conversation_closed':

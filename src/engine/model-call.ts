@@ -85,6 +85,8 @@ async function meteredCall(
         if (spent) controller.abort(new BudgetSpent(spent));
       },
       onWait: (reason) => meter.wait(reason),
+      onImagesRefused: (refusal) =>
+        session.record({ type: 'images_refused', role: conversation.role, model: model.name, ...refusal }),
       onRetry({ reason, waitSeconds, isLimit }) {
         meter.end();
         const limited = isLimit ? model.name : undefined;

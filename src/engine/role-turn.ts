@@ -226,12 +226,13 @@ async function awaitJobs(
   }
 }
 
-function toolFinished(role: Role, { tool, subject, input, result, isRefused }: CompletedCall): NewEvent {
+function toolFinished(role: Role, { tool, subject, input, result, images = [], isRefused }: CompletedCall): NewEvent {
   return {
     type: 'tool_finished',
     role,
     call: digestOf(JSON.stringify([tool, input])),
-    result: stableDigestOf(result),
+    // Reading an image again after it has changed is progress, though the text is the same.
+    result: stableDigestOf(result) + images.map(({ data }) => digestOf(data)).join(''),
     about: oneLine(`${tool} ${subject}`, 120),
     error: isRefused ? oneLine(result, 200) : undefined,
   };

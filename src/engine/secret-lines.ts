@@ -1,7 +1,9 @@
 import { unlessOffline } from '../addons/remote/schema/machine';
 import { secretsOf } from '../core/scope';
+import { MASKED } from '../platform/workspace/secrets';
 import type { Session } from './session';
 
+const MASKED_LINE = '[a line of a secret file]';
 const MAX_FILES = 50;
 const MAX_LINES = 500;
 /** A shorter line, such as `PORT=3000`, could appear in any output, so it is not masked. */
@@ -23,5 +25,10 @@ export async function secretLineMask({ mission, workspace }: Session): Promise<(
     .filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('#'))
     .sort((a, b) => b.length - a.length)
     .slice(0, MAX_LINES);
-  return (output) => lines.reduce((masked, line) => masked.replaceAll(line, '[a line of a secret file]'), output);
+  return (output) => lines.reduce((masked, line) => masked.replaceAll(line, MASKED_LINE), output);
+}
+
+/** True if a secret was masked in this output. An image that came with it may show the secret, and cannot be masked. */
+export function hasMaskedText(output: string): boolean {
+  return output.includes(MASKED_LINE) || output.includes(MASKED);
 }

@@ -33,5 +33,7 @@ export const SPENDING_EVENTS = [
   event('model_wait_ended', CALL),
   /** The model `to` replaces the role's model for a while. With `once`, it does so for one subagent's request only. */
   event('model_fell_back', { role: Role, from: text, to: text, reason: text, once: z.boolean().optional() }),
+  /** A request was sent again without images. With `takesNone`, the model gets none until the runner ends. */
+  event('images_refused', { role: Role, model: text, reason: text, takesNone: z.boolean() }),
   event('forecast_made', { forecast: Forecast }),
 ] as const;

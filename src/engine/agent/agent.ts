@@ -1,4 +1,5 @@
 import type { Message, Prefix } from '../../core/conversation';
+import type { Image } from '../../core/image';
 import type { Reply } from '../../platform/models/model';
 import type { Tool } from './tool';
 
@@ -8,10 +9,11 @@ export interface Transcript {
   append(message: Message): void;
 }
 
-/** A message to add to a conversation once, identified by its key. `text` is called only when it is added. */
+/** A message to add to a conversation once, identified by its key. `text` and `images` are called only when it is added. */
 export interface PendingMessage {
   key: string;
   text(): string | Promise<string>;
+  images?(): Image[] | Promise<Image[]>;
   /** If true, the message is never shortened to fit, so it must limit its own length. */
   isWhole?: boolean;
   /** Called once the conversation contains the message, and again before each request while it is still offered. */
@@ -24,6 +26,7 @@ export interface CompletedCall {
   subject: string;
   input: unknown;
   result: string;
+  images?: Image[];
   isRefused: boolean;
 }
 

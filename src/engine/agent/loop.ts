@@ -4,7 +4,7 @@ import { ModelError, type Reply } from '../../platform/models/model';
 import type { Agent, PendingMessage, Transcript } from './agent';
 import { type Outcome, runCalls } from './run-calls';
 import { DeferredToolCall } from './tool';
-import { cutTo, perTextLimit } from './window';
+import { contentWithin, cutTo, perTextLimit } from './window';
 
 /** After this many unusable replies in a row, the conversation counts as stuck. */
 const MAX_MISTAKES = 4;
@@ -74,7 +74,10 @@ async function appendPending<Context>(
     parts.flatMap(({ isWhole = false, text }) => (isWhole === whole ? text : []));
   const most = perTextLimit(textsOf(false), Math.max(tokens - estimateTokens(textsOf(true).join()), tokens / 3));
   const text = parts.flatMap(({ isWhole, text }) => (isWhole ? text : cutTo(text, most, gap)) || []).join('\n\n');
-  if (text) agent.transcript.append({ role: 'user', text, keys: untold.map(({ key }) => key) });
+  const images = (await Promise.all(untold.map(async (each) => each.images?.() ?? []))).flat();
+  // Half of the room stays free, since every new conversation gets the owner's images again.
+  const content = contentWithin(images.length > 0 ? (agent.room() - estimateTokens(text)) / 2 : 0, text, images);
+  if (content.text) agent.transcript.append({ role: 'user', ...content, keys: untold.map(({ key }) => key) });
   for (const { key } of untold) told.add(key);
 }
 

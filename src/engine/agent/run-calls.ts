@@ -1,13 +1,15 @@
-import type { ToolCall } from '../../core/conversation';
+import { estimateTokens, type ToolCall } from '../../core/conversation';
+import type { Image } from '../../core/image';
 import { oneLine } from '../../lib/text';
 import { messageOf } from '../../lib/user-error';
 import type { Agent } from './agent';
 import { DeferredToolCall, WaitingForOwner } from './tool';
 import { readCall } from './tool-call';
-import { cutTo } from './window';
+import { contentWithin, cutTo } from './window';
 
 export interface Outcome {
   text: string;
+  images?: Image[];
   kind: 'result' | 'mistake' | 'finished';
 }
 
@@ -35,7 +37,9 @@ export async function runCalls<Context>(
       const { call, outcome } = each.value;
       // Later results are shortened to fit. Otherwise they could overflow the context, and the model would see none.
       const room = outcomes.length > 0 ? agent.room() - MIN_RESULT_TOKENS * (calls.length - outcomes.length) : Infinity;
-      agent.transcript.append({ role: 'tool', call: call.id, text: cutTo(outcome.text, Math.max(room, 0), NO_ROOM) });
+      const text = cutTo(outcome.text, Math.max(room, 0), NO_ROOM);
+      const content = contentWithin(room - estimateTokens(text), text, outcome.images);
+      agent.transcript.append({ role: 'tool', call: call.id, ...content });
       outcomes.push(outcome);
     }
   }
@@ -59,13 +63,16 @@ async function runCall<Context>(agent: Agent<Context>, call: ToolCall, signal: A
   const { tool, input } = read;
   const subject = oneLine(tool.subject?.(input) ?? '', 200);
   agent.onCall(tool.name, subject);
-  const answered = (result: string, isRefused: boolean): Outcome => {
-    agent.onResult({ tool: tool.name, subject, input, result, isRefused });
-    return { kind: 'result', text: isRefused ? `Error: ${result}` : result };
+  const answered = (result: string, isRefused: boolean, images?: Image[]): Outcome => {
+    agent.onResult({ tool: tool.name, subject, input, result, images, isRefused });
+    return { kind: 'result', text: isRefused ? `Error: ${result}` : result, images };
   };
   try {
     const result = await tool.run(input, agent.context, signal);
-    return typeof result === 'string' ? answered(result, false) : { kind: 'finished', text: result.finished };
+    if (typeof result === 'string') return answered(result, false);
+    return 'finished' in result
+      ? { kind: 'finished', text: result.finished }
+      : answered(result.text, false, result.images);
   } catch (error) {
     if (error instanceof DeferredToolCall) throw error;
     signal.throwIfAborted();

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ToolSpec } from '../../core/conversation';
+import type { Image } from '../../core/image';
 
 /**
  * A tool that a model can call. `Context` is what it needs to run. An error that it throws goes to the model as the
@@ -19,7 +20,13 @@ export interface Tool<Context, Input = unknown> {
 }
 
 /** `finished` ends the role's turn. */
-export type ToolResult = string | { finished: string };
+export type ToolResult = string | TextWithImages | { finished: string };
+
+/** Make each image with `imageOf`. The loop names the images below the text, so the text need not. */
+export interface TextWithImages {
+  text: string;
+  images: Image[];
+}
 
 /** Defines a tool. The call is curried so that the context's type can be given while the input's is inferred. */
 export function toolFor<Context>(): <Input>(tool: Tool<Context, Input>) => Tool<Context, Input> {

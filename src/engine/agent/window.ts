@@ -1,4 +1,5 @@
-import { estimateTokens, type Message, type Prefix } from '../../core/conversation';
+import { estimateTokens, imagesOf, type Message, type Prefix } from '../../core/conversation';
+import { estimateImageTokens, type Image, imageLabel, omittedImageLabel } from '../../core/image';
 import { MIN_WINDOW } from '../../core/options';
 import { excerpt } from '../../lib/text';
 
@@ -13,8 +14,10 @@ export const USABLE_AT_LAST = 0.94;
  */
 export function sizeOf(prefix: Prefix, messages: readonly Message[], counted: number): number {
   const replied = messages.findLastIndex(({ role }) => role === 'assistant');
-  const uncounted = counted > 0 ? messages.slice(replied + 1) : [prefix, ...messages];
-  return counted + estimateTokens(JSON.stringify(uncounted));
+  const uncounted = counted > 0 ? messages.slice(replied + 1) : messages;
+  const texts = uncounted.map((message) => ({ ...message, images: undefined }));
+  const textTokens = estimateTokens(JSON.stringify(counted > 0 ? texts : [prefix, ...texts]));
+  return counted + textTokens + estimateImageTokens(uncounted.flatMap(imagesOf));
 }
 
 /** Returns a safe window size for a provider that has refused this conversation as too long. */
@@ -44,4 +47,17 @@ export function cutTo(text: string, tokens: number, gap: string): string {
   if (size <= tokens + estimateTokens(gap)) return text;
   const characters = Math.floor((text.length * tokens) / size);
   return characters < 40 ? gap : excerpt(text, characters, () => gap);
+}
+
+/** Builds a message's content from a text and the images that fit in `room` tokens. The text names every image. */
+export function contentWithin(room: number, text: string, offered: Image[] = []): { text: string; images?: Image[] } {
+  if (offered.length === 0) return { text };
+  const images: Image[] = [];
+  const labels = offered.map((image) => {
+    if (estimateImageTokens([...images, image]) > room)
+      return omittedImageLabel(image.name, 'the context has no room for it');
+    images.push(image);
+    return imageLabel(image);
+  });
+  return { text: [text, ...labels].filter(Boolean).join('\n'), images };
 }

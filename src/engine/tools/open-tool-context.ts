@@ -1,6 +1,6 @@
 import type { Role } from '../../core/conversation';
 import { windowOf } from '../../core/mission';
-import { outputOf } from '../../platform/store/evidence-files';
+import { outputOf, screenshotOf } from '../../platform/store/evidence-files';
 import { resultLimit } from '../agent/window';
 import type { StepContext } from '../step-context';
 import { withSkills } from './skill-access';
@@ -20,6 +20,7 @@ export function toolContextFor(context: StepContext, role: Role): ToolContext {
     resultLimit: resultLimit(windowOf(session.mission)),
     record: (event) => session.record(event),
     outputOf: (id) => outputOf(session.store, id),
+    screenshotOf: (id) => screenshotOf(session.store, id),
     records: context.contributions.records(context),
   };
 }

@@ -12,7 +12,7 @@ const END_LINES = 20;
 
 export const read = toolFor<ToolContext>()({
   name: 'read',
-  description: 'Read a text file, or list a folder. A long file comes a page at a time.',
+  description: 'Read a text file or an image, or list a folder. A long file comes a page at a time.',
   input: z.object({
     path: z.string().describe(PATH),
     offset: z.coerce.number().int().min(0).optional().describe('First line, from 1'),
@@ -23,7 +23,8 @@ export const read = toolFor<ToolContext>()({
     const path = await readablePath(context, input.path);
     const offset = input.offset || 1;
     const range = { offset, limit: input.limit || 2000, withVersion: context.noteRead !== undefined };
-    const { lines, totalLines, version } = await context.workspace.read(path, range);
+    const { lines, totalLines, version, image } = await context.workspace.read(path, { ...range, withImage: true });
+    if (image) return { text: '', images: [image] };
     const shown = page(lines, offset, totalLines, context.resultLimit);
     if (version) await context.noteRead?.({ path, version }, totalLines === 0 || shown === lines.join('\n'));
     if (lines.length > 0 || totalLines === 0) return shown;

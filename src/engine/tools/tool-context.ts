@@ -14,6 +14,7 @@ export interface ToolContext {
   resultLimit: number;
   record(event: NewEvent): void;
   outputOf(evidence: string): string;
+  screenshotOf(evidence: string): Uint8Array | undefined;
   records: Records;
   /** Set only for a role that writes files. Records that it has seen this version of a file, whole or in part. */
   noteRead?(file: FileVersion, isWhole: boolean): Promise<void>;

@@ -1,5 +1,6 @@
-import type { Effort, Message } from '../../core/conversation';
+import { type Effort, imagesOf, type Message } from '../../core/conversation';
 import type { Failure } from './failure';
+import { ABOUT_IMAGES } from './image-support';
 import type { ModelRequest } from './model';
 
 /** One model's deviations from the standard request format, as learned from its error responses. */
@@ -54,6 +55,8 @@ export function adjustments(dialect: Dialect, { kind, details }: Failure, histor
   const withoutEffort = { ...dialect, omitted: [...dialect.omitted, EFFORT] };
   if (/reasoning[_. ]effort/i.test(providerError)) return [withoutEffort];
   if (kind !== 'rejected') return [];
+  // No dialect helps a model that refuses images. `ImageSupport` sends the request again without them.
+  if (ABOUT_IMAGES.test(details.said ?? '') && history.some((message) => imagesOf(message).length > 0)) return [];
   const cap = Number(/max_tokens: \d+ > (\d+)/.exec(providerError)?.[1]);
   if (cap < (dialect.outputTokens ?? Infinity)) return [{ ...dialect, outputTokens: cap }];
   if (/missing a thought_signature/i.test(providerError)) return [{ ...dialect, signatureOnEveryCall: true }];

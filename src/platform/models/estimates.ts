@@ -1,4 +1,5 @@
-import { type AssistantMessage, estimateTokens, type Message, type Usage } from '../../core/conversation';
+import { type AssistantMessage, estimateTokens, imagesOf, type Message, type Usage } from '../../core/conversation';
+import { estimateImageTokens } from '../../core/image';
 import type { ModelRequest } from './model';
 
 /** Caches each message's token estimate. Messages never change, and every request repeats all the earlier ones. */
@@ -30,7 +31,7 @@ function tokensOf(message: Message): number {
   const calls = message.role === 'assistant' ? message.calls : [];
   const tokens = calls.reduce(
     (sum, call) => sum + estimateTokens(call.name + call.arguments),
-    estimateTokens(message.text),
+    estimateTokens(message.text) + estimateImageTokens(imagesOf(message)),
   );
   counted.set(message, tokens);
   return tokens;

@@ -35,6 +35,8 @@ export interface ModelCall {
   onOutput?(tokens: number): void;
   /** Called before each wait for a retry. `isLimit` means that the service wants no requests during the wait. */
   onRetry(retry: { reason: string; waitSeconds: number; isLimit: boolean }): void;
+  /** Called when the model has replied only after images were left out. With `takesNone`, it gets no more of them. */
+  onImagesRefused?(refusal: { reason: string; takesNone: boolean }): void;
   /** Called when the model needs a VS Code window and none offers it. Without this callback, the call fails at once. */
   onWait?(reason: string): void;
 }

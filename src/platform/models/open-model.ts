@@ -2,12 +2,15 @@ import { type Clock, systemClock } from './clock';
 import type { Connection } from './connection';
 import type { EditorConnection } from './editor/editor-connection';
 import { type Endpoint, endpointOf, type EndpointSettings } from './endpoint';
+import { ImageSupport } from './image-support';
 import type { Model } from './model';
 import { type EndpointHistory, withRetries } from './retry';
 import { type StreamLimits, streamWatcher } from './stream-watch';
 
 /** Kept per address and key, so that what one role learns about an endpoint applies to the others. */
 const histories = new Map<string, EndpointHistory>();
+/** Kept per address and model, so that a model refuses images once, whichever roles it plays. */
+const imageSupports = new Map<string, ImageSupport>();
 
 /** Opens a model. No connection is made until the first request. */
 export function openModel(
@@ -18,6 +21,7 @@ export function openModel(
   const endpoint = endpointOf(settings);
   const policy = { endpoint, history: historyOf(endpoint), outageSeconds: limits.outageSeconds, clock };
   const watch = streamWatcher(limits, clock);
+  const images = imageSupportOf(endpoint);
   let loading: Promise<Connection | EditorConnection> | undefined;
   // The connection is imported lazily, so that commands which call no model do not load the HTTP client.
   const connect = (): Promise<Connection | EditorConnection> =>
@@ -33,7 +37,7 @@ export function openModel(
       const waitUntilAvailable =
         'waitUntilAvailable' in connection ? connection.waitUntilAvailable.bind(connection) : undefined;
       return withRetries(
-        () => watch(call, (stream) => connection.attempt(request, stream)),
+        () => images.attempt(request, call, (sent) => watch(call, (stream) => connection.attempt(sent, stream))),
         { ...policy, waitUntilAvailable },
         call,
       );
@@ -46,4 +50,11 @@ function historyOf({ baseUrl, apiKey = '' }: Endpoint): EndpointHistory {
   const history = histories.get(name) ?? { hasAnswered: false };
   histories.set(name, history);
   return history;
+}
+
+function imageSupportOf({ baseUrl, model }: Endpoint): ImageSupport {
+  const name = `${baseUrl} ${model}`;
+  const support = imageSupports.get(name) ?? new ImageSupport();
+  imageSupports.set(name, support);
+  return support;
 }

@@ -1,4 +1,5 @@
 import type { AssistantMessage, ToolCall } from '../../core/conversation';
+import type { Image } from '../../core/image';
 import type { Dialect } from './dialect';
 import { isObject, type JsonObject, parseJson } from './json';
 
@@ -42,6 +43,10 @@ export function isBlank({ text, calls }: AssistantMessage): boolean {
 
 export function hasText(text: string): boolean {
   return /\S/.test(wellFormed(text));
+}
+
+export function dataUrlOf({ mediaType, data }: Image): string {
+  return `data:${mediaType};base64,${data}`;
 }
 
 export function nameOf({ name }: ToolCall): string {

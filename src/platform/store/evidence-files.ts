@@ -1,4 +1,14 @@
-import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { evidenceFile, type EvidenceKind, type MissionStore } from './layout';
 
 const MEGABYTE = 1 << 20;
@@ -8,6 +18,11 @@ const CAP_BYTES = 64 * MEGABYTE;
 export function saveEvidence(store: MissionStore, id: string, kind: EvidenceKind, content: string | Uint8Array): void {
   mkdirSync(store.evidence, { recursive: true });
   writeFileSync(evidenceFile(store, id, kind), content, { flush: kind === 'patch' });
+}
+
+export function screenshotOf(store: MissionStore, id: string): Uint8Array | undefined {
+  const path = evidenceFile(store, id, 'png');
+  return existsSync(path) ? readFileSync(path) : undefined;
 }
 
 /** Reads a command's stored output. Output over 2 MB is cut to its first and last megabyte. */

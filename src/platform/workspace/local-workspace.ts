@@ -13,6 +13,7 @@ import { confinement, findSandbox } from './commands/sandbox';
 import type { Rule } from './commands/sandbox-rules';
 import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
 import { displacedBy } from './files/displaced';
+import { readImage } from './files/image';
 import { listFiles } from './files/listing';
 import { OwnFiles } from './files/own-files';
 import { PathFinder } from './files/path-finder';
@@ -105,6 +106,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     ignoresCase: () => ignoresCase(root),
     async read(written, range) {
       const [source, path] = await locate(written, range.snapshot);
+      const image = range.withImage ? await readImage(source, path) : undefined;
+      if (image) return { lines: [], totalLines: 0, image };
       if (!range.withVersion) return readLines(source, path, range, mask);
       const file = readingOnce(source);
       const read = await readLines(file.source, path, range, mask);

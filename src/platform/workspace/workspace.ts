@@ -1,4 +1,5 @@
 import type { Disk } from '../../core/disk';
+import type { Image } from '../../core/image';
 import type { Service } from '../../core/plan';
 import type { Fence } from '../../core/scope';
 import type { Move } from '../../core/slices';
@@ -19,7 +20,7 @@ export interface Workspace extends Snapshots, Checkouts {
   /** Whether the file system treats `Auth` and `auth` as the same name. */
   ignoresCase(): Promise<boolean>;
   /** Reads `limit` decoded lines from line `offset` (counting from 1), without endings. A folder gives its entries. */
-  read(path: string, range: Range): Promise<{ lines: string[]; totalLines: number; version?: Version }>;
+  read(path: string, range: Range): Promise<{ lines: string[]; totalLines: number; version?: Version; image?: Image }>;
   /**
    * Stores the file's versions before and after the change, but leaves writing it to `applyEdit`. The new version keeps
    * the encoding, byte order mark and line endings. `line` is where the change begins.
@@ -257,6 +258,8 @@ export interface Range {
   snapshot?: Snapshot;
   /** Also stores the bytes that were read from the disk, and returns their version. */
   withVersion?: boolean;
+  /** If the file is an image, returns it as `image`, with no lines. */
+  withImage?: boolean;
 }
 
 export interface Query {

@@ -6,6 +6,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { CallToolResultSchema, type ContentBlock, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { version } from '../../../../package.json';
+import { type Image, imageOf, MAX_IMAGES_AT_ONCE } from '../../../core/image';
 import { oneLine } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
 import type { Mask } from '../../../platform/workspace/secrets';
@@ -30,6 +31,7 @@ const ToolPage = z.object({
 
 export interface Answer {
   text: string;
+  images?: Image[];
   /** After `lost` (the connection failed) or `late` (the call timed out), the connection is closed. */
   outcome: 'done' | 'failed' | 'lost' | 'late';
 }
@@ -69,8 +71,9 @@ export class Connection {
       // Use a derived signal: the SDK never removes its listener, so an abort would cancel every past call too.
       const options = { timeout: seconds * 1000, signal: AbortSignal.any([signal]) };
       const { content, structuredContent, isError } = await this.client.request(request, CallToolResultSchema, options);
-      const text = content.map(textOf).join('\n') || (JSON.stringify(structuredContent, null, 1) ?? '');
-      return { text: this.mask(text), outcome: isError ? 'failed' : 'done' };
+      const { texts, images } = partsOf(content);
+      const text = texts.join('\n') || (JSON.stringify(structuredContent, null, 1) ?? '');
+      return { text: this.mask(text), images, outcome: isError ? 'failed' : 'done' };
     } catch (error) {
       const isLate = error instanceof McpError && error.code === Number(ErrorCode.RequestTimeout);
       if (error instanceof McpError && !isLate && this.isOpen && !signal.aborted)
@@ -128,9 +131,34 @@ function transportTo(address: Address, onStderr: (text: string) => void): Transp
   return transport;
 }
 
+function partsOf(content: ContentBlock[]): { texts: string[]; images: Image[] } {
+  const texts: string[] = [];
+  const images: Image[] = [];
+  for (const block of content) {
+    const data = imageDataOf(block);
+    if (data === undefined) texts.push(textOf(block));
+    else if (images.length >= MAX_IMAGES_AT_ONCE)
+      texts.push(`[An image is left out: the limit is ${MAX_IMAGES_AT_ONCE}.]`);
+    else {
+      try {
+        images.push(imageOf(`part ${content.indexOf(block) + 1}`, Buffer.from(data, 'base64')));
+      } catch (error) {
+        texts.push(`[Left out: ${messageOf(error)}]`);
+      }
+    }
+  }
+  return { texts, images };
+}
+
+function imageDataOf(block: ContentBlock): string | undefined {
+  if (block.type === 'image') return block.data;
+  const resource = block.type === 'resource' ? block.resource : undefined;
+  return resource && 'blob' in resource && resource.mimeType?.startsWith('image/') ? resource.blob : undefined;
+}
+
 function textOf(block: ContentBlock): string {
   if (block.type === 'text') return block.text;
   if (block.type === 'resource_link') return `${block.name}: ${block.uri}`;
   if (block.type === 'resource' && 'text' in block.resource) return block.resource.text;
-  return `[A part of type ${block.type} is left out, since only text can be shown.]`;
+  return `[A part of type ${block.type} is left out, since only text and images can be shown.]`;
 }

@@ -1,7 +1,10 @@
 import type { Evidence } from '../../../core/evidence';
+import { omittedImageLabel } from '../../../core/image';
 import { windowOf } from '../../../core/mission';
+import type { ToolResult } from '../../../engine/agent/tool';
 import { resultLimit } from '../../../engine/agent/window';
 import { outputSignature } from '../../../engine/digests';
+import { hasMaskedText } from '../../../engine/secret-lines';
 import type { StepContext } from '../../../engine/step-context';
 import { isTainted } from '../../../features/scope/model/fence/policy';
 import { servicesOf } from '../../../features/scope/run/shell/services';
@@ -20,7 +23,7 @@ export async function fencedCall(
   context: StepContext,
   { server, tool, input }: { server: Server; tool: string; input: Arguments },
   signal: AbortSignal,
-): Promise<string> {
+): Promise<ToolResult> {
   const { session } = context;
   const { mission, host, store } = session;
   const secretLines = await context.secretLines();
@@ -33,9 +36,11 @@ export async function fencedCall(
   );
   const { id, by, tree } = tracked;
   const [startedAt, stopHeartbeat] = [host.now(), startHeartbeat(store)];
-  const { text, outcome } = await server
-    .call(tool, input, mission.options.commandSeconds, signal)
-    .finally(stopHeartbeat);
+  const {
+    text,
+    images = [],
+    outcome,
+  } = await server.call(tool, input, mission.options.commandSeconds, signal).finally(stopHeartbeat);
   const seconds = (host.now() - startedAt) / 1000;
   const output = secretLines(text);
   const evidence = await tracker.end(tracked, (): Evidence | undefined => {
@@ -54,5 +59,7 @@ export async function fencedCall(
     return evidence;
   });
   if (!evidence) throw signal.reason;
-  return showCall(evidence, output, resultLimit(windowOf(mission)));
+  const shown = showCall(evidence, output || (images.length > 0 ? '(no text)' : ''), resultLimit(windowOf(mission)));
+  if (!hasMaskedText(output)) return { text: shown, images };
+  return [shown, ...images.map(({ name }) => omittedImageLabel(name, 'the result holds a secret'))].join('\n');
 }

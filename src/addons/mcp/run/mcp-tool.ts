@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolSpec } from '../../../core/conversation';
 import type { Evidence } from '../../../core/evidence';
-import type { Tool } from '../../../engine/agent/tool';
+import type { Tool, ToolResult } from '../../../engine/agent/tool';
 import { excerpt } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 
@@ -12,7 +12,7 @@ const MAX_SHOWN = 16_000;
 /** Wraps an MCP call as a tool. It does not use the tool context, so it works with any. */
 export function mcpTool(
   spec: ToolSpec,
-  call: (input: Arguments, signal: AbortSignal) => Promise<string>,
+  call: (input: Arguments, signal: AbortSignal) => Promise<ToolResult>,
 ): Tool<unknown, Arguments> {
   return { ...spec, input: z.record(z.string(), z.unknown()), run: (input, _, signal) => call(input, signal) };
 }

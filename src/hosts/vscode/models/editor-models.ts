@@ -1,11 +1,23 @@
 import * as vscode from 'vscode';
-import type { Message } from '../../../core/conversation';
+import { imagesOf, type Message, withoutImages } from '../../../core/conversation';
+import { estimateImageTokens } from '../../../core/image';
 import type { Chat, ChatEnd, ChatError, Part } from '../../../core/models/bridge';
 import { codeOf, messageOf } from '../../../lib/user-error';
 import type { HostModel } from '../../client/model-bridge';
 import { TokenCounts } from './token-counts';
 
 const counts = new TokenCounts();
+
+/** The part that holds an image. It is stable from VS Code 1.106, and the API's types here are those of 1.99. */
+const { LanguageModelDataPart: DataPart } = vscode as {
+  LanguageModelDataPart?: { image(data: Uint8Array, mediaType: string): vscode.LanguageModelTextPart };
+};
+
+/** Earlier versions may have the class as a proposed API, with other arguments. */
+function canSendImages(): boolean {
+  const [major = 0, minor = 0] = vscode.version.split('.').map(Number);
+  return DataPart !== undefined && (major > 1 || minor >= 106);
+}
 
 /** Returns the name by which Longhaul refers to a model of VS Code's language model API. */
 export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
@@ -20,7 +32,7 @@ export async function findEditorModel(name: string): Promise<HostModel | undefin
 
 async function chat(
   model: vscode.LanguageModelChat,
-  { system, tools, messages }: Chat,
+  { system, tools, messages: offered }: Chat,
   onPart: (part: Part) => void,
   signal: AbortSignal,
 ): Promise<ChatEnd> {
@@ -28,8 +40,12 @@ async function chat(
   signal.addEventListener('abort', () => cancelling.cancel());
   const count = (texts: string[]): Promise<number> =>
     counts.sum(nameOf(model), texts, (text) => model.countTokens(text, cancelling.token));
+  const messages = offered.map((each) =>
+    withoutImages(each, () => !canSendImages(), 'this version of VS Code cannot send images'),
+  );
   try {
-    const input = await count([system, JSON.stringify(tools), ...messages.map(textOf)]);
+    const textTokens = await count([system, JSON.stringify(tools), ...messages.map(textOf)]);
+    const input = textTokens && textTokens + estimateImageTokens(messages.flatMap(imagesOf));
     // Copilot would silently drop messages until the rest fits.
     if (model.maxInputTokens > 0 && input > model.maxInputTokens)
       throw new Error(`The prompt of ${input} tokens exceeds the token limit of ${model.maxInputTokens}.`);
@@ -67,11 +83,16 @@ function textOf(message: Message): string {
 
 function toChatMessage(message: Message): vscode.LanguageModelChatMessage {
   const text = new vscode.LanguageModelTextPart(message.text);
+  const images = imagesOf(message).flatMap(
+    ({ data, mediaType }) => DataPart?.image(Buffer.from(data, 'base64'), mediaType) ?? [],
+  );
   switch (message.role) {
     case 'user':
-      return vscode.LanguageModelChatMessage.User([text]);
+      return vscode.LanguageModelChatMessage.User([text, ...images]);
     case 'tool':
-      return vscode.LanguageModelChatMessage.User([new vscode.LanguageModelToolResultPart(message.call, [text])]);
+      return vscode.LanguageModelChatMessage.User([
+        new vscode.LanguageModelToolResultPart(message.call, [text, ...images]),
+      ]);
     case 'assistant':
       return vscode.LanguageModelChatMessage.Assistant([
         ...(message.text.trim() ? [text] : []),

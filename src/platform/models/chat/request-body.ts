@@ -1,13 +1,17 @@
 import type {
+  ChatCompletionContentPart,
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
-import type { AssistantMessage, Effort, Message } from '../../../core/conversation';
+import { type AssistantMessage, type Effort, imagesOf, type Message } from '../../../core/conversation';
+import { type Image, imageLabel } from '../../../core/image';
 import { type Dialect, effortIn } from '../dialect';
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import type { ModelRequest } from '../model';
-import { accepted, argumentsOf, hasText, isBlank, nameOf, replayed, wellFormed } from '../request-encoding';
+import { accepted, argumentsOf, dataUrlOf, hasText, isBlank, nameOf, replayed, wellFormed } from '../request-encoding';
+
+type UserContent = string | ChatCompletionContentPart[];
 
 /** Google's placeholder signature, for a call that Gemini did not make. */
 const UNSIGNED = { extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } } };
@@ -22,7 +26,7 @@ export function requestBody(
   dialect: Dialect,
 ): ChatCompletionCreateParamsStreaming {
   const { system, tools, messages } = request;
-  const history = messages.flatMap((message) => encodeMessage(message, dialect) ?? []);
+  const history = withToolImagesAsUser(messages).flatMap((message) => encodeMessage(message, dialect) ?? []);
   const functions = tools.map(({ name, description, parameters }) => ({
     name,
     description: wellFormed(description),
@@ -51,10 +55,29 @@ function effortParameter(effort: Effort | undefined, { provider }: Endpoint): Js
   return provider?.nestsEffort ? { reasoning: { effort } } : { reasoning_effort: effort };
 }
 
+/** A tool message holds only text, and nothing may come between results. So their images follow the last of them. */
+function withToolImagesAsUser(messages: readonly Message[]): Message[] {
+  const waiting: Image[] = [];
+  return messages.flatMap((message, index): Message[] => {
+    if (message.role !== 'tool') return [message];
+    waiting.push(...imagesOf(message));
+    if (waiting.length === 0 || messages[index + 1]?.role === 'tool') return [message];
+    const images = waiting.splice(0);
+    const text = ['The images of the tool results above:', ...images.map(imageLabel)].join('\n');
+    return [message, { role: 'user', text, images }];
+  });
+}
+
+/** Text alone is sent as a string, which is all that some servers take. */
+function userContent(text: string, images: Image[]): UserContent {
+  const parts = images.map((image) => ({ type: 'image_url' as const, image_url: { url: dataUrlOf(image) } }));
+  return parts.length > 0 ? [{ type: 'text', text }, ...parts] : text;
+}
+
 function encodeMessage(message: Message, dialect: Dialect): ChatCompletionMessageParam | undefined {
   switch (message.role) {
     case 'user':
-      return { role: 'user', content: wellFormed(message.text) };
+      return { role: 'user', content: userContent(wellFormed(message.text), imagesOf(message)) };
     case 'tool':
       return { role: 'tool', tool_call_id: message.call, content: wellFormed(message.text) };
     case 'assistant':
@@ -86,7 +109,12 @@ function joinUserTurns(history: ChatCompletionMessageParam[]): ChatCompletionMes
   for (const message of history) {
     const last = joined.at(-1);
     if (message.role !== 'user' || last?.role !== 'user') joined.push(message);
-    else last.content = `${last.content as string}\n\n${message.content as string}`;
+    else last.content = joinContent(last.content, message.content);
   }
   return joined;
+}
+
+function joinContent(first: UserContent, second: UserContent): UserContent {
+  if (typeof first === 'string' && typeof second === 'string') return `${first}\n\n${second}`;
+  return [first, second].flatMap((each) => (typeof each === 'string' ? [{ type: 'text' as const, text: each }] : each));
 }

@@ -1,5 +1,11 @@
-import type { ContentBlockParam, MessageCreateParamsStreaming, Tool } from '@anthropic-ai/sdk/resources/messages';
-import type { Message, ToolCall } from '../../../core/conversation';
+import type {
+  ContentBlockParam,
+  ImageBlockParam,
+  MessageCreateParamsStreaming,
+  TextBlockParam,
+  Tool,
+} from '@anthropic-ai/sdk/resources/messages';
+import { imagesOf, type Message, type ToolCall } from '../../../core/conversation';
 import { type Dialect, effortIn } from '../dialect';
 import type { ModelRequest } from '../model';
 import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../request-encoding';
@@ -58,12 +64,18 @@ function turnsOf(messages: readonly Message[], dialect: Dialect): Turn[] {
 
 function encodeMessage(message: Message, dialect: Dialect): ContentBlockParam[] {
   const text = wellFormed(message.text);
-  const said: ContentBlockParam[] = hasText(text) ? [{ type: 'text', text }] : [];
+  const said: TextBlockParam[] = hasText(text) ? [{ type: 'text', text }] : [];
+  const images = imagesOf(message).map(({ mediaType, data }): ImageBlockParam => ({
+    type: 'image',
+    source: { type: 'base64', media_type: mediaType, data },
+  }));
   switch (message.role) {
     case 'user':
-      return said;
-    case 'tool':
-      return [{ type: 'tool_result', tool_use_id: message.call, ...(hasText(text) && { content: text }) }];
+      return [...said, ...images];
+    case 'tool': {
+      const content = images.length > 0 ? [...said, ...images] : said[0]?.text;
+      return [{ type: 'tool_result', tool_use_id: message.call, ...(content && { content }) }];
+    }
     case 'assistant':
       if (isBlank(message)) return [];
       return partsInOrder(message, dialect, 'tool_use', encodeCall) ?? [...said, ...message.calls.map(encodeCall)];

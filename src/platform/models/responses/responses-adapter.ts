@@ -1,12 +1,21 @@
 import { createHash } from 'node:crypto';
 import type { ResponseCreateParamsStreaming, ResponseInputItem } from 'openai/resources/responses/responses';
-import type { Message, ToolCall } from '../../../core/conversation';
+import { imagesOf, type Message, type ToolCall } from '../../../core/conversation';
 import { type Dialect, effortIn } from '../dialect';
 import type { Endpoint } from '../endpoint';
 import type { ModelRequest } from '../model';
 import { openAiSdk } from '../openai-sdk';
 import type { ProviderAdapter } from '../provider-adapter';
-import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../request-encoding';
+import {
+  accepted,
+  argumentsOf,
+  dataUrlOf,
+  hasText,
+  isBlank,
+  nameOf,
+  partsInOrder,
+  wellFormed,
+} from '../request-encoding';
 import type { Transport } from '../transport';
 import { readResponse } from './read-response';
 
@@ -58,11 +67,17 @@ function requestBody(request: ModelRequest, model: string, dialect: Dialect): Re
 
 function encodeMessage(message: Message, dialect: Dialect): ResponseInputItem[] {
   const text = wellFormed(message.text);
+  const images = imagesOf(message).map((image) => ({
+    type: 'input_image' as const,
+    image_url: dataUrlOf(image),
+    detail: 'auto' as const,
+  }));
+  const content = images.length > 0 ? [{ type: 'input_text' as const, text }, ...images] : text;
   switch (message.role) {
     case 'user':
-      return [{ role: 'user', content: text }];
+      return [{ role: 'user', content }];
     case 'tool':
-      return [{ type: 'function_call_output', call_id: message.call, output: text }];
+      return [{ type: 'function_call_output', call_id: message.call, output: content }];
     case 'assistant':
       if (isBlank(message)) return [];
       return (

@@ -88,7 +88,7 @@ async function resultOf(call: ToolCall, batch: BatchContext, signal: AbortSignal
   if ('mistake' in read) return read.mistake;
   try {
     const result = await read.tool.run(read.input, batch, signal);
-    return typeof result === 'string' ? result : result.finished;
+    return typeof result === 'string' ? result : 'finished' in result ? result.finished : result.text;
   } catch (error) {
     if (error instanceof UserError) return messageOf(error);
     throw error;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { toolFor } from '../../../../engine/agent/tool';
+import { withScreenshot } from '../../../../engine/tools/screenshot';
 import { showEvidence } from '../../../../engine/tools/show-evidence';
 import type { ProbeContext } from './probe-context';
 
@@ -23,10 +24,12 @@ export const browser = toolFor<ProbeContext>()({
       )
       .max(50)
       .default([]),
+    screenshot: z.boolean().optional().describe('Also see the page as an image'),
   }),
   subject: ({ url }) => url,
-  async run(visit, context, signal) {
+  async run({ screenshot, ...visit }, context, signal) {
     const evidence = await context.browse(visit, signal);
-    return showEvidence(evidence, context.outputOf(evidence.id), context.resultLimit);
+    const text = showEvidence(evidence, context.outputOf(evidence.id), context.resultLimit);
+    return screenshot ? withScreenshot(text, evidence.id, context) : text;
   },
 });

@@ -1,0 +1,13 @@
+import { type Image, imageOf } from '../../../core/image';
+import { hasImageExtension, readImageHeader } from '../../../lib/image-header';
+import type { Source } from './source';
+
+/** A file up to this size is read, so that the error for one that is too large can give its size in pixels. */
+const MAX_READ_BYTES = 50_000_000;
+
+/** Returns undefined for anything but an image, such as a Git LFS pointer that is named like one. */
+export async function readImage(source: Source, path: string): Promise<Image | undefined> {
+  if (!hasImageExtension(path) || (await source.kindOf(path)) !== 'file') return undefined;
+  const bytes = await source.bytes(path, MAX_READ_BYTES);
+  return bytes && readImageHeader(bytes) && imageOf(path, bytes);
+}
