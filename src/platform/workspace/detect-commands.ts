@@ -34,8 +34,8 @@ export async function detectCommands(workspace: ProjectFiles): Promise<Record<st
     for (const part of parts) found.push(inside(part, await detect(part)));
   }
 
-  const make = await detectMake(root);
   const chain = (name: keyof Commands): string => found.flatMap((commands) => commands[name] ?? []).join(' && ');
+  const make = await detectMake(root, Object.fromEntries(COMMAND_NAMES.map((name) => [name, chain(name)])));
   return Object.fromEntries(
     COMMAND_NAMES.map((name): [string, string] => [name, make[name] ?? chain(name)]).filter(([, command]) => command),
   );

@@ -12,7 +12,6 @@ import { git } from '../../../platform/workspace/git';
 import type { Repository } from '../../../platform/workspace/repository';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
-import { scriptsReached } from '../model/split/package-json';
 
 export interface PinnedProject {
   project: Project;
@@ -63,8 +62,8 @@ export function projectIn(services: SourceFile): Project {
   return project ?? { commands: {}, services: [] };
 }
 
-async function detectIn({ root }: Repository, trees: Trees, tree: Snapshot): Promise<Record<string, string>> {
-  const commands = await detectCommands({
+function detectIn({ root }: Repository, trees: Trees, tree: Snapshot): Promise<Record<string, string>> {
+  return detectCommands({
     files: () => trees.files(tree),
     readBytes: (path) => trees.read(tree, path).then((text) => (text === undefined ? text : Buffer.from(text))),
     // Detection lists a folder only to find a virtual environment, which no tree holds.
@@ -76,11 +75,4 @@ async function detectIn({ root }: Repository, trees: Trees, tree: Snapshot): Pro
         ),
       ),
   });
-  // Detection passes over a test script that watches. A proof turns the watching off, or says that it cannot.
-  const script = scriptsReached((await trees.read(tree, 'package.json')) ?? '', ['npm test']).get('test');
-  const isPassedOver =
-    script && !/no test specified/.test(script) && !/\b(npm|pnpm|yarn) (run )?test/.test(commands.test ?? '');
-  if (!isPassedOver || commands.test?.startsWith('make ')) return commands;
-  const manager = /^(pnpm|yarn)\b/.exec(commands.install ?? '')?.[0] ?? 'npm';
-  return { ...commands, test: [`${manager} test`, commands.test ?? []].flat().join(' && ') };
 }

@@ -1,26 +1,24 @@
+import { MAKEFILES, makeRules, prerequisitesOf } from '../../../lib/makefile';
 import type { Commands, Folder } from './folder';
 
-export async function detectMake(folder: Folder): Promise<Commands> {
-  const file = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => folder.has(name));
-  const targets = targetsOf(file ? await folder.text(file) : '');
-  const make = (...names: string[]): string | undefined => {
-    const target = names.find((name) => targets.includes(name));
-    return target && `make ${target}`;
+/** Finds the Make targets. One that also runs the tests, as `all` often does, gives way to a command in `others`. */
+export async function detectMake(folder: Folder, others: Commands): Promise<Commands> {
+  const file = MAKEFILES.find((name) => folder.has(name));
+  const rules = makeRules(file ? await folder.text(file) : '');
+  const existing = (...names: string[]): string[] => names.filter((name) => rules.has(name));
+  const make = (target: string | undefined): string | undefined => target && `make ${target}`;
+  const [test] = existing('test', 'tests', 'check');
+  const withoutTests = (kind: keyof Commands, ...names: string[]): string | undefined => {
+    const targets = existing(...names);
+    const apart = targets.find((target) => !test || !prerequisitesOf(rules, target).includes(test));
+    return make(apart ?? (others[kind] ? undefined : targets[0]));
   };
   return {
     // `make install` is not used: by convention it installs the program itself, not its dependencies.
-    install: make('deps', 'install-deps'),
-    test: make('test', 'tests', 'check'),
-    lint: make('lint'),
-    typecheck: make('typecheck', 'type-check'),
-    build: make('build', 'all'),
+    install: make(existing('deps', 'install-deps')[0]),
+    test: make(test),
+    lint: withoutTests('lint', 'lint'),
+    typecheck: withoutTests('typecheck', 'typecheck', 'type-check'),
+    build: withoutTests('build', 'build', 'all'),
   };
-}
-
-/** Lists a Makefile's targets, skipping variables, names that only `.PHONY` lists, and lines in `define` blocks. */
-function targetsOf(makefile: string): string[] {
-  const rules = makefile.replace(/\\\n/g, ' ').replace(/^define\b.*?^endef\b/gms, '');
-  return [...rules.matchAll(/^([\w./-][\w./ -]*)::?(?![:=])(?![^\n;#]*=)/gm)].flatMap(([, names = '']) =>
-    names.split(' '),
-  );
 }

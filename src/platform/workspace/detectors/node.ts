@@ -1,4 +1,7 @@
+import picomatch from 'picomatch';
+import { parseDocument } from 'yaml';
 import * as z from 'zod';
+import { hasOnlyReferences, PLAIN_TSC } from '../../../lib/tsconfig';
 import type { Commands, Folder } from './folder';
 
 const Table = z.record(z.string(), z.unknown()).catch({});
@@ -11,41 +14,98 @@ const Manifest = z.object({
 });
 type Manifest = z.infer<typeof Manifest>;
 
+const Globs = z.array(z.string().min(1));
+const Workspaces = z.union([Globs, z.object({ packages: Globs }).transform(({ packages }) => packages)]).catch([]);
+
+/** A package of a monorepo. */
+interface Member {
+  path: string;
+  manifest: Manifest;
+}
+
 type Manager = 'npm' | 'pnpm' | 'yarn';
 
-const PLACEHOLDER = /no test specified|^\s*(echo [^&|;]*|true|exit \d)?\s*$/;
+const PLACEHOLDER = /no test specified|^\s*(echo [^&|;]*(&&|;)?\s*)?(true|exit \d)?\s*$/;
 const NEVER_ENDS =
   /--watch(All)?(?![\w=-]| false)|--watch(All)?=true|\b(tsc|mocha|rollup|webpack|ava)\b[^&|;]* -w\b|\bnodemon\b|\b(vitest (watch|dev)|cypress open)\b|--ui\b/;
 const CHANGES_FILES = /--(fix|write)(?![\w-])/;
-/** Test runners that start in watch mode unless CI is set, even without a terminal. */
-const WATCHES_OUTSIDE_CI = /\b(react-scripts|craco|react-app-rewired) test\b/;
 
 export async function detectNode(folder: Folder): Promise<Commands> {
   const manifest = folder.has('package.json') ? parse(await folder.text('package.json')) : undefined;
   if (!manifest) return {};
   const manager = managerOf(folder, manifest);
-  const script = (...names: string[]): string | undefined =>
-    names.map((name) => scriptCommand(manager, manifest, name)).find(Boolean);
+  const script = (...names: string[]): string | undefined => {
+    const name = names.find((each) => isUsable(manifest, each));
+    return name && scriptCommand(manager, manifest, name);
+  };
+  const members = await membersOf(folder, manifest, manager);
+  const inMembers = (name: string): string | undefined => workspaceCommand(folder, manager, members, name);
 
   const packages = { ...manifest.dependencies, ...manifest.devDependencies };
   const needsInstall = Object.keys(packages).length > 0 || manifest.workspaces || folder.has('pnpm-workspace.yaml');
   const isLocked = folder.has('package-lock.json', 'npm-shrinkwrap.json');
   const canCheckTypes = 'typescript' in packages && folder.has('tsconfig.json');
-  const tsc = `${{ npm: 'npx', pnpm: 'pnpm exec', yarn: 'yarn' }[manager]} tsc --noEmit`;
+  const needsBuildMode = folder.has('tsconfig.json') && hasOnlyReferences(await folder.text('tsconfig.json'));
+  const compiler = 'vue-tsc' in packages ? 'vue-tsc' : 'tsc';
+  const tsc = `${{ npm: 'npx', pnpm: 'pnpm exec', yarn: 'yarn' }[manager]} ${compiler} ${needsBuildMode ? '-b' : '--noEmit'}`;
+  const typeScripts = ['typecheck', 'type-check', 'check-types', 'check:types', 'types', 'tsc'].filter(
+    (name) => !needsBuildMode || !PLAIN_TSC.test(expanded(manifest, name)),
+  );
   return {
     install: needsInstall ? (manager === 'npm' && isLocked ? 'npm ci' : `${manager} install`) : undefined,
-    test: script('test', 'test:ci', 'test:run', 'test:unit'),
-    lint: script('lint', 'lint:check', 'lint:ci'),
-    typecheck:
-      script('typecheck', 'type-check', 'check-types', 'check:types', 'types', 'tsc') ??
-      (canCheckTypes ? tsc : undefined),
-    build: script('build', 'compile'),
+    test:
+      script('test', 'test:ci', 'test:run', 'test:unit') ??
+      // A script that watches is better than none, since a proof turns the watching off.
+      (isReal(manifest, 'test') ? scriptCommand(manager, manifest, 'test') : inMembers('test')),
+    lint: script('lint', 'lint:check', 'lint:ci') ?? inMembers('lint'),
+    typecheck: script(...typeScripts) ?? inMembers('typecheck') ?? (canCheckTypes ? tsc : undefined),
+    build: script('build', 'compile') ?? inMembers('build'),
   };
+}
+
+async function membersOf(folder: Folder, { workspaces }: Manifest, manager: Manager): Promise<Member[]> {
+  const listed = manager === 'pnpm' ? parseYaml(await folder.text('pnpm-workspace.yaml')) : workspaces;
+  const globs = Workspaces.parse(listed).map((glob) => `${glob.replace(/\/$/, '')}/package.json`);
+  const ignore = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  const isMember = picomatch(
+    globs.filter((glob) => !glob.startsWith('!')),
+    { ignore },
+  );
+  const members: Member[] = [];
+  // A path goes into a command line, so it must need no quotes.
+  for (const file of folder.files.filter((path) => /^[\w@][\w@./-]*\/package\.json$/.test(path) && isMember(path))) {
+    const manifest = parse(await folder.text(file));
+    if (manifest) members.push({ path: file.replace(/\/package\.json$/, ''), manifest });
+  }
+  return members;
+}
+
+/** Runs a script in the packages of a monorepo. They are named only if the script of another must not run. */
+function workspaceCommand(folder: Folder, manager: Manager, members: Member[], name: string): string | undefined {
+  const having = members.filter(({ manifest }) => name in manifest.scripts);
+  const wanted = having.filter(({ manifest }) => (name === 'test' ? isReal : isUsable)(manifest, name));
+  if (wanted.length === 0) return undefined;
+  const each = (word: (path: string) => string, separator = ' '): string =>
+    wanted.map(({ path }) => word(path)).join(separator);
+  const isAll = wanted.length === having.length;
+  if (manager === 'npm') return `npm run ${name} ${isAll ? '--workspaces --if-present' : each((path) => `-w ${path}`)}`;
+  if (manager === 'pnpm') return `pnpm ${isAll ? '-r' : each((path) => `--filter ./${path}`)} run ${name}`;
+  // Yarn 1 fails on a package that lacks the script, and later versions differ in how they run a script everywhere.
+  if (wanted.length === members.length && !folder.has('.yarnrc.yml')) return `yarn workspaces run ${name}`;
+  return each((path) => `(cd ${path} && yarn run ${name})`, ' && ');
 }
 
 function parse(text: string): Manifest | undefined {
   try {
     return Manifest.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function parseYaml(text: string): unknown {
+  try {
+    return parseDocument(text).toJS();
   } catch {
     return undefined;
   }
@@ -58,18 +118,26 @@ function managerOf(folder: Folder, { packageManager }: Manifest): Manager {
   return folder.has('yarn.lock') ? 'yarn' : 'npm';
 }
 
-function scriptCommand(manager: Manager, manifest: Manifest, name: string): string | undefined {
-  const body = expanded(manifest, name, new Set());
-  if ([PLACEHOLDER, NEVER_ENDS, CHANGES_FILES].some((pattern) => pattern.test(body))) return undefined;
+function isReal(manifest: Manifest, name: string): boolean {
+  return !PLACEHOLDER.test(expanded(manifest, name));
+}
+
+function isUsable(manifest: Manifest, name: string): boolean {
+  return (
+    isReal(manifest, name) && ![NEVER_ENDS, CHANGES_FILES].some((pattern) => pattern.test(expanded(manifest, name)))
+  );
+}
+
+function scriptCommand(manager: Manager, manifest: Manifest, name: string): string {
+  const body = expanded(manifest, name);
   const command = name === 'test' ? `${manager} test` : `${manager} run ${name}`;
-  if (WATCHES_OUTSIDE_CI.test(body)) return `CI=true ${command}`;
   if (/\bng test\b(?!.*--(no-watch|watch))/.test(body))
     return `${command}${manager === 'npm' ? ' --' : ''} --watch=false`;
   return command;
 }
 
 /** Returns a script's text, with each call to another script replaced by that script's text. */
-function expanded(manifest: Manifest, name: string, seen: Set<string>): string {
+function expanded(manifest: Manifest, name: string, seen = new Set<string>()): string {
   const body = manifest.scripts[name];
   if (typeof body !== 'string' || seen.has(name)) return '';
   seen.add(name);

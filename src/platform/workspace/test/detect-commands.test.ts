@@ -3,6 +3,10 @@ import { detectCommands } from '../detect-commands';
 import { type Files, fresh } from './open';
 
 const node = (scripts: object, rest = {}) => ({ 'package.json': { scripts, ...rest } });
+const members = {
+  'packages/a/package.json': { scripts: { test: 'jest', build: 'tsc' } },
+  'packages/b/package.json': { scripts: { test: 'jest --watch', build: 'tsc -w' } },
+};
 const unittest = 'import unittest\n';
 const go = { 'go.mod': 'module x\n', 'main.go': '' };
 const goCommands = {
@@ -47,7 +51,36 @@ const projects: [string, Files, Record<string, string>][] = [
     }),
     { test: 'npm run test:ci' },
   ],
-  ['a runner that watches outside CI', node({ test: 'react-scripts test' }), { test: 'CI=true npm test' }],
+  ['a test script that only watches', node({ test: 'node --test --watch' }), { test: 'npm test' }],
+  ['scripts that do nothing', node({ test: 'echo ok && exit 0', lint: 'exit 0' }), {}],
+  [
+    'a tsconfig.json that only refers to others',
+    {
+      ...node({ typecheck: 'tsc --noEmit' }, { devDependencies: { typescript: '6' } }),
+      'tsconfig.json': '{ /* Vite */ "files": [], "references": [{ "path": "./tsconfig.app.json" }], }',
+    },
+    { install: 'npm install', typecheck: 'npx tsc -b' },
+  ],
+  [
+    'npm workspaces',
+    { ...node({}, { workspaces: ['packages/*'] }), ...members },
+    { install: 'npm install', test: 'npm run test --workspaces --if-present', build: 'npm run build -w packages/a' },
+  ],
+  [
+    'pnpm workspaces',
+    { ...node({ lint: 'xo' }), 'pnpm-workspace.yaml': "packages: ['./packages/**', '!packages/b']", ...members },
+    { install: 'pnpm install', test: 'pnpm -r run test', lint: 'pnpm run lint', build: 'pnpm -r run build' },
+  ],
+  [
+    'yarn workspaces',
+    { ...node({}, { workspaces: { packages: ['packages/*'] } }), 'yarn.lock': '', ...members },
+    { install: 'yarn install', test: 'yarn workspaces run test', build: '(cd packages/a && yarn run build)' },
+  ],
+  [
+    'an empty list of workspaces',
+    { ...node({}), 'pnpm-workspace.yaml': ': [', ...members },
+    { install: 'pnpm install' },
+  ],
   ['a manifest with a BOM', { 'package.json': '\uFEFF{"scripts":{"test":"tap"}}' }, { test: 'npm test' }],
   ['malformed manifests', { 'package.json': '{"scripts":', 'Cargo.toml': '\0', 'pom.xml/x': '' }, {}],
   ['a manifest of the wrong shape', { 'package.json': { scripts: ['a'], dependencies: null } }, {}],
@@ -89,6 +122,11 @@ const projects: [string, Files, Record<string, string>][] = [
     'Make',
     { Makefile: '.PHONY: test lint\r\nlint := x\nbuild: A=1\nall check: a.o\n\ttest: x\ninstall:\n' },
     { test: 'make check', build: 'make all' },
+  ],
+  [
+    'a Make target that runs the tests too',
+    { ...go, Makefile: 'all: fmt ci\nci: test\ntest:\n\tgo test\n' },
+    { ...goCommands, test: 'make test' },
   ],
   ['Make over Go', { ...go, Makefile: 'test:\n' }, { ...goCommands, test: 'make test' }],
   [
