@@ -85,7 +85,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
         )
       : { prefix: [], rules: [] }),
     cwd,
-    env: { ...commandEnvironment(process.env, secrets), ...env },
+    // Several test runners watch for ever unless CI is set.
+    env: { ...commandEnvironment(process.env, secrets), CI: 'true', ...env },
     mask,
     registry,
   });

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { isKeyVariable } from '../../../core/models/settings';
 import { maskOf } from '../secrets';
 
@@ -22,19 +23,22 @@ const UNATTENDED = {
   // Otherwise `git status` rewrites the owner's index, and can make the owner's own git fail on its lock.
   GIT_OPTIONAL_LOCKS: '0',
   TERM: 'dumb',
-  NO_COLOR: '1',
   // Otherwise Python buffers its output, which then appears after its errors or is lost on a timeout.
   PYTHONUNBUFFERED: '1',
   // Otherwise merely importing a module from a forbidden folder writes into that folder.
   PYTHONDONTWRITEBYTECODE: '1',
 };
 
-/** Returns the runner's environment without API keys, and with pagers, editors, prompts and colours turned off. */
+/**
+ * Returns the runner's environment without API keys, and with pagers, editors and prompts turned off. `NO_COLOR` is not
+ * set, because it fails a project's tests of its own colours.
+ */
 export function commandEnvironment(inherited: NodeJS.ProcessEnv, secrets: string[]): NodeJS.ProcessEnv {
   const mask = maskOf(secrets);
   const kept = Object.entries(inherited).filter(
     ([name, value = '']) =>
       mask(value) === value && !isKeyVariable(name) && !DROPPED.some((pattern) => pattern.test(name)),
   );
-  return { ...Object.fromEntries(kept), ...UNATTENDED };
+  // Before version 15, nyc otherwise writes to the home folder, which the sandbox refuses.
+  return { SPAWN_WRAP_SHIM_ROOT: tmpdir(), ...Object.fromEntries(kept), ...UNATTENDED };
 }

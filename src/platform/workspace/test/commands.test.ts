@@ -138,7 +138,7 @@ describe("the end of a command's processes", () => {
 describe("a command's own variables", () => {
   it('are added to its environment, and to no other', async () => {
     const workspace = fresh();
-    assert.equal((await workspace.sh('echo "$ADDED $PAGER"', { env: { ADDED: 'a b' } })).output, 'a b cat\n');
+    assert.equal((await workspace.sh('echo "$ADDED $PAGER $CI"', { env: { ADDED: 'a b' } })).output, 'a b cat true\n');
     assert.equal((await workspace.sh('echo "$ADDED"')).output, '\n');
   });
 });
