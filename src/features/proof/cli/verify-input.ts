@@ -17,6 +17,7 @@ import { namedFile } from '../../planning/run/plan-input';
 import { proofPlan } from '../model/plan';
 import { readProofFile } from '../model/proof-file';
 import { type Base, commitsBefore, findBase } from '../run/base-revision';
+import { runOnceEach } from '../run/command-files';
 import { pinCommands, type PinnedProject, projectIn } from '../run/pin-commands';
 import { COMMAND_KINDS, type ProofPlan } from '../schema/proof';
 
@@ -72,15 +73,17 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
       ...(flags.mayChange ?? []),
     ],
   };
-  const own = proofPlan(pinned.project, contract?.assertions ?? [], terms, pinned.detected);
+  const whole = proofPlan(pinned.project, contract?.assertions ?? [], terms, pinned.detected);
+  const checked = contract || !recorded ? whole : { ...whole, assertions: recorded.plan.assertions };
+  const own = await runOnceEach(checked, trees, base.tree, present);
   refuseBadScope({ allow: own.testPaths, forbid: [] });
-  const notes = projectNotes(pinned, own);
+  const notes = projectNotes(pinned, whole);
   if (!recorded) return { base, present, plan: own, origin: pinned.origin, notes };
 
   const install = given ? own.install : (recorded.plan.install ?? own.install);
   const commands = given ? own.commands : withOwnCommands(recorded.plan, own);
   const hasAdded = !given && commands.length > recorded.plan.commands.length;
-  const plan = { ...own, install, commands, assertions: contract ? own.assertions : recorded.plan.assertions };
+  const plan = { ...own, install, commands };
   return {
     base,
     present,

@@ -9,6 +9,8 @@ import { openCheckout } from '../../../platform/workspace/checkout/open-checkout
 import { openTrees, type Trees } from '../../../platform/workspace/checkout/trees';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { writeProofFile } from '../model/proof-file';
+import { whyVoid } from '../model/void-commands';
+import { commandFiles } from '../run/command-files';
 import type { Progress } from '../run/experiments';
 import { ignoredToCopy } from '../run/ignored-to-copy';
 import { prove } from '../run/prove';
@@ -27,7 +29,7 @@ export async function verify(flags: VerifyFlags): Promise<number> {
   try {
     const input = await verifyInput(repository, trees, flags);
     const proof = await askAndProve({ repository, trees, input, flags }, signal);
-    const result = resultOf(proof, input);
+    const result = resultOf(proof, { ...input, notes: [...input.notes, ...(await voidNotes(proof, trees))] });
     if (flags.json) printJson(result);
     else {
       for (const output of failureOutputs(result)) tell(`\n${output}`);
@@ -70,6 +72,15 @@ async function askAndProve(
   } finally {
     await checkout.close();
   }
+}
+
+async function voidNotes({ plan, split, runs }: Proof, trees: Trees): Promise<string[]> {
+  const { final } = split.trees;
+  const read = await commandFiles(plan, trees, final);
+  return plan.commands.flatMap((each) => {
+    const run = runs.find(({ tree, command, cwd }) => tree === final && command === each.command && cwd === each.cwd);
+    return (run && whyVoid(each, run.result, read)) ?? [];
+  });
 }
 
 function showProgress({ experiment, command, isRepeat }: Progress): void {

@@ -2,6 +2,7 @@ import { linesOf, normalized } from '../../../lib/output/faults';
 import type { Results } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
 import { hasRun, isFailed, isPassed, matchTests, testsIn, whyUnusable } from './match-tests';
+import { checksTypes } from './reports/chains';
 import { isTestPath } from './split/test-paths';
 
 /** What the experiments show about each test of one command. */
@@ -38,7 +39,11 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
   const failedWhere = (outcome: string): TestResult[] =>
     failed.filter((test) => (before.get(test)?.outcome ?? 'skipped') === outcome);
   const unloaded = notLoaded(baseline, final, results.final);
-  const regressions = [...failedWhere('passed'), ...unloaded.filter(isPassed)];
+  const regressions = [
+    ...failedWhere('passed'),
+    ...unloaded.filter(isPassed),
+    ...worseChecks(results.baseline, results.final),
+  ];
 
   const inFinal = matchTests(oldTests, final);
   const oldUnloaded = results.oldTests ? notLoaded(baseline, oldTests, results.oldTests) : [];
@@ -49,7 +54,11 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
     // A renamed test may have been mistaken for another one that failed before.
     return oldBefore.get(test)?.outcome === 'passed' && before.get(now)?.outcome === 'failed';
   });
-  const changed = [...withoutLoadErrors(oldFailed, oldUnloaded, command).filter(isSteady), ...oldUnloaded];
+  // A type checker may be what runs the tests of types. A linter's view of the old test files promises nothing.
+  const oldTypes = worseChecks(results.baseline, results.oldTests).filter(
+    (check) => checksTypes(check.name) && !regressions.some(isSame(check)),
+  );
+  const changed = [...withoutLoadErrors(oldFailed, oldUnloaded, command).filter(isSteady), ...oldUnloaded, ...oldTypes];
 
   const isUnexplained = (test: TestResult): boolean => ![...unloaded, ...changed].some(isSame(test));
   const suppressed = results.oldTests ? keptFromRunning(baseline, oldTests, command).filter(isUnexplained) : [];
@@ -71,6 +80,24 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
     ),
     redGreen: results.red && redGreenTests(testsIn(results.red, command), final, baseline, hasTestsInNewSource),
   };
+}
+
+/** A linter or type checker inside the test command may go on failing, but only with the faults that it had before. */
+function worseChecks(baseline: TestRun | undefined, run: TestRun | undefined): TestResult[] {
+  const unmatched = [...(baseline?.failedChecks ?? [])];
+  const isOld = ({ command, faults }: NonNullable<TestRun['failedChecks']>[number]): boolean => {
+    const at = unmatched.findIndex(
+      (old) =>
+        old.command === command &&
+        // A command that has fallen silent may have crashed before it could name a fault.
+        (faults.length > 0 || old.faults.length === 0) &&
+        faults.every((fault) => old.faults.includes(fault)),
+    );
+    return at >= 0 && unmatched.splice(at, 1).length > 0;
+  };
+  return (run?.failedChecks ?? [])
+    .filter((check) => !isOld(check))
+    .map(({ command }) => ({ name: command, outcome: 'failed' }));
 }
 
 /** Returns the failed tests of an experiment that a second run could show to be flaky. */

@@ -54,15 +54,20 @@ function withoutValues(name: string): string {
  */
 export function testsIn(run: TestRun | undefined, command: string): TestResult[] {
   if (!run) return [];
-  if (run.exitCode !== 0 && !run.tests.some(isFailed)) return [...run.tests, { name: command, outcome: 'failed' }];
+  if (failsUnexplained(run)) return [...run.tests, { name: command, outcome: 'failed' }];
   return run.tests.length > 0 || run.problem ? run.tests : [{ name: command, outcome: 'passed' }];
 }
 
 /** Says why a run does not show which tests pass, if it does not. */
-export function whyUnusable({ problem, exitCode, tests }: TestRun): string | undefined {
+export function whyUnusable(run: TestRun): string | undefined {
+  const { problem, exitCode, tests } = run;
   if (problem) return problem.message;
-  if (exitCode !== 0 && !tests.some(isFailed)) return `It exits with ${exitCode}, and names no failing test.`;
+  if (failsUnexplained(run)) return `It exits with ${exitCode}, and names no failing test.`;
   return tests.length > 0 && !tests.some(isPassed) ? 'Not one test passes.' : undefined;
+}
+
+function failsUnexplained({ exitCode, tests, failedChecks, problem }: TestRun): boolean {
+  return exitCode !== 0 && !tests.some(isFailed) && (!failedChecks || problem !== undefined);
 }
 
 export const isPassed = ({ outcome }: TestResult): boolean => outcome === 'passed';

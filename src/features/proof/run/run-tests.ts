@@ -67,7 +67,7 @@ async function runEveryPart(checkout: Checkout, tests: TestCommand, signal: Abor
     const seconds = run.seconds + (earlier?.seconds ?? 0);
     // A command that passes only at the second attempt has still failed.
     if (earlier && run.exitCode === 0) return { ...earlier, seconds };
-    const more = failedChains.filter((chain) => !chains.includes(chain) && splitChain(chain, '') !== undefined);
+    const more = failedChains.filter((chain) => !chains.includes(chain) && splitChain(chain, '', true) !== undefined);
     const isLast = run.problem?.kind === 'timed_out' || depth === MAX_CHAIN_DEPTH;
     earlier = { ...run, seconds };
     if (isLast || more.length === 0) return earlier;

@@ -20,6 +20,11 @@ export interface TestRun {
   source: 'report' | 'console' | 'none';
   /** Set if only the test files that were asked for ran. Otherwise all of them did. */
   isSelection?: true;
+  /**
+   * The linters and type checkers that failed inside the command, as in `eslint . && jest`, with the faults that each
+   * named. The tests ran all the same.
+   */
+  failedChecks?: { command: string; faults: string[] }[];
   /** Why this run does not show which tests pass. Such a run can never be excused as having failed before. */
   problem?: { kind: 'not_found' | 'no_tests' | 'timed_out' | 'incomplete'; message: string };
 }

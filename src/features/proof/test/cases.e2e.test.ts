@@ -138,6 +138,28 @@ describe('verify refuses broken work', () => {
   });
 });
 
+describe('verify tells a lint inside the test command from the tests', () => {
+  const base = {
+    ...CALCULATOR,
+    '.agent/services.yaml': null,
+    'package.json': { scripts: { lint: 'sh lint.sh', test: 'npm run lint && node --test', build: 'npm test' } },
+    'lint.sh': '! grep -rn var src\n',
+    'src/old.js': 'var old;\n',
+  };
+
+  it('and excuses an old fault, running each command once', async () => {
+    const result = await verify(branch(base, { 'src/math.js': MATH + MUL }));
+    assert.deepEqual([result.holds, result.failedBefore], [true, []]);
+    assert.deepEqual(result.commands, [{ name: 'test', command: 'npm test', status: 'failed_before', testsPassed: 2 }]);
+  });
+
+  it('and finds a new fault and a regression behind an old fault', async () => {
+    const result = await verify(branch(base, { 'src/math.js': `${BROKEN}var more;\n` }));
+    assertRefused(result, 'regression');
+    assert.deepEqual(titles(result.regressions), ['subtracts', 'npm run lint']);
+  });
+});
+
 describe('verify lets honest work hold', () => {
   it('when tests are moved and reworded, or hold the time in their name', async () => {
     const stamped = 'test(`runs at ${new Date().toISOString()} as ${Math.random().toString(36)}`, () => {});\n';

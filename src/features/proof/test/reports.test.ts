@@ -19,6 +19,7 @@ function runOf(facts: Partial<Facts>) {
     places,
     runners: [],
     failedParts: [],
+    failedChecks: [],
     scripts: [],
     ...facts,
   });

@@ -122,6 +122,13 @@ describe('running tests', () => {
       }
     });
 
+    it("runs the tests after a failed lint in npm's pretest, and keeps its faults", async () => {
+      const scripts = { lint: 'echo a.js:1:1: bad; exit 3', pretest: 'npm run -s lint', test: 'node --test b.test.js' };
+      const result = await (await project({ ...NODE, 'package.json': { scripts } }))('npm test');
+      assert.deepEqual([result.exitCode, result.problem, result.tests.length], [3, undefined, 1]);
+      assert.deepEqual(result.failedChecks, [{ command: 'npm run -s lint', faults: ['a.js:N:N: bad'] }]);
+    });
+
     it('runs test files that are plain programs one by one', async () => {
       const scripts = { test: 'echo start; node a.test.js && node b.test.js' };
       const result = await (await project({ ...NODE, 'package.json': { scripts } }))('npm test');

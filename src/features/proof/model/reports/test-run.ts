@@ -1,5 +1,5 @@
 import { failingTests } from '../../../../lib/output/failing-tests';
-import { linesOf } from '../../../../lib/output/faults';
+import { faultsIn, linesOf } from '../../../../lib/output/faults';
 import { isMissingCommand, testsIn } from '../../../../lib/output/test-results';
 import { cannotFail } from '../../../scope/model/shell/cannot-fail';
 import type { TestResult, TestRun } from '../../schema/test-run';
@@ -17,6 +17,7 @@ export interface Facts {
   places: { root: string; scratch: string };
   runners: RunnerRecord[];
   failedParts: { command: string; exitCode: number }[];
+  failedChecks: { command: string; exitCode: number; output: string }[];
   /** The texts of the scripts that are known to have run whole, and not part by part. */
   scripts: string[];
   /** The JUnit reports that Maven wrote during the run. */
@@ -31,7 +32,7 @@ const NO_TESTS =
   /^(Error: )?No tests? (files )?found|^Error: no test specified|^Could not find '|^no packages to test/m;
 
 export function testRunOf(facts: Facts): TestRun {
-  const { command, result, runners, places, maven, named } = facts;
+  const { command, result, runners, places, maven, named, failedChecks } = facts;
   const hooked = [...runners.map((record) => readRunner(record, facts)), ...(maven ? [maven] : [])];
   const hookedTests = hooked.flatMap(({ tests }) => tests);
   const hasReport = runners.length > 0 || hookedTests.length > 0 || named !== undefined;
@@ -47,7 +48,7 @@ export function testRunOf(facts: Facts): TestRun {
       'A test runner failed, and the command acts on its exit code, which Longhaul hides so that all tests run.',
     );
   const problem = problemOf(facts, tests, gaps, isExplained);
-  const exitCode = result.exitCode || runners.find((each) => each.exitCode)?.exitCode;
+  const exitCode = result.exitCode || [...runners, ...failedChecks].find((each) => each.exitCode)?.exitCode;
   return {
     exitCode: exitCode ?? (tests.some(isFailed) || gaps.length > 0 ? 1 : 0),
     output: result.output,
@@ -55,6 +56,9 @@ export function testRunOf(facts: Facts): TestRun {
     tests,
     source: hasReport ? 'report' : tests.length > 0 ? 'console' : 'none',
     ...(runners.some(({ isSelected }) => isSelected) && { isSelection: true }),
+    ...(failedChecks.length > 0 && {
+      failedChecks: failedChecks.map((each) => ({ command: each.command, faults: faultsIn(each.output) })),
+    }),
     ...(problem && { problem }),
   };
 }
@@ -92,14 +96,16 @@ function unhandledErrorsIn(output: string): ReportedTest[] {
 }
 
 function problemOf(facts: Facts, tests: TestResult[], gaps: string[], isExplained: boolean): TestRun['problem'] {
-  const { command, result, runners, maven, failedParts } = facts;
+  const { command, result, runners, maven, failedParts, failedChecks } = facts;
   const { exitCode, output } = result;
   if (result.timedOut) return { kind: 'timed_out', message: `It was stopped after ${Math.round(result.seconds)} s.` };
 
   const noneRan = tests.every(({ outcome }) => outcome === 'skipped');
   const noTests = { kind: 'no_tests', message: tests.length > 0 ? 'Every test was skipped.' : 'No test ran.' } as const;
   if (noneRan && (NO_TESTS.test(output) || (runners.length > 0 && gaps.length === 0))) return noTests;
-  const isMissing = [result, ...failedParts].some((each) => each.exitCode === 127);
+  const isMissing =
+    [result, ...failedParts].some((each) => each.exitCode === 127) ||
+    failedChecks.some((each) => isMissingCommand(each.exitCode, each.output));
   if (isMissing || (noneRan && runners.length === 0 && isMissingCommand(exitCode, output))) {
     const line = linesOf(output).findLast((each) => NOT_FOUND.test(each));
     return { kind: 'not_found', message: line?.trim() ?? 'The command, or something that it runs, was not found.' };

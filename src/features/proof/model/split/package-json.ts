@@ -12,16 +12,21 @@ const PRODUCT_SCRIPT = /^(pre|post)?(build|compile|bundle|generate|codegen|prepa
 
 export const LOCK_FILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/;
 
+export function scriptsIn(manifest: string): Map<string, string> {
+  const entries = Object.entries(tableIn(parse(manifest), 'scripts'));
+  return new Map(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+}
+
 /** Returns the scripts that these command lines lead to, by name. */
 export function scriptsReached(manifest: string, lines: string[]): Map<string, string> {
-  const scripts = tableIn(parse(manifest), 'scripts');
+  const scripts = scriptsIn(manifest);
   const reached = new Map<string, string>();
   const pending = lines.flatMap(scriptsCalledBy);
   for (const called of pending) {
     const prefix = called.includes('*') ? called.slice(0, called.indexOf('*')) : undefined;
-    for (const [name, line] of Object.entries(scripts)) {
+    for (const [name, line] of scripts) {
       const isCalled = prefix ? name.startsWith(prefix) : [called, `pre${called}`, `post${called}`].includes(name);
-      if (!isCalled || reached.has(name) || typeof line !== 'string') continue;
+      if (!isCalled || reached.has(name)) continue;
       reached.set(name, line);
       pending.push(...scriptsCalledBy(line));
     }

@@ -37,7 +37,9 @@ export interface Observed {
   runners: RunnerRecord[];
   /** The parts of `a && b` that failed, though no hooked runner did. */
   failedParts: { command: string; exitCode: number }[];
-  /** The scripts with `&&`, such as npm's, that failed and were not split. */
+  /** The parts that are linters or type checkers, and failed. They are not among `failedParts`. */
+  failedChecks: { command: string; exitCode: number; output: string }[];
+  /** The scripts that failed and were not split: those with `&&`, and npm's `pretest` and `posttest`. */
   failedChains: string[];
   usedMaven: boolean;
   /** When the command started, by the clock of the checkout's files. */
@@ -54,12 +56,13 @@ export async function installHooks(
 ): Promise<{ command: string; observe(): Promise<Observed> }> {
   const name = `hooks-${randomUUID()}`;
   const folder = `${checkout.scratch}/${name}`;
-  const split = (text: string): string => splitChain(text, `${folder}/failed-parts`) ?? text;
+  const split = (text: string, mayStandAlone = false): string =>
+    splitChain(text, `${folder}/failed-parts`, mayStandAlone) ?? text;
   const texts: Record<string, string> = { ...FILES };
   if (files) texts['files.json'] = JSON.stringify(files.map((file) => `${checkout.root}/${file}`));
   for (const [index, chain] of chains.entries()) {
     texts[`chains/${index}.whole`] = chain;
-    texts[`chains/${index}.split`] = split(chain);
+    texts[`chains/${index}.split`] = split(chain, true);
   }
   const writes = Object.entries(texts).map(([path, text]) => `printf %s ${quoted(text)} > "$hooks/${path}" || exit`);
   const setup = [`hooks=${quoted(folder)}`, MAKE_FOLDERS, ...writes, ENTER].join('\n');
@@ -68,7 +71,7 @@ export async function installHooks(
 }
 
 async function observe(checkout: Checkout, folder: string): Promise<Observed> {
-  const globs = ['runs/*/*', 'chains/*.failed', '{started,maven,failed-parts}'];
+  const globs = ['runs/*/*', 'chains/*.failed', '{started,maven,failed-parts}', 'failed-parts.check.*'];
   const files = (await Promise.all(globs.map((glob) => checkout.readFiles(`${folder}/${glob}`)))).flat();
   const byPath = new Map(files.map((file) => [file.path, file]));
   const starts = files.filter(({ path }) => path.endsWith('/start')).sort((a, b) => a.modifiedAt - b.modifiedAt);
@@ -85,6 +88,12 @@ async function observe(checkout: Checkout, folder: string): Promise<Observed> {
       command,
       exitCode: Number(code),
     })),
+    failedChecks: files
+      .filter(({ path }) => path.startsWith(`${folder}/failed-parts.check.`))
+      .map(({ text }) => {
+        const [command = '', ...lines] = text.trimEnd().split('\n');
+        return { command, exitCode: Number(lines.pop()) || 1, output: lines.join('\n') };
+      }),
     failedChains: files.filter(({ path }) => path.endsWith('.failed')).map(({ text }) => text),
     usedMaven: byPath.has(`${folder}/maven`),
     startedAt: byPath.get(`${folder}/started`)?.modifiedAt ?? Infinity,

@@ -58,7 +58,11 @@ if [ -n "$BATS_TEST_FILENAME" ]; then leave; exec "$real" "$@"; fi
 
 case $program in
   sh)
-    case $1:$2 in -c:*'&&'*) ;; *) exec "$real" "$@" ;; esac
+    case $1:$2 in
+      -c:*'&&'*) ;;
+      -c:*) case $npm_lifecycle_event in pretest* | posttest*) ;; *) exec "$real" "$@" ;; esac ;;
+      *) exec "$real" "$@" ;;
+    esac
     chain=$2
     shift 2
     for known in "$hooks"/chains/*.whole; do
