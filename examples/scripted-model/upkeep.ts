@@ -14,11 +14,20 @@ export function answersIn({ messages }: ScriptedRequest): Record<'criteria' | 'n
   const noted = messages.flatMap(({ calls }) =>
     calls.flatMap(({ name, args }) => (name === 'note' ? (args as Noted) : [])),
   );
-  const corrections = last(/latest corrections\n((?:- .*\n?)+)/g)?.match(/(?<=^- ).*/gm);
-  const facts = corrections ?? [
-    ...[...told.matchAll(/^- Fact: (.*)/gm)].map(([, text = '']) => text),
-    ...noted.flatMap(({ kind, text }) => (kind === 'fact' ? text : [])),
-  ];
+  const remarks = [...told.matchAll(/^## The owner's (?:review of .*|latest corrections)\n((?:- .*\n?)+)/gm)];
+  const corrections = [
+    ...remarks.flatMap(([, list = '']) => list.match(/(?<=^- ).*/gm) ?? []),
+    ...(told.match(/(?<=^The owner decided: .* is rejected: ).*/gm) ?? []),
+  ].map((text) => text.replace(/^\S+:[\d-]+(?: \(.*?\))?: /, ''));
+  const facts =
+    last(/^FACT: the (owner's|noted|mission's)/gm) === "owner's"
+      ? [...new Set(corrections)]
+      : [
+          ...[...told.matchAll(/^(?:- Fact|Message from the owner: A fact for the notes): (.*)/gm)].map(
+            ([, text = '']) => text,
+          ),
+          ...noted.flatMap(({ kind, text }) => (kind === 'fact' ? text : [])),
+        ];
   const cue = last(/^FACT: (?:the (?:noted fact|owner's correction) about "(.*)"|the mission's goal)/gm)
     ?.toLowerCase()
     .match(/[\p{L}\p{N}]+/gu);

@@ -8,7 +8,7 @@ import { master } from './script/master';
 /** Plays all three roles. Each reply follows from the request alone, so a restart or a fresh conversation is fine. */
 export const shopfrontScript: Script = (request) => {
   const upkeep = upkeepOf(request);
-  if (upkeep) return upkeep === 'questions' ? threeLines(answersIn(request)) : consolidate(request);
+  if (upkeep) return upkeep === 'questions' ? threeLines(answersIn(request)) : consolidate();
   if (request.tools.includes('propose')) return master(request);
   if (request.tools.includes('handoff')) return development(request);
   if (request.tools.includes('http')) return behaviour(request);

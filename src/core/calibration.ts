@@ -1,16 +1,19 @@
-import { remarksOf } from '../features/review/schema/review';
-import { oneLine, someOf } from '../lib/text';
-import { activeSlices, featureById, type FinishedSlice, type Mission, sliceById } from './mission';
+import type { Review } from '../features/review/schema/review';
+import { someOf } from '../lib/text';
+import { activeSlices, featureById, type FinishedSlice, type Mission } from './mission';
 import type { QuestionOf } from './question';
-import { isAdded } from './queue';
+import { isAdded, isWaiting } from './queue';
+import type { Snapshot } from './snapshot';
 
 /**
  * Returns the slice that the owner should review now (the calibration): the first that adds real behaviour, or a
- * revision of it.
+ * revision of it. With no planned feature left to follow its pattern, no review is worth a stop.
  */
 export function sliceToCalibrate(mission: Mission): FinishedSlice | undefined {
   const { calibration, revisions } = mission.review;
   if (calibration && calibration.state !== 'revising') return undefined;
+  if (!calibration && !mission.features.some((each) => isWaiting(mission, each) && !isAdded(mission, each.id)))
+    return undefined;
   return activeSlices(mission).find(({ id, feature, handoff }) => {
     if (!calibration)
       return handoff.outcome === 'done' && handoff.changes.length > 0 && !isScaffolding(mission, feature);
@@ -29,28 +32,38 @@ export function openReview({ review: { calibration } }: Mission): QuestionOf<'re
   return calibration?.state === 'open' && slice ? { seq: calibration.seq, kind: 'review', slice } : undefined;
 }
 
-/**
- * Returns the example that later slices should follow, once the owner has approved the first slice. `points` describe
- * that slice and the owner's corrections. `edits` are the owner's own changes, as a patch.
- */
-export function patternOf(mission: Mission): { points: string[]; edits: string } | undefined {
-  const { calibration, history: reviews } = mission.review;
+/** The example that later slices follow: the first slice as the owner approved it, with all its revisions. */
+export interface Pattern {
+  /** A sentence that names the slices and their files. */
+  description: string;
+  from: Snapshot;
+  to: Snapshot;
+  paths: string[];
+}
+
+export function patternOf(mission: Mission): Pattern | undefined {
+  const { calibration } = mission.review;
   if (calibration?.state !== 'approved') return undefined;
-  const [first] = calibration.slices.map((id) => sliceById(mission, id));
-  if (!first?.handoff) return undefined;
-  const files = someOf(
-    first.handoff.changes.map(({ path }) => path),
-    8,
-  );
-  const passed = first.commands.findLast(({ exitCode }) => exitCode === 0);
-  const example = `${first.id} (${first.feature}) is the approved example, in ${files}: ${oneLine(first.handoff.summary, 400)}`;
-  const corrections = reviews.flatMap(remarksOf).slice(-20);
+  // A comment after the approval revises the example too.
+  const ids = [...calibration.slices];
+  for (const { id, feature } of activeSlices(mission))
+    if (ids.includes(mission.review.revisions.get(feature)?.slice ?? '')) ids.push(id);
+  const slices = activeSlices(mission).filter(({ id }) => ids.includes(id));
+  const [first, ...revisions] = slices;
+  if (!first || first.id !== ids[0]) return undefined;
+  const paths = [...new Set(slices.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))];
+  const revised = revisions.length > 0 ? ` as revised in ${revisions.map(({ id }) => id).join(', ')}` : '';
   return {
-    points: [
-      ...(first.undone ? [] : [example]),
-      ...(passed && !first.undone ? [`It was tried with: ${oneLine(passed.command, 200)}`] : []),
-      ...corrections.map((remark) => `The owner said: ${oneLine(remark, 600)}`),
-    ],
-    edits: reviews.map(({ edits }) => edits).join(''),
+    description: `The approved example is ${first.id} (${first.feature})${revised}, in ${someOf(paths, 8)}.`,
+    from: first.before,
+    to: (revisions.at(-1) ?? first).handoff.after,
+    paths,
   };
+}
+
+/** Returns the owner's edits that came with a review, unless an earlier review had the same or they were rewound. */
+export function newEditsOf({ review: { history } }: Mission, review: Review): string {
+  return review.ruling !== 'reject' && history.find(({ edits }) => edits === review.edits) === review
+    ? review.edits
+    : '';
 }

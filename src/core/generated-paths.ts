@@ -22,6 +22,20 @@ export function isDerived(path: string): boolean {
   return DERIVED.test(path);
 }
 
+const TOOL_OUTPUT = [
+  /(^|\/)([^/]*\.lock(b|file)?|[^/]*[.-]lock\.(json|ya?ml|toml|hcl)|npm-shrinkwrap\.json|go\.(work\.)?sum|Package\.resolved)$/,
+  /\.(min\.(js|css)|(js|css)\.map|pb\.(go|cc|h)|(g|freezed)\.dart|generated\.\w+)$|_pb2(_grpc)?\.pyi?$/,
+  /(^|\/)(node_modules|vendor|dist|__generated__|\.yarn)\//,
+];
+
+/**
+ * True if a tracked file's name shows that a tool wrote it, such as a lock file or a bundle. Folders such as `bin` and
+ * `build` do not count, since they often hold source.
+ */
+export function isToolOutput(path: string): boolean {
+  return TOOL_OUTPUT.some((pattern) => pattern.test(path));
+}
+
 export function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
 }

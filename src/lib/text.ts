@@ -4,6 +4,20 @@ export function oneLine(text: string, max = Infinity): string {
   return line.length > max ? `${line.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
 }
 
+/**
+ * Returns the leading sentences or lines that fit in `max` characters. Only a first sentence that is longer than twice
+ * that is cut short.
+ */
+export function wholeSentences(text: string, max: number): string {
+  const whole = text.trim();
+  if (whole.length <= max) return whole;
+  const ends = [...whole.slice(0, 2 * max + 1).matchAll(/(?<!\b(?:e\.g|i\.e))[.!?](?=\s)|[。！？]|.(?=\r?\n)/g)].map(
+    ({ index }) => index + 1,
+  );
+  const end = ends.findLast((each) => each <= max) ?? ends[0];
+  return end === undefined ? oneLine(whole, 2 * max) : whole.slice(0, end);
+}
+
 /** Shortens text from the middle, keeping more of the end, where failures are summed up. `gap` words the note there. */
 export function excerpt(text: string, max: number, gap: (characters: number) => string): string {
   if (text.length <= max) return text;

@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict';
 import { eventsIn, readIn } from '../support/cli';
-import { allText, assertExit, call, handoff, inTurn, ONE_FILE, setUp, shell, write } from '../support/missions';
+import {
+  allText,
+  assertExit,
+  call,
+  handoff,
+  inTurn,
+  ONE_FILE_TO_REVIEW,
+  setUp,
+  shell,
+  write,
+} from '../support/missions';
 import { until } from '../support/scratch';
 import { describeInBrowser, openWindow } from './support/window';
 
@@ -13,7 +23,7 @@ describeInBrowser('the fence and the first review', () => {
     const doubt = { kind: 'defect', text: 'An item with no price gives NaN.', path: 'app/cart.txt', line: 3 };
     const mission = await setUp({
       files: { 'rates.txt': RATES, 'notes.txt': 'Notes\n', 'legacy/old.txt': 'Leave me alone.\n' },
-      plan: ONE_FILE,
+      plan: ONE_FILE_TO_REVIEW,
       acceptance: ({ tools }) => call('verdict', { findings: tools.includes('shell') ? [doubt] : [] }),
       development: inTurn(
         write('legacy/old.txt', 'Touched.\n'),

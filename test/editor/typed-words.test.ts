@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { eventsIn, longhaul, readIn } from '../support/cli';
-import { allText, assertExit, handoff, inTurn, ONE_FILE, setUp, write } from '../support/missions';
-import { scratchRepository, until } from '../support/scratch';
+import { allText, assertExit, handoff, inTurn, ONE_FILE, ONE_FILE_TO_REVIEW, setUp, write } from '../support/missions';
+import { scratchFolder, scratchRepository, until } from '../support/scratch';
 import { DashboardPage } from './support/dashboard';
 import { describeInBrowser, openWindow } from './support/window';
 
@@ -60,7 +61,11 @@ describeInBrowser('what the owner types', () => {
       write('cart.txt', CART.replaceAll('0', '2')),
       handoff('Revised.'),
     );
-    assertExit(await mission.cli('run', 'Reviewed work.', ...mission.planFlags), 3);
+    const features = join(
+      scratchFolder({ 'features.json': { features: ONE_FILE_TO_REVIEW.features } }),
+      'features.json',
+    );
+    assertExit(await mission.cli('run', 'Reviewed work.', ...mission.planFlags.slice(0, 2), '--features', features), 3);
     await dashboard.body.locator('h1', { hasText: 'Reviewed work' }).waitFor();
     await window.clearNotifications();
     await answerBox.fill('Mind the VAT.');

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dueSteps } from '../../src/app/due-steps';
+import { isAdded, isWaiting } from '../../src/core/queue';
 import { JournalReader } from '../../src/platform/store/journal-reader';
 import { statusReport } from '../../src/reports/status-report';
 import { assertSameAsReleased, readReleased, RELEASED } from '../support/released';
@@ -25,6 +26,10 @@ describe('a journal that 0.1.0 wrote', () => {
         const { mission } = reader;
         const status = checkpoints[seq]?.status;
         const today = { steps: dueSteps(mission, Date.parse(at)), status: status && statusReport(mission, null) };
+        if (isPastPlannedWork(mission) && steps.some((step) => isFirstReview(mission, step))) {
+          assert.ok(!today.steps.some((step) => isFirstReview(mission, step)), `after event ${seq}, ${type}`);
+          continue;
+        }
         assertSameAsReleased(asJson(today), asJson({ steps, status }), `after event ${seq}, ${type}`);
       }
     });
@@ -43,4 +48,17 @@ describe('a journal that 0.1.0 wrote', () => {
 /** Steps are not stored in a journal, so a kind can be renamed. The fixtures have the released names. */
 function withPresentKind(step) {
   return step.kind === 'examine' ? { ...step, kind: 'check_context' } : step;
+}
+
+function isPastPlannedWork(mission) {
+  return !mission.features.some((each) => isWaiting(mission, each) && !isAdded(mission, each.id));
+}
+
+/**
+ * 0.1.0 had the first slice reviewed, by the owner and by Acceptance, even if no planned feature was left to follow its
+ * pattern. That rule has changed, so these steps are no longer due then.
+ */
+function isFirstReview({ review: { calibration }, slices }, { kind, event, slice }) {
+  if (kind === 'inspect') return slice === slices.at(-1).id && (!calibration || calibration.slices[0] === slice);
+  return !calibration && event?.type === 'review_requested';
 }

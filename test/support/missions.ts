@@ -53,6 +53,12 @@ export const ONE_FILE = {
   features: [{ id: 'file', milestone: 'm1', description: 'Write out.txt.', fulfills: ['VAL-1'] }],
 };
 
+/** Like `ONE_FILE`, but a feature that needs no change follows, so the first slice waits for the owner's review. */
+export const ONE_FILE_TO_REVIEW = {
+  ...ONE_FILE,
+  features: [...ONE_FILE.features, { id: 'rest', milestone: 'm1', description: 'Change nothing.', fulfills: [] }],
+};
+
 /** Two features, each in a milestone of its own. */
 export const TWO_FILES = {
   contract: '### VAL-A: a is there\nCheck: `test -f a.txt`\n\n### VAL-B: b is there\nCheck: `test -f b.txt`\n',

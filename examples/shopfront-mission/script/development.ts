@@ -31,10 +31,9 @@ export function development(request: ScriptedRequest): Answer {
   return nextMove(scene, cue);
 }
 
-export function consolidate({ messages }: ScriptedRequest): Answer {
-  if (messages.at(-1)?.role === 'tool')
-    return { text: 'The slices so far follow the approved pattern. Next is the following feature.' };
+export function consolidate(): Answer {
   return {
+    text: 'The slices so far follow the approved pattern. Next is the following feature.',
     calls: note(
       'decision',
       'Each module maps v2 fields itself, because a shared adapter would keep the v1 shapes alive.',

@@ -30,6 +30,14 @@ export interface CompletedCall {
   isRefused: boolean;
 }
 
+export interface ReplyWithCalls {
+  text: string;
+  /** The longest string among each call's arguments. */
+  inputs: string[];
+  /** True if every call ran without an error. */
+  hasSucceeded: boolean;
+}
+
 /** What the loop needs for one turn of one conversation. */
 export interface Agent<Context> {
   transcript: Transcript;
@@ -41,8 +49,8 @@ export interface Agent<Context> {
   only?: {
     tools: string[];
     why: string;
-    /** True if a reply with tool calls contains the expected answer anyway, in its text or the calls' arguments. */
-    isAnswer?(text: string): boolean;
+    /** Returns the expected answer, if a reply with tool calls contains it anyway. That ends the turn. */
+    answerIn?(reply: ReplyWithCalls): string | undefined;
   };
   context: Context;
   /** Sent after a reply that calls no tool. Without a reminder, such a reply ends the turn. */

@@ -53,8 +53,12 @@ async function takeSteps<Context>(agent: Agent<Context>, signal: AbortSignal): P
     }
     const outcomes = calls.length > 0 ? await runCalls(agent, calls, signal) : [remind(agent, reply)];
     if (outcomes.some(isFinish)) return FINISHED;
-    const words = [reply.message.text, ...calls.flatMap(textsIn)].join('\n');
-    if (agent.only?.isAnswer?.(words)) return { kind: 'said', text: words };
+    const answer = agent.only?.answerIn?.({
+      text: reply.message.text,
+      inputs: calls.flatMap(textsIn),
+      hasSucceeded: outcomes.every(({ kind }) => kind === 'result'),
+    });
+    if (answer !== undefined) return { kind: 'said', text: answer };
     mistakes = outcomes.every(({ kind }) => kind === 'mistake') ? mistakes + 1 : 0;
     if (mistakes >= MAX_MISTAKES) return { kind: 'stuck', reason: describeMistakes(reply, outcomes) };
   }

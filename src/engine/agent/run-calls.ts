@@ -10,10 +10,11 @@ import { contentWithin, cutTo } from './window';
 export interface Outcome {
   text: string;
   images?: Image[];
-  kind: 'result' | 'mistake' | 'finished';
+  /** `failure`: a well-formed call that was refused or not run. `mistake`: a malformed one. */
+  kind: 'result' | 'failure' | 'mistake' | 'finished';
 }
 
-const NOT_RUN: Outcome = { kind: 'result', text: 'Not run: your turn had ended before this call.' };
+const NOT_RUN: Outcome = { kind: 'failure', text: 'Not run: your turn had ended before this call.' };
 
 const NO_ROOM = '[The call was made, but the context has no room for all of its result. Make fewer calls at a time.]';
 /** The tokens that a result takes when only NO_ROOM is left of it. */
@@ -65,7 +66,7 @@ async function runCall<Context>(agent: Agent<Context>, call: ToolCall, signal: A
   agent.onCall(tool.name, subject);
   const answered = (result: string, isRefused: boolean, images?: Image[]): Outcome => {
     agent.onResult({ tool: tool.name, subject, input, result, images, isRefused });
-    return { kind: 'result', text: isRefused ? `Error: ${result}` : result, images };
+    return isRefused ? { kind: 'failure', text: `Error: ${result}` } : { kind: 'result', text: result, images };
   };
   try {
     const result = await tool.run(input, agent.context, signal);
@@ -77,7 +78,7 @@ async function runCall<Context>(agent: Agent<Context>, call: ToolCall, signal: A
     if (error instanceof DeferredToolCall) throw error;
     signal.throwIfAborted();
     return error instanceof WaitingForOwner
-      ? { kind: 'result', text: `Error: ${error.message}` }
+      ? { kind: 'failure', text: `Error: ${error.message}` }
       : answered(messageOf(error), true);
   }
 }

@@ -22,6 +22,7 @@ import { pitfallMessages } from '../../features/pitfalls/run/pitfall-messages';
 import { brokenRules } from '../../features/pitfalls/run/rule-failures';
 import { plan, type PlanningAids } from '../../features/planning/run/plan-step';
 import { inspect } from '../../features/review/run/inspect-step';
+import { patternMessages } from '../../features/review/run/pattern-messages';
 import { finishInterruptedWork } from '../../features/scope/run/interrupted-work';
 import { jobMessages, jobsOf } from '../../features/scope/run/shell/jobs';
 import { delegateToolFor } from '../../features/supervision/run/delegates';
@@ -55,7 +56,7 @@ export const CONTRIBUTIONS: Contributions = {
     validate: (context, step, signal) => validate(context, step.milestone, signal),
   },
   tools: [threadTools, mcpTools],
-  leadingMessages: [goalMessages, projectMessages, instructionMessages, threadMessages],
+  leadingMessages: [goalMessages, projectMessages, instructionMessages, patternMessages, threadMessages],
   trailingMessages: [guideMessages, skillMessages, recoveryMessages, jobMessages],
   waitForJobs: (session, role, signal) => jobsOf(session).wait(role, signal),
   guards: [brokenRules],

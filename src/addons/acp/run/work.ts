@@ -8,6 +8,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { recap } from '../../../features/context/run/recap';
 import { handoffContext } from '../../../features/development/run/handoff';
 import type { Developer } from '../../../features/development/run/slice-step';
+import { ownersEditsMessage } from '../../../features/scope/run/edits/owners-edits-message';
 import type { Permit } from '../../../features/scope/schema/fence/state';
 import { recoveryMessagesFor } from '../../../features/supervision/run/recovery-messages';
 import { ModelError } from '../../../platform/models/model';
@@ -71,6 +72,7 @@ async function promptOf(
     { key: 'prompt', text: () => OUTSIDE_PROMPT.trim() },
     ...leadingMessages(context, 'development'),
     ...recap(mission, (id) => outputOf(store, id)),
+    ownersEditsMessage(context.session),
     ...request.briefs,
     ...(request.lateMessages?.() ?? []),
     ...recoveryMessagesFor(mission, 'development'),

@@ -232,7 +232,7 @@ describe('an outside agent (scripted, as is the model)', () => {
     assert.match((await mission.cli('resume')).output, /touch made.txt/);
     assert.ok(!existsSync(join(mission.root, 'made.txt')));
     await mission.cli('approve');
-    assert.match((await mission.cli('resume')).output, /S1 waits for your review/);
+    assertExit(await mission.cli('resume'), 0);
     const [, allowed, refused] = mission.log('prompt');
     assert.ok(existsSync(join(mission.root, 'made.txt')));
     assert.match(allowed.prompt, /The owner allows this command/);

@@ -49,8 +49,6 @@ describe('the router', () => {
 
     await rig.hears(/task-1.* needs you. The plan waits for your approval. Rewrite parts\/a.txt/);
     await rig.write('approve', 'T1');
-    await rig.hears(/Slice S1 waits for your review/);
-    await rig.write('approve task-1');
     const { text } = await rig.hears(/task-1.* is done. The gate passed/);
     const branch = /on the branch (\S+), not merged/.exec(text)[1];
     assert.equal(git(rig.root, 'show', `${branch}:parts/a.txt`), 'ok\n');

@@ -2,6 +2,7 @@ import type { NewEvent } from '../../../core/events';
 import { assertDefined, type Mission, openConversation, openSlice, windowOf } from '../../../core/mission';
 import { outsideAgent } from '../../../core/models/role-models';
 import type { Feature } from '../../../core/plan';
+import { wholeSentences } from '../../../lib/text';
 import { CHECK_QUESTIONS, type CompactionCause } from '../schema/events';
 import { type ContextCheck, DEVELOPMENT_TOPIC } from '../schema/state';
 import { isExhausted } from './fold';
@@ -65,7 +66,7 @@ export function contextReport(mission: Mission): { tokens: number; window: numbe
   return { tokens, window: windowOf(mission), compactsOver: compactionLimit(mission) };
 }
 
-const MAX_SUMMARY = 8000;
+const MAX_SUMMARY = 4000;
 
 /** Returns the event that starts a compaction, unless there is no cause or open conversation, or one is under way. */
 export function compactionStart(mission: Mission, cause: CompactionCause | undefined): NewEvent | undefined {
@@ -82,5 +83,5 @@ export function compactionOutcome({ context }: Mission, summary: string, isFull:
   const { conversation, cause } = assertDefined(context.compaction, 'compaction');
   const canWait = cause !== 'full' && !isFull && !context.wasRejected;
   if (!summary && canWait) return { type: 'compaction_rejected' };
-  return { type: 'context_compacted', conversation, summary: summary.slice(0, MAX_SUMMARY) };
+  return { type: 'context_compacted', conversation, summary: wholeSentences(summary, MAX_SUMMARY) };
 }

@@ -12,6 +12,11 @@ export function applyContext(mission: Mission, event: Event): void {
       context.hasWorked = true;
       context.summary = undefined;
       return;
+    case 'evidence_recorded':
+      return void context.sinceEdit.add(event.evidence.id);
+    case 'files_changed':
+      if (event.command === undefined) context.sinceEdit.clear();
+      return;
     case 'compaction_requested':
       if (!context.compaction) context.request = event.now ? 'now' : (context.request ?? 'boundary');
       return;

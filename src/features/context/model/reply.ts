@@ -18,6 +18,11 @@ export function answersIn(reply: string): Record<keyof Answers, string> {
   return { criteria: answers.criteria.trim(), next: answers.next.trim(), fact: answers.fact.trim() };
 }
 
+/** False if the text beside a reply's notes is empty, or only announces them, as in "Let me note these first." */
+export function isSummary(text: string): boolean {
+  return !/^$|[:：]$|^(let me|i['’]ll|i will|noting|recording)\b[^.\n]*\.*$/i.test(text.trim());
+}
+
 /** The ids that a text names, in order, in any letter case. `cart` is not found in `cart-2`, nor `f1` in `f10`. */
 export function idsIn(text: string, ids: string[]): string[] {
   const plain = (id: string): string => id.normalize('NFKC').toLowerCase().replace(/[_ ]/g, '-');

@@ -1,10 +1,12 @@
 import { assertDefined } from '../../../core/mission';
 import { outsideAgent } from '../../../core/models/role-models';
 import { currentFeature } from '../../../core/queue';
+import type { ReplyWithCalls } from '../../../engine/agent/agent';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
 import type { TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { compactionCause, compactionOutcome, compactionStart } from '../model/due';
+import { isSummary } from '../model/reply';
 import { CONSOLIDATE } from './context-briefs';
 
 const INTERLUDE = {
@@ -12,6 +14,7 @@ const INTERLUDE = {
   usable: USABLE_AT_LAST,
   tools: ['note'],
   why: 'only note works now. When all is noted, reply in plain text.',
+  answerIn: ({ text, hasSucceeded }: ReplyWithCalls) => (hasSucceeded && isSummary(text) ? text.trim() : undefined),
 };
 
 /** Asks Development to write notes and a summary, if its context has room, and then closes its conversation. */

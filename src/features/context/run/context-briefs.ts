@@ -6,19 +6,18 @@ import { type Answers, CHECK_QUESTIONS } from '../schema/events';
 import type { ContextCheck } from '../schema/state';
 import { missionNotes, todoList } from './recap';
 
-export const CONSOLIDATE = `CONSOLIDATE. This conversation is about to be replaced by one that has only the goal, the notes and the runner's records of what was changed and what passed. Call note for whatever else it will need and is not noted yet, all in one reply:
+export const CONSOLIDATE = `CONSOLIDATE. This conversation is about to be replaced by one that has only the goal, the notes and the runner's records of what was changed and what passed. Call note for whatever else it will need and is not noted yet:
 - fact: what you confirmed about this code and would be costly to find again
 - decision: what you chose, and why
 - failed_path: what you tried that does not work, and why
 - todo: what is left over
-Then reply in plain text, in a few sentences: the progress so far, and the next step. No other tool works until then.`;
+Make all the calls in one reply. In that same reply, write a few sentences of plain text that repeat no note: the progress so far, and the next step. That text ends this conversation. No other tool works.`;
 
 export function criteriaBrief(mission: Mission): string {
   const lines = currentCriteria(mission).map(describeCriterion);
   return sections(
     section("The present milestone's done criteria", bullets(lines) || 'It has none.'),
-    section('To do', todoList(mission)),
-    section("The owner's latest corrections", bullets(latestCorrections(mission))),
+    section('To do', todoList(mission, false)),
   );
 }
 
@@ -46,6 +45,7 @@ function retryBrief(mission: Mission, miss: Answers): string {
     goal,
     missionNotes(mission),
     criteriaBrief(mission),
+    section("The owner's latest corrections", bullets(latestCorrections(mission))),
   );
 }
 

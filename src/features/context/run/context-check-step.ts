@@ -1,4 +1,5 @@
 import { assertDefined, openConversation } from '../../../core/mission';
+import type { ReplyWithCalls } from '../../../engine/agent/agent';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
 import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
@@ -14,7 +15,10 @@ const INTERLUDE = {
   usable: USABLE_AT_LAST,
   tools: [],
   why: 'no tool works until you have answered the three questions, in plain text.',
-  isAnswer: (text: string) => /\bCRITERIA\b/i.test(text) && /\bNEXT\b/i.test(text),
+  answerIn({ text, inputs }: ReplyWithCalls): string | undefined {
+    const words = [text, ...inputs].join('\n');
+    return /\bCRITERIA\b/i.test(words) && /\bNEXT\b/i.test(words) ? words : undefined;
+  },
 };
 
 /** Asks Development the three questions, once, and grades its answers against the mission's state. */
@@ -37,7 +41,7 @@ export async function checkContext(
   const [key] = keys;
   const briefs = [
     {
-      key: `criteria:${currentCriteria(mission)[0]?.id}:${key.next}:${mission.review.history.length}`,
+      key: `criteria:${currentCriteria(mission)[0]?.id}:${key.next}`,
       text: () => criteriaBrief(mission),
       isWhole: true,
     },

@@ -7,12 +7,12 @@ import { SLICE_OUTCOMES } from '../../../core/slices';
 import type { PendingMessage } from '../../../engine/agent/agent';
 import { bullets, section, sections, share } from '../../../engine/prompt-text';
 import { showEvidence } from '../../../engine/tools/show-evidence';
-import { excerpt, oneLine, someOf } from '../../../lib/text';
+import { oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { fittingNotes } from '../../notes/model/fitting';
 import type { NoteKind } from '../../notes/schema/events';
-import { notesOf } from '../../notes/schema/state';
+import { type Note, notesOf } from '../../notes/schema/state';
 import { upcomingFeature } from '../model/answer-key';
-import { unsolvedError } from '../model/unsolved';
+import { lastFailure, type LastFailure } from '../model/unsolved';
 
 export type OutputOf = (evidence: string) => string;
 
@@ -30,7 +30,7 @@ const LABELS: Record<NoteKind, string> = {
  */
 export function recap(mission: Mission, outputOf: OutputOf): PendingMessage[] {
   const history = (): string => {
-    const summary = excerpt(mission.context.summary ?? '', Math.min(share(mission, 0.03), 3000), () => '[Cut here.]');
+    const summary = wholeSentences(mission.context.summary ?? '', Math.min(share(mission, 0.03), 3000));
     const unanswered = openDoubts(mission).filter(({ state, answer }) => state === 'sent' && answer === undefined);
     return sections(
       earlierWork(mission),
@@ -43,28 +43,29 @@ export function recap(mission: Mission, outputOf: OutputOf): PendingMessage[] {
       ? section(`Already done on ${open.feature}, from the runner's records`, workSoFar(mission, open, outputOf))
       : '';
   return [
-    { key: 'notes', text: () => missionNotes(mission), isWhole: true },
+    // The owner's own notes have just been given as their messages.
+    { key: 'notes', text: () => missionNotes(mission, ({ relay }) => !relay), isWhole: true },
     { key: 'earlier', text: history },
     { key: 'so far', text: () => present(openSlice(mission)) },
   ];
 }
 
-export function missionNotes(mission: Mission): string {
+export function missionNotes(mission: Mission, isWanted: (note: Note) => boolean = () => true): string {
   const { shown, left } = fittingNotes(mission);
   const more =
     left > 0 &&
     `${left} older notes are in ${missionFile(mission.id, 'NOTES.md')}. Read it before you research anything.`;
   return section(
     'Notes from this mission so far',
-    sections(bullets(shown.map(({ kind, text }) => `${LABELS[kind]}: ${text}`)), more),
+    sections(bullets(shown.filter(isWanted).map(({ kind, text }) => `${LABELS[kind]}: ${text}`)), more),
   );
 }
 
-/** Lists the remaining features, the current one first, and then the latest to-dos from the notes. */
-export function todoList(mission: Mission): string {
+/** Lists the remaining features, the current one first, and with `withNoted` the latest to-dos from the notes. */
+export function todoList(mission: Mission, withNoted: boolean): string {
   const first = upcomingFeature(mission);
   const later = mission.features.filter((each) => each !== first && isWaiting(mission, each)).map(({ id }) => id);
-  const noted = notesOf(mission, 'todo').slice(-5);
+  const noted = withNoted ? notesOf(mission, 'todo').slice(-5) : [];
   return bullets([
     first ? `${openSlice(mission) ? 'Under way' : 'Next'}: ${first.id}` : 'No feature is left.',
     ...(later.length > 0 ? [`Later, and not part of it: ${someOf(later, 10)}`] : []),
@@ -74,18 +75,22 @@ export function todoList(mission: Mission): string {
 
 export function workSoFar(mission: Mission, slice: Slice, outputOf: OutputOf): string {
   const { touched, commands, refusals } = slice;
-  const error = unsolvedError(slice);
+  const failure = lastFailure(mission, slice);
   const refused = refusals
     .at(-1)
     ?.failures.map(({ subject, text, evidence }) => `${subject}: ${text} ${evidence.join(' ')}`.trim());
-  const shown = error ?? mission.evidence.get(refusals.at(-1)?.failures.flatMap(({ evidence }) => evidence)[0] ?? '');
   return sections(
     touched.size > 0 && `Files changed: ${someOf([...touched], 40)}`,
     bullets(commands.slice(-5).map((each) => `${each.id}: ${oneLine(each.command, 120)} ${describeEnding(each)}`)),
     refused && `The last handoff was refused.\n${someOf(refused, 5, '\n')}`,
-    shown &&
-      `Still unsolved:\n$ ${oneLine(shown.command, 300)}\n${showEvidence(shown, outputOf(shown.id), Math.min(share(mission, 0.06), 6000))}`,
+    failure && describeLastFailure(mission, failure, outputOf),
   );
+}
+
+function describeLastFailure(mission: Mission, { run, isCurrent }: LastFailure, outputOf: OutputOf): string {
+  const label = isCurrent ? 'Still unsolved' : 'An earlier failure, which later work may have solved';
+  const room = Math.min(share(mission, 0.06), isCurrent ? 6000 : 1500);
+  return `${label}:\n$ ${oneLine(run.command, 300)}\n${showEvidence(run, outputOf(run.id), room)}`;
 }
 
 /** Describes the finished slices, and the commands that already failed before the mission began. */
@@ -97,7 +102,10 @@ function earlierWork(mission: Mission): string {
         handoff.changes.map(({ path }) => path),
         6,
       ) || 'nothing';
-    return [`${id} ${feature}, ${outcome}. Changed: ${changed}. Said: ${oneLine(handoff.summary, 200)}`];
+    // The summary of a slice that the owner sent back describes the very thing that later slices must not copy.
+    const isSentBack = mission.review.history.some(({ slice, ruling }) => slice === id && ruling === 'revise');
+    const said = isSentBack ? 'The owner asked for changes.' : `Said: ${oneLine(wholeSentences(handoff.summary, 250))}`;
+    return [`${id} ${feature}, ${outcome}. Changed: ${changed}. ${said}`];
   });
   const failing = [...(mission.validation.baseline?.failing ?? [])].map(([name, { id }]) => `${name} (${id})`);
   const room = Math.min(Math.max(3, Math.floor(share(mission, 0.04) / 300)), 20);

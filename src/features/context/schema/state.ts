@@ -14,6 +14,8 @@ export interface ContextState {
   wasRejected: boolean;
   /** The model's latest summary of its progress and next step. */
   summary?: string;
+  /** The ids of the evidence that has been recorded since a file tool last changed a file. */
+  sinceEdit: Set<string>;
   /** The context check that is due or under way. */
   check?: ContextCheck;
   results: ContextCheckResult[];
@@ -41,7 +43,7 @@ export interface ContextCheckResult {
 }
 
 export function initialContextState(): ContextState {
-  return { hasWorked: false, wasRejected: false, results: [] };
+  return { hasWorked: false, wasRejected: false, sinceEdit: new Set(), results: [] };
 }
 
 export function hasWrongAnswer(answers: Answers): boolean {

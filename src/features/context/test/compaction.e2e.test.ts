@@ -14,6 +14,7 @@ import {
   write,
 } from '../../../../test/support/missions';
 import { asEditor } from '../../../../test/support/owner';
+import { writeFiles } from '../../../../test/support/scratch';
 
 const NAMES = ['alpha', 'beta', 'gamma', 'delta'];
 const TITLES = [
@@ -89,6 +90,43 @@ describe('compaction (scripted model)', () => {
     assert.match(
       (await mission.cli('context')).stdout,
       /\d → [\d,]+ tokens[^]*\*\*wrong\*\*: What is noted[^]*30 seconds[^]*Expected: .*45 seconds/,
+    );
+  });
+
+  it("takes notes and summary in one reply, and rebuilds a context that says each thing once, the owner's edits too", async () => {
+    const note = (kind, text, more) => call('note', { kind, text, ...more }).calls;
+    const pitfall = 'Prices are in cents, never in dollars.';
+    const said = `${'Alpha is written in the usual way. '.repeat(9)}That is all.`;
+    const mission = await setUp({
+      plan: planOf(2),
+      files: { 'shared.txt': 'old\n' },
+      development: inTurn(
+        { calls: [...write('alpha.txt', 'mine\n').calls, ...note('pitfall', pitfall), ...handoff(said).calls] },
+        shell('test -f beta.txt'),
+        write('beta.txt', ''),
+        () => {
+          writeFiles(mission.root, { 'alpha.txt': 'mine\nby hand\n', 'shared.txt': 'by hand\n' });
+          return write('shared.txt', 'refused\n');
+        },
+        async () => (assertExit(await mission.cli('compact', '--now'), 0), call('read', { path: 'beta.txt' })),
+        handoff(),
+      ),
+      consolidate: inTurn(
+        { text: 'Let me note these first.', calls: note('fact', FACT) },
+        { text: 'This call fails.', calls: note('todo', 'No such thing.', { done: true }) },
+        { text: 'Beta is written.', calls: [...note('todo', 'Paint the shed.'), ...note('pitfall', pitfall)] },
+      ),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    assert.equal(mission.requestsOf('consolidate').length, 3);
+    const rebuilt = allText(mission.requestsOf('development').at(-1));
+    assert.equal(rebuilt.match(/Paint the shed/g).length, 1);
+    assert.match(rebuilt, /Said: Alpha.*usual way\.\n[^]*It is not checked\nBeta is written\.\n/);
+    assert.match(rebuilt, /An earlier failure, which later work may have solved:\n\$ test -f beta/);
+    assert.match(rebuilt, /keep them\n- alpha\.txt: by hand\n\nRead these before you write them: shared\.txt/);
+    assert.deepEqual(
+      (await eventsIn(mission.root, 'pitfall_filed')).map(({ count }) => count),
+      [1, 1],
     );
   });
 

@@ -6,6 +6,7 @@ import { outputOf } from '../../../platform/store/evidence-files';
 import { recap } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { fencedFiles } from '../../scope/run/edits/fenced-files';
+import { ownersEditsMessage } from '../../scope/run/edits/owners-edits-message';
 import { shellContext } from '../../scope/run/shell/agent-command';
 import { delegateContext } from '../../supervision/run/delegates';
 import { handoffContext } from './handoff';
@@ -29,7 +30,7 @@ export function talkToDevelopment(context: StepContext, request: TurnRequest, si
       spec: DEVELOPMENT,
       topic: DEVELOPMENT_TOPIC,
       context: toolContext,
-      briefs: [...opening, ...request.briefs],
+      briefs: [...opening, ownersEditsMessage(session), ...request.briefs],
     },
     signal,
   );

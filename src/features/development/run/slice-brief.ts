@@ -1,16 +1,15 @@
-import { patternOf } from '../../../core/calibration';
 import { ownAssertions } from '../../../core/checks';
 import type { Failure, RaisedFinding } from '../../../core/evidence';
 import { describeFinding } from '../../../core/findings';
-import type { Mission } from '../../../core/mission';
+import { activeSlices, type Mission } from '../../../core/mission';
 import { type Feature, filesOf } from '../../../core/plan';
 import { isWaiting } from '../../../core/queue';
 import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/prompt-text';
 import { showEvidence } from '../../../engine/tools/show-evidence';
-import { excerpt, oneLine, someOf } from '../../../lib/text';
+import { oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { type OutputOf, todoList } from '../../context/run/recap';
 import { termsOf } from '../../planning/model/files/terms';
-import { remarksOf, type Review } from '../../review/schema/review';
+import { featuresBehind } from './features-behind';
 
 const ADVICE: Partial<Record<Failure['kind'], string>> = {
   weakened:
@@ -38,6 +37,7 @@ const WORDINGS = [
 /** Builds Development's assignment. The goal and the to-do list come last, where a model pays most attention. */
 export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputOf, ending?: string): string {
   const failures = mission.fixes.get(feature.id);
+  const review = mission.review.revisions.get(feature.id);
   // In a mission's only slice, the goal was given just above, and there is no other feature to mention.
   const isOnly = mission.features.length === 1 && mission.slices.length === 1 && mission.context.results.length === 0;
   const { truth, close } = WORDINGS[(mission.slices.length - 1) % WORDINGS.length] ?? WORDINGS[0];
@@ -47,13 +47,18 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
     section('Expected behaviour', bullets(feature.expectedBehavior)),
     section('How to verify it', bullets(feature.verificationSteps)),
     section('What failed', failures && describeFailures(mission, failures, outputOf)),
-    section('The work that this completes', failures && bullets(unfinishedWork(mission, failures))),
-    section("The owner's comments", describeReview(mission.review.revisions.get(feature.id))),
+    section(
+      'The work that this corrects',
+      bullets(featuresBehind(mission, feature).map((each) => describeWork(mission, each))),
+    ),
+    review && `What to change is in the owner's review of ${review.slice}, above.`,
     section(truth, bullets(ownAssertions(mission, feature).map(describeAssertion))),
-    section('The pattern that the owner approved: follow it', describePattern(mission)),
     section('Files', isOnly ? describeScope(mission) : describeFiles(mission, feature)),
     section('Existing tests that you may change', termsOf(mission.plan).testsMayChange.join(', ')),
-    section('Where this stands', !isOnly && `The goal: ${oneLine(mission.plan.goal.title, 300)}\n${todoList(mission)}`),
+    section(
+      'Where this stands',
+      !isOnly && `The goal: ${oneLine(mission.plan.goal.title, 300)}\n${todoList(mission, mission.context.hasWorked)}`,
+    ),
     ending ?? close,
   );
 }
@@ -69,25 +74,15 @@ function describeFiles(mission: Mission, feature: Feature): string {
   return [bullets(named), describeScope(mission)].filter(Boolean).join('\n');
 }
 
-/** Describes the features behind the failed assertions, which a fix's new conversation has never seen. */
-function unfinishedWork({ plan }: Mission, failures: Failure[]): string[] {
-  const failed = new Set(failures.map(({ subject }) => subject));
-  const behind = plan.features.filter(({ fulfills }) => fulfills.some((id) => failed.has(id)));
-  return behind.slice(0, 10).map(({ description }) => oneLine(description, 600));
-}
-
-function describeReview(review: Review | undefined): string | undefined {
-  return review && sections(bullets(remarksOf(review)), describeEdits(review.edits));
-}
-
-function describePattern(mission: Mission): string | undefined {
-  const pattern = patternOf(mission);
-  const edits = excerpt(pattern?.edits ?? '', Math.min(share(mission, 0.05), 6000), () => '[Cut here.]');
-  return pattern && sections(bullets(pattern.points), describeEdits(edits));
-}
-
-function describeEdits(patch: string): string {
-  return patch && `The owner made these edits by hand. Keep them, and do likewise:\n${patch}`;
+/** Describes a feature that was handed off, for a conversation that may never have seen it. */
+function describeWork(mission: Mission, { id, description, expectedBehavior }: Feature): string {
+  const slices = activeSlices(mission).filter(({ feature }) => feature === id);
+  const paths = [...new Set(slices.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))];
+  return [
+    `${id}: ${wholeSentences(description, 1200)}`,
+    ...expectedBehavior.slice(0, 8).map((each) => wholeSentences(each, 300)),
+    ...(paths.length > 0 ? [`It changed: ${someOf(paths, 10)}`] : []),
+  ].join('\n');
 }
 
 /** Describes failures for Development, with the command output of as many as there is room for. */

@@ -18,6 +18,9 @@ export function applyNotes(mission: Mission, event: Event): void {
     case 'note_ticked':
       drop(mission, ({ kind, text }) => kind === 'todo' && text === event.text);
       break;
+    case 'note_dropped':
+      drop(mission, ({ kind, text, relay }) => kind === event.kind && text === event.text && !relay);
+      break;
     case 'note_added': {
       const { kind, text } = event;
       if (kind) mission.notes.entries.push({ at, role: 'master', kind, text, relay: seq });

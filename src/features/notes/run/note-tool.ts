@@ -5,7 +5,7 @@ import { oneLine, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { findNote, repeats } from '../model/sameness';
 import { NoteKind } from '../schema/events';
-import { type Note, notesOf } from '../schema/state';
+import { type Note, NOTE_NAMES, notesOf } from '../schema/state';
 
 export const note = toolFor<ToolContext>()({
   name: 'note',
@@ -17,17 +17,24 @@ export const note = toolFor<ToolContext>()({
     text: z.string().trim().min(1).max(4000),
     done: z.boolean().optional().describe('Ticks off the to-do with this text.'),
     replaces: z.string().trim().optional().describe('Words of the earlier note that this corrects.'),
+    drop: z.boolean().optional().describe('Removes the note with this text, which is wrong.'),
   }),
   subject: ({ kind }) => kind,
-  run({ kind, text, done, replaces }, context) {
+  run({ kind, text, done, replaces, drop }, context) {
     const { mission, role } = context;
     const known = notesOf(mission, kind);
     if (done && kind === 'todo') {
-      context.record({ type: 'note_ticked', role, text: (findNote(known, text) ?? refuseTick(known)).text });
+      context.record({ type: 'note_ticked', role, text: (findNote(known, text) ?? refuseUnknown(kind, known)).text });
       return 'Ticked off.';
     }
-    const wrong = replaces ? findNote(known, replaces) : undefined;
+    const words = replaces || (drop && text);
+    const wrong = words ? findNote(known, words) : undefined;
     if (wrong?.relay) throw new UserError('The owner wrote that note, so it stays. Note what you found beside it.');
+    if (drop) {
+      const dropped = (wrong ?? refuseUnknown(kind, known)).text;
+      context.record({ type: 'note_dropped', role, kind, text: dropped });
+      return `Dropped: ${oneLine(dropped, 200)}`;
+    }
     // A repeated pitfall is recorded again, because its occurrences are counted.
     if (!wrong && kind !== 'pitfall') {
       if (known.some((each) => repeats(each.text, text))) return 'Already noted.';
@@ -41,7 +48,9 @@ export const note = toolFor<ToolContext>()({
   },
 });
 
-function refuseTick(open: Note[]): never {
+function refuseUnknown(kind: NoteKind, open: Note[]): never {
   const texts = open.map(({ text }) => oneLine(text, 120));
-  throw new UserError(`No single to-do has these words. The open ones: ${someOf(texts, 10, ' | ') || 'none'}.`);
+  throw new UserError(
+    `No single ${NOTE_NAMES[kind]} has these words. The present ones: ${someOf(texts, 10, ' | ') || 'none'}.`,
+  );
 }

@@ -12,6 +12,7 @@ export const NOTE_EVENTS = [
   /** `replaces` is the text of an earlier note, which this one removes. */
   event('note_recorded', { role: Role, kind: NoteKind, text, replaces: text.optional() }),
   event('note_ticked', { role: Role, text }),
+  event('note_dropped', { role: Role, kind: NoteKind, text }),
   /** A person added to NOTES.md, or deleted or ticked off ("struck") an entry. With no `kind`, it is a message. */
   event('note_added', { kind: NoteKind.optional(), text }),
   event('note_struck', { kind: NoteKind.optional(), text, isDone: z.boolean() }),

@@ -106,8 +106,12 @@ describe('notes that repeat each other', () => {
     say('fact', 'The port is 80.');
     say('fact', 'The port is 81.', { replaces: 'port is 80' });
     assert.throws(() => say('fact', 'Refunds run at night.', { replaces: 'Refunds' }), /The owner wrote/);
+    say('fact', 'The cache is never cleared.');
+    assert.equal(say('fact', 'cache is never', { drop: true }), 'Dropped: The cache is never cleared.');
+    assert.throws(() => say('fact', 'cache is never', { drop: true }), /No single fact/);
+    assert.throws(() => say('fact', 'Refunds are manual.', { drop: true }), /The owner wrote/);
     say('todo', 'Rename the price column.');
-    assert.throws(() => say('todo', 'Paint it.', { done: true }), /The open ones: Rename/);
+    assert.throws(() => say('todo', 'Paint it.', { done: true }), /The present ones: Rename/);
     say('todo', 'Renamed the price column', { done: true });
     context.record({ type: 'note_struck', kind: 'fact', text: 'Refunds are manual.', isDone: false });
     assert.match(say('fact', 'Refunds are manual.'), /the owner has deleted/);

@@ -14,6 +14,8 @@ export function describeNoteEvent(event: Event, t: Translate): EventLine | undef
     }
     case 'note_ticked':
       return line(ROLE_NAMES[event.role], t('Ticked off: {0}', event.text));
+    case 'note_dropped':
+      return line(ROLE_NAMES[event.role], t('Dropped a {0}: {1}', t(NOTE_NAMES[event.kind]), event.text));
     case 'note_added':
       return line(
         'Owner',

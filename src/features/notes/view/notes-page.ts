@@ -1,7 +1,9 @@
-import { patternOf } from '../../../core/calibration';
+import { newEditsOf, patternOf } from '../../../core/calibration';
 import { activeSlices, featuresOf, type Mission } from '../../../core/mission';
 import { assertionStatus } from '../../../core/status';
+import { oneLine } from '../../../lib/text';
 import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
+import { remarksOf } from '../../review/schema/review';
 import { scopeList } from '../../scope/view';
 import type { NoteKind } from '../schema/events';
 import { notesOf } from '../schema/state';
@@ -37,16 +39,11 @@ export function notesPage(mission: Mission): string {
       ({ id, feature, handoff }) => `${id} ${feature} (${handoff.outcome}): ${handoff.summary}`,
     ),
   ].map((text) => inline(text, 200));
-  const pattern = patternOf(mission);
   return page(
     `Notes: ${inline(plan.goal.title)}`,
     section('Done criteria', list(criteria) || WORDING.noContract),
     section('Scope', scopeList(mission)),
-    section(
-      'Pattern',
-      list((pattern?.points ?? []).map((point) => inline(point))),
-      pattern?.edits && `${WORDING.edits}\n\n${diffBlock(pattern.edits)}`,
-    ),
+    patternSection(mission),
     section('Facts', list(noted('fact')) || WORDING.none),
     section('To do', list(todo) || WORDING.nothing),
     section('Decisions', list(noted('decision')) || WORDING.none),
@@ -54,6 +51,23 @@ export function notesPage(mission: Mission): string {
     section('Finished slices', finished.length > 0 && WORDING.slices, list(finished)),
     // This section comes last, so that text appended to the file becomes a message.
     section('From the owner', WORDING.invitation, list(ownerInstructions(mission))),
+  );
+}
+
+function patternSection(mission: Mission): string {
+  const { history } = mission.review;
+  // The reasons for a rejection are listed with the owner's other rulings.
+  const remarks = history.filter(({ ruling }) => ruling !== 'reject').flatMap(remarksOf);
+  const example = patternOf(mission)?.description;
+  const points = [
+    ...(example ? [example] : []),
+    ...remarks.slice(-20).map((each) => `The owner said: ${oneLine(each, 600)}`),
+  ];
+  const edits = history.map((review) => newEditsOf(mission, review)).join('');
+  return section(
+    'Pattern',
+    list(points.map((point) => inline(point))),
+    edits && `${WORDING.edits}\n\n${diffBlock(edits)}`,
   );
 }
 

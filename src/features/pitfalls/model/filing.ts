@@ -25,7 +25,7 @@ export interface PageEntry {
 /** Adds a pitfall or counts a repeat, and returns the pitfall's id. Filing the same sighting again changes nothing. */
 export function filePitfall(
   { ledger, record }: OpenLedger,
-  { entry, sighting, check, repeats = '' }: Occurrence,
+  { entry, sighting, check, repeats = '', isRetold = false }: Occurrence,
 ): string {
   const filed = ledger.filed.get(sightingKey(sighting));
   if (filed) return filed;
@@ -34,7 +34,7 @@ export function filePitfall(
   // Development's note (source `N…`) and Master's lesson (`L…`) about the same slice describe one mistake.
   const isAlreadyCounted = known?.sightings.some(
     ({ mission, slice, source }) =>
-      mission === sighting.mission && slice === sighting.slice && source[0] !== sighting.source[0],
+      mission === sighting.mission && (isRetold || (slice === sighting.slice && source[0] !== sighting.source[0])),
   );
   const count = (known?.count ?? 0) + (isAlreadyCounted ? 0 : 1);
   record({ type: 'pitfall_met', id, entry: known ? merged(known, entry) : entry, count, sighting, check });

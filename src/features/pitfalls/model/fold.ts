@@ -1,6 +1,7 @@
 import type { Event, EventOf } from '../../../core/events';
 import { type Mission, openConversation, openSlice } from '../../../core/mission';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
+import { repeats } from '../../notes/model/sameness';
 import { entryOf } from '../schema/pitfall';
 import { addLesson, lessonOfSlice, lessonOfValidation } from './lessons';
 
@@ -33,8 +34,12 @@ export function applyPitfalls(mission: Mission, event: Event): void {
       const last = mission.pitfalls.lastCaution;
       mission.pitfalls.lastCaution = { text: event.text, mayBeReplayed: false };
       if (last?.mayBeReplayed && last.text === event.text) return;
-      const sighting = { mission: mission.id, source: `N${event.seq}`, slice: openSlice(mission)?.id, evidence: [] };
-      return void mission.pitfalls.unfiled.set(sighting.source, { entry: entryOf({ caution: event.text }), sighting });
+      const isCompacting = event.role === 'development' && mission.context.compaction !== undefined;
+      const slice = isCompacting ? mission.slices.at(-1) : openSlice(mission);
+      const sighting = { mission: mission.id, source: `N${event.seq}`, slice: slice?.id, evidence: [] };
+      const isRetold = isCompacting || (event.replaces !== undefined && !repeats(event.text, event.replaces));
+      const entry = entryOf({ caution: event.text });
+      return void mission.pitfalls.unfiled.set(sighting.source, { entry, sighting, isRetold });
     }
     case 'lesson_learnt':
     case 'lesson_skipped':

@@ -1,10 +1,11 @@
 import { assertDefined, sliceById } from '../../../core/mission';
+import { share } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { messageOf } from '../../../lib/user-error';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { consult } from '../../supervision/run/consult';
-import { missionChanges, workOf } from '../../validation/run/work';
+import { diffForReview, missionChanges } from '../../validation/run/work';
 import type { Lesson } from '../schema/state';
 import { dropExample, keepExample } from './example';
 import { relevantPitfalls } from './known-pitfalls';
@@ -45,8 +46,10 @@ async function briefOf(session: Session, lesson: Lesson): Promise<string> {
   const { mission, store } = session;
   const { slice, runs, trees } = lesson;
   const { before, handoff, touched } = sliceById(mission, slice);
-  const diffOf = async (from: string, to: string): Promise<string> =>
-    (await workOf(session, from, to, await missionChanges(session, to, from))).diff;
+  const diffOf = async (from: string, to: string): Promise<string> => {
+    const paths = (await missionChanges(session, to, from)).map(({ path }) => path);
+    return diffForReview(session, { from, to, paths }, share(mission, 0.25));
+  };
   const ofSlice = (): Promise<string> => diffOf(before, assertDefined(handoff, 'handoff').after);
   const diff = await (trees ? diffOf(trees.mistake, trees.fix).catch(ofSlice) : ofSlice());
   const output = runs[0] ? outputOf(store, runs[0].id) : '';

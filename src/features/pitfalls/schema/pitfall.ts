@@ -62,6 +62,8 @@ export interface Occurrence {
   sighting: Sighting;
   check?: Check;
   repeats?: string;
+  /** True for a note that sums up or corrects what happened earlier. It is no repeat within its own mission. */
+  isRetold?: boolean;
 }
 
 export function entryOf(parts: Partial<Entry>): Entry {

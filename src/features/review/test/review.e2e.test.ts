@@ -5,9 +5,12 @@ import { eventsIn, readIn, statusIn } from '../../../../test/support/cli';
 import {
   allText,
   assertExit,
+  call,
   handoff,
   inTurn,
+  lastEvidence,
   lastText,
+  ONE_FILE,
   setUp,
   shell,
   TWO_FILES,
@@ -49,7 +52,14 @@ describe('calibration (scripted model)', () => {
   });
 
   it("sends comments with file and line, shows what changed since, and makes a pattern of the owner's corrections", async () => {
-    const mission = await untilReview([...first, shell('sed -i s/two/2/ a.txt'), handoff('Used a digit.'), ...second]);
+    const heredoc = shell('cat > a.txt <<EOF\none\ntwo\nthree\nEOF');
+    const mission = await untilReview([
+      heredoc,
+      first[1],
+      shell('sed -i s/two/2/ a.txt'),
+      handoff('Used a digit.'),
+      ...second,
+    ]);
     writeFiles(mission.root, { 'a.txt': 'one\ntwo\nthree\n# by hand\n' });
     assert.match((await mission.cli('comment', 'x', '--at', 'a.txt:99')).stderr, /a.txt has no line 99/);
     assert.match((await mission.cli('comment', 'x', '--at', 'a.txt')).stderr, /--at takes a file and a line/);
@@ -61,11 +71,61 @@ describe('calibration (scripted model)', () => {
     assert.deepEqual(changed, ['-two', '+2']);
     assert.match((await mission.cli('diff', '--whole')).stdout, /^\+one\n\+2\n/m);
     assertExit(await mission.cli('approve'), 0);
-    assertExit(await mission.cli('resume'), 0);
-    for (const text of [briefOf(mission, 'b'), mission.page('NOTES.md')]) {
-      assert.match(text, /[Pp]attern[^]*Wrote a line by line[^]*Use digits[^]*\+# by hand/);
+    assertExit(await mission.cli('resume', '--compact-tokens', '0'), 0);
+    const example = /The approved example is S1 \(a\) as revised in S2, in a\.txt\./;
+    assert.match(mission.page('NOTES.md'), new RegExp(`${example.source}[^]*Use digits[^]*\\+# by hand`));
+    const [rebuilt, reviews] = [mission.requestsOf('development').at(-1), mission.requestsOf('acceptance')];
+    for (const request of [mission.requestsOf('consolidate')[0], rebuilt, ...reviews]) {
+      const told = request.messages.flatMap(({ role, text }) => (role === 'user' ? text : [])).join('\n');
+      assert.deepEqual([told.match(/Use digits/g).length, told.match(/approved example/g).length], [1, 1]);
+      assert.match(told, example);
     }
-    assert.match(allText(mission.requestsOf('acceptance')[0]), /Use digits/);
+    assert.match(allText(rebuilt), /approved example[^]*\+one\n\+2\n\+three/);
+    assert.doesNotMatch(allText(rebuilt), /Wrote a line by line|<<EOF|\+two/);
+    for (const request of reviews) assert.match(allText(request), /goes against a correction[^\n]*give a finding/);
+    const { parameters } = mission.requestsOf('inspection')[0].body.tools.at(-1).function;
+    assert.match(JSON.stringify(parameters), /findings/);
+    assert.doesNotMatch(JSON.stringify(parameters), /evidence|assertions/);
+  });
+
+  it('does not stop a mission of one feature, and shows a fix and its second review only what they need', async () => {
+    const lock = Array.from({ length: 3000 }, (_, n) => `"package-${n}": "1.0.${n}"\n`).join('');
+    const files = {
+      'README.md': 'Docs.\n',
+      'a.test.js': '// A test.\n',
+      'package-lock.json': lock,
+      'z.js': 'let bug;\n',
+    };
+    const finding = (request) => ({ kind: 'defect', path: 'z.js', text: 'A bug.', evidence: [lastEvidence(request)] });
+    const mission = await setUp({
+      plan: ONE_FILE,
+      development: inTurn(
+        { calls: Object.entries({ ...files, 'out.txt': 'ok\n' }).flatMap((file) => write(...file).calls) },
+        handoff(),
+        write('z.js', 'let fixed;\n'),
+        handoff(),
+      ),
+      acceptance: inTurn(
+        shell('grep bug z.js'),
+        (request) => call('verdict', { findings: [finding(request)] }),
+        call('verdict', {}),
+      ),
+    });
+    assertExit(await mission.run(), 3);
+    assertExit(await mission.cli('approve'), 0);
+    assertExit(await mission.cli('resume'), 0);
+    assert.deepEqual(mission.requestsOf('inspection'), []);
+    const [first, , again] = mission.requestsOf('acceptance').map(allText);
+    assert.deepEqual(first.match(/(?<=^### ).*/gm), ['z.js', 'a.test.js', 'README.md', 'out.txt']);
+    assert.deepEqual(first.match(/.*package-.*/g), ['added package-lock.json (generated, so not in the diff)']);
+    assert.match(
+      again,
+      /Changed since the last review.*\n### z\.js\n.*\n-let bug;\n\+let fixed;\n+## The whole diff, for context/,
+    );
+    assert.match(
+      briefOf(mission, 'fix-1'),
+      /The work that this corrects\n- file: Write out\.txt\.\n {2}It changed: .*z\.js/,
+    );
   });
 
   it('rewinds a rejected slice, has it done again with the reason, and asks again', async () => {

@@ -1,6 +1,7 @@
 import { ownAssertions } from '../../../core/checks';
 import { describeFailure } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
+import { isToolOutput } from '../../../core/generated-paths';
 import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
@@ -8,7 +9,6 @@ import type { FileChange } from '../../../core/snapshot';
 import { bullets, describeAssertion, section, sections } from '../../../engine/prompt-text';
 import { oneLine, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
-import { remarksOf } from '../../review/schema/review';
 import { assertionsToJudge } from '../model/checks';
 import { isTestPath } from '../model/guards/weakening';
 import { requiredEvidence } from '../model/verdict';
@@ -18,6 +18,8 @@ import type { Validation } from '../schema/state';
 export interface Work {
   changes: FileChange[];
   diff: string;
+  /** The diff since the milestone's last review, if it has had one. */
+  sinceReview?: string;
   /** Lines of the diff that the owner wrote, in files that the mission changed too. */
   ownersLines?: string[];
 }
@@ -36,7 +38,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     .map(({ path }) => path);
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
-    section('What the developer was asked to do', bullets(features.map((each) => describeFeature(mission, each)))),
+    section('What the developer was asked to do', bullets(features.map(describeFeature))),
     stillToCome(mission),
     section('Already run by the runner', bullets(trials.map(describeCheckResult))),
     section(
@@ -79,7 +81,7 @@ export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Wo
   const feature = featureById(mission, slice.feature);
   return sections(
     `# Review of slice ${slice.id}`,
-    section('What the developer was asked to do', describeFeature(mission, feature)),
+    section('What the developer was asked to do', describeFeature(feature)),
     section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
     stillToCome(mission),
     describeWork(mission, work),
@@ -87,9 +89,8 @@ export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Wo
   );
 }
 
-function describeFeature({ review: { revisions } }: Mission, { id, description, expectedBehavior }: Feature): string {
-  const review = revisions.get(id);
-  return [`${id}: ${description}`, ...expectedBehavior, ...(review ? remarksOf(review) : [])].join('\n');
+function describeFeature({ id, description, expectedBehavior }: Feature): string {
+  return [`${id}: ${description}`, ...expectedBehavior].join('\n');
 }
 
 function describeClaim(assertion: Assertion): string {
@@ -105,12 +106,25 @@ function stillToCome(mission: Mission): string {
   );
 }
 
-function describeWork({ development: { ignored } }: Mission, { changes, diff, ownersLines = [] }: Work): string {
-  const files = changes.map(({ kind, path }) => `${kind} ${path}`);
+function describeWork(
+  { development: { ignored } }: Mission,
+  { changes, diff, sinceReview, ownersLines = [] }: Work,
+): string {
+  const files = changes.map(
+    ({ kind, path }) => `${kind} ${path}${isToolOutput(path) ? ' (generated, so not in the diff)' : ''}`,
+  );
+  const isAgain = sinceReview !== undefined;
   return sections(
     section('Files changed', someOf(files, 200, '\n') || 'None.'),
     section('Written too, but ignored by git and so not in the diff', someOf([...ignored], 50, '\n')),
-    section('Diff', withPlainHeadings(diff)),
+    section(
+      'Changed since the last review: look hardest at this',
+      isAgain && (withPlainHeadings(sinceReview) || 'No source file.'),
+    ),
+    section(
+      isAgain ? 'The whole diff, for context. The rest of it was reviewed before' : 'Diff',
+      withPlainHeadings(diff),
+    ),
     section('In that diff, but written by the owner meanwhile and not under review', someOf(ownersLines, 40, '\n')),
   );
 }
