@@ -88,7 +88,7 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 
 # timeouts:
 #   commandSeconds: ${DEFAULT_OPTIONS.commandSeconds} # an agent's command
-#   backgroundSeconds: ${DEFAULT_OPTIONS.backgroundSeconds} # after these, it goes on in the background
+#   backgroundSeconds: ${DEFAULT_OPTIONS.backgroundSeconds} # after these, one with no timeout of its own goes to the background
 #   checkSeconds: ${DEFAULT_OPTIONS.checkSeconds} # a check, or a command of services.yaml
 #   streamIdleSeconds: ${DEFAULT_OPTIONS.streamIdleSeconds} # silence in the middle of a model's reply
 #   firstByteSeconds: ${DEFAULT_OPTIONS.firstByteSeconds} # silence before it

@@ -42,7 +42,7 @@ export const Options = z.object({
   /** Between slices, a context is compacted once it exceeds this share of the window, or `compactTokens`. */
   compactShare: z.number().min(0).max(1),
   compactTokens: z.number().int().nonnegative(),
-  /** How long an agent's command runs before it goes to the background. */
+  /** How long an agent waits for a command to which it gave no timeout. The command then goes to the background. */
   backgroundSeconds: seconds,
   /** The working time between Master's checks for drift. 0 turns them off. */
   driftMinutes: z.number().nonnegative(),
@@ -83,7 +83,7 @@ export const DEFAULT_OPTIONS: Options = {
   contextWindow: 128_000,
   compactShare: 0.5,
   compactTokens: 80_000,
-  backgroundSeconds: 10,
+  backgroundSeconds: 120,
   driftMinutes: 30,
   workAhead: true,
   streamIdleSeconds: 60,

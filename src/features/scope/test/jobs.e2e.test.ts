@@ -90,6 +90,32 @@ describe('jobs (scripted model)', () => {
     assert.equal(stray.runs(), false);
   });
 
+  it('waits for a command with a timeout until the owner writes, and not for one in the background', async () => {
+    const [held, server] = [heldCommand(), sleeper()];
+    const mission = await setUp({
+      files: SOON,
+      plan: ONE_FILE,
+      development: inTurn(
+        shell('sleep 1; echo waited', { timeout: 60 }),
+        shell(held.command, { timeout: 600 }),
+        () => (held.release(), WAIT),
+        shell(server.command, { background: true }),
+        ...finish,
+      ),
+    });
+    const run = mission.run('--yes');
+    await held.begun();
+    await asEditor(mission.root, { type: 'say', text: 'Mind the gap.' });
+    assertExit(await run, 0);
+    const requests = mission.requestsOf('development');
+    const [, waited, , ended, started, ...more] = requests.map(lastText);
+    assert.match(waited, /exited with 0\.\nwaited/);
+    assert.match(allText(requests[2]), /in the background as job[^]*Mind the gap/);
+    assert.match(ended, /has ended/);
+    assert.match(started, /in the background as job/);
+    assert.deepEqual([more.length, server.runs()], [1, false]);
+  });
+
   for (const sandbox of ['required', 'off']) {
     it(`keeps what a command leaves running until it is stopped (sandbox ${sandbox})`, async () => {
       const [silent, noisy, late, endless] = [sleeper(), sleeper(), sleeper(), sleeper()];
@@ -100,7 +126,7 @@ describe('jobs (scripted model)', () => {
       };
       const started = (each) => `until grep -qsa ${each.command.slice(6)} /proc/$!/cmdline; do :; done`;
       const mission = await setUp({
-        files: { '.agent/config.yaml': 'timeouts: {backgroundSeconds: 1}\n' },
+        files: { '.agent/config.yaml': 'timeouts: {backgroundSeconds: 1, commandSeconds: 20}\n' },
         plan: ONE_FILE,
         development: inTurn(
           shell(`${silent.command} & ${started(silent)}; printf up`),
@@ -108,7 +134,7 @@ describe('jobs (scripted model)', () => {
           look((request) => call('stop', { job: `job ${lastJob(request).toLowerCase()}.` })),
           look(call('stop', { job: 99 })),
           shell(`${late.command} &`, { timeout: 1 }),
-          shell(endless.command, { timeout: 9 }),
+          shell(endless.command),
           async () => (
             await recorded(mission.root, 'children_ended', ({ ending }) => ending === 'deadline'),
             finish[0]
@@ -264,11 +290,7 @@ describe('jobs (scripted model)', () => {
       files: { '.env': `${secret}\n` },
       plan: ONE_FILE,
       windowTokens: 32_000,
-      development: inTurn(
-        shell(`seq 1 2700000; cat ${folder}/long`),
-        (request) => (/as job/.test(lastText(request)) ? WAIT : finish[0]),
-        ...finish,
-      ),
+      development: inTurn(shell(`seq 1 2700000; cat ${folder}/long`), ...finish),
     });
     assertExit(await mission.run('--yes', '--context-window', '32000'), 0);
     const numbers = Array.from({ length: 2_700_000 }, (_, index) => `${index + 1}\n`).join('');

@@ -37,7 +37,7 @@ export function admitCommand(
 /** Returns the function that runs an agent's shell commands, each after `admitCommand` and within the fence. */
 function agentCommands(context: StepContext, by: Role): ShellContext['runCommand'] {
   const { mission, workRoot: root } = context.session;
-  return async (command, timeoutSeconds, signal) => {
+  return async ({ command, timeoutSeconds, wait }, signal) => {
     const { options } = mission;
     admitCommand(context, by, command, mission.fence.permit);
     // A destructive command that the owner has explicitly allowed, such as `git stash`, runs outside the sandbox, since
@@ -47,7 +47,7 @@ function agentCommands(context: StepContext, by: Role): ShellContext['runCommand
       judgeCommand(command, options.allowCommands, root).kind === 'safe' &&
       judgeCommand(command, [], root).kind === 'destructive';
     const fenced = { by, command, timeoutSeconds, unconfined, keepsChildren: jobsOf(context.session).hasRoom };
-    return jobsOf(context.session).waitOrBackground(by, await startFenced(context, fenced, signal), signal);
+    return jobsOf(context.session).waitOrBackground(by, await startFenced(context, fenced, signal), wait, signal);
   };
 }
 

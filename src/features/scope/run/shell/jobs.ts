@@ -10,13 +10,17 @@ import { messageOf, UserError } from '../../../../lib/user-error';
 import { outputOf } from '../../../../platform/store/evidence-files';
 import { within } from '../../../../platform/workspace/timeout';
 import { jobIdIn, type JobReport, MAX_JOBS } from '../../schema/jobs/state';
-import type { ShellResult } from '../tools/shell';
+import type { ShellRequest, ShellResult } from '../tools/shell';
 import { nameOfJob, showReport } from '../tools/show-job';
 import { changeTrackerOf } from '../tracking/change-tracker';
 import type { RunningCommand } from './running-command';
 
 /** A handoff waits for a job only for this share of the job's timeout, since it may be a server that never ends. */
 const HANDOFF_WAIT_SHARE = 0.1;
+/** How long a background command is watched, so that one which fails at once costs no second model request. */
+const START_SECONDS = 2;
+/** A command that ends within this time is waited for even if the owner has written. */
+const QUICK_SECONDS = 10;
 /** How often the tree is scanned for changes while jobs run. */
 const SCAN_INTERVAL_MS = 5000;
 
@@ -24,8 +28,8 @@ interface Job {
   running: RunningCommand;
   /** The conversation that started the job. */
   conversation?: string;
-  /** Development has already been asked whether its handoff needs this job's result. */
-  wasAsked?: boolean;
+  /** The agent meant to wait for the result, and has not yet been asked whether its handoff needs it. */
+  isNeeded: boolean;
 }
 
 const jobsBySession = new WeakMap<Session, Jobs>();
@@ -42,7 +46,7 @@ export function jobMessages(session: Session, { conversation, hasShell }: TurnSt
 }
 
 /**
- * Manages the agents' background jobs. A job is a command that is still running after a few seconds, or the processes
+ * Manages the agents' background jobs. A job is a running command that its agent no longer waits for, or the processes
  * that a finished command left behind. Its agent carries on, and hears how it ended in a message. Jobs are stopped when
  * the slice ends or the mission halts.
  */
@@ -71,19 +75,29 @@ class Jobs {
   }
 
   /**
-   * Waits a few seconds for an agent's command, and turns whatever still runs then into a job. If there is no room for
-   * another job, waits until the command ends.
+   * Waits for an agent's command until `wait` is over or the owner writes, and turns whatever still runs then into a
+   * job. If there is no room for another job, waits until the command ends.
    */
-  async waitOrBackground(role: Role, running: RunningCommand, signal: AbortSignal): Promise<ShellResult> {
+  async waitOrBackground(
+    role: Role,
+    running: RunningCommand,
+    wait: ShellRequest['wait'],
+    signal: AbortSignal,
+  ): Promise<ShellResult> {
     const { session } = this;
     const { id, command } = running.tracked;
     if (role === 'acceptance') this.reviewing.push(running);
-    const seconds = running.fenced.keepsChildren ? session.mission.options.backgroundSeconds : Infinity;
-    const evidence = await within(seconds * 1000, running.result, signal);
+    const evidence = running.fenced.keepsChildren
+      ? await this.resultWithin(role, running, wait === 'background' ? START_SECONDS : wait, signal)
+      : await within(Infinity, running.result, signal);
     if (signal.aborted) await running.interrupt();
     signal.throwIfAborted();
     if (evidence && !evidence.leftRunning) return { evidence };
-    this.jobs.set(id, { running, conversation: this.listeners.get(role)?.conversation });
+    this.jobs.set(id, {
+      running,
+      conversation: this.listeners.get(role)?.conversation,
+      isNeeded: wait !== 'background',
+    });
     void running.ended
       .catch((error: unknown) => session.host.notice(`Job ${id} was given up: ${messageOf(error)}`))
       .finally(() => this.jobs.delete(id));
@@ -173,6 +187,21 @@ class Jobs {
     await this.stopAll();
   }
 
+  /** Returns undefined if the command outlasts `seconds`, or if it is slow and a message from the owner is waiting. */
+  private async resultWithin(
+    role: Role,
+    { result }: RunningCommand,
+    seconds: number,
+    signal: AbortSignal,
+  ): Promise<Evidence | undefined> {
+    const quick = Math.min(seconds, QUICK_SECONDS, this.session.mission.options.backgroundSeconds);
+    const early = await within(quick * 1000, result, signal);
+    if (early || this.hasOwnerWritten(role)) return early;
+    const written = new AbortController();
+    const unsubscribe = this.session.subscribe(() => this.hasOwnerWritten(role) && written.abort());
+    return within((seconds - quick) * 1000, result, AbortSignal.any([signal, written.signal])).finally(unsubscribe);
+  }
+
   private async scanPeriodically(): Promise<void> {
     while (this.jobs.size > 0) {
       await sleep(SCAN_INTERVAL_MS, undefined, { ref: false });
@@ -186,7 +215,7 @@ class Jobs {
 
   private async reasonToWait(signal: AbortSignal): Promise<string | undefined> {
     const role = 'development';
-    const needed = (): Job[] => this.awaited(role).filter(({ wasAsked }) => !wasAsked);
+    const needed = (): Job[] => this.awaited(role).filter(({ isNeeded }) => isNeeded);
     const failed = (): JobReport[] => this.undelivered(role).filter((report) => hasFailed(this.evidenceOf(report)));
     const deadlines = needed().map(({ running }) => running.fenced.timeoutSeconds);
     const isOver = (): boolean => needed().length === 0 || failed().length > 0 || this.hasOwnerWritten(role);
@@ -197,7 +226,7 @@ class Jobs {
       return `${notYet}, since you have not yet seen this.\n${this.deliver(reports, reports.length)}`;
     if (late.length === 0) return undefined;
     if (this.hasOwnerWritten(role)) return `${notYet}: the owner has written while it waited for your jobs.`;
-    for (const job of late) job.wasAsked = true;
+    for (const job of late) job.isNeeded = false;
     return (
       `${notYet}, since these still run: ${late.map(({ running }) => nameOfJob(running.tracked)).join(', ')}. ` +
       'If you need the result, reply with no tool call to wait for it. If not, hand off again, which stops them.'
