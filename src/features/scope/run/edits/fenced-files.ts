@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertDefined, type Mission, openSlice } from '../../../../core/mission';
+import { type Mission, openSlice } from '../../../../core/mission';
 import { outsideAgent } from '../../../../core/models/role-models';
 import type { PathAccess } from '../../../../core/scope';
 import type { Edit } from '../../../../core/snapshot';
@@ -10,11 +10,11 @@ import { UserError } from '../../../../lib/user-error';
 import { saveEvidence } from '../../../../platform/store/evidence-files';
 import type { TextChange } from '../../../../platform/workspace/workspace';
 import { isRefused, pathAccessIn } from '../../model/fence/policy';
-import { editsBetween } from '../snapshots/edits';
 import type { FileChanger } from '../tools/file-context';
 import { changeTrackerOf } from '../tracking/change-tracker';
-import { fencedSnapshot, nextPatchId, revertEdits, revertOutOfScope } from '../tracking/out-of-scope-changes';
+import { fencedSnapshot, nextPatchId, revertOutOfScope } from '../tracking/out-of-scope-changes';
 import { noteRead, refuseBlindWrite, showChange, unseenChange } from './others-edits';
+import { revertInScope } from './revert-in-scope';
 import { recordUnsavedWaits } from './unsaved-waits';
 
 const EXCEPTION =
@@ -64,21 +64,24 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       });
     },
 
-    async revertFile(written) {
+    async revertFile(written, all) {
       // The out-of-scope file may itself be a symbolic link, which `resolve` would follow.
       const path = mission.fence.outOfScope.has(written) ? written : await workspace.resolve(written);
       await untilSaved(session, path, signal);
-      const { others } = await tracker.runToolEdit(path, () =>
-        mission.fence.outOfScope.has(path) || !isWeakened(mission, path)
-          ? revertOutOfScope(session, [path], 'development')
-          : restoreTest(session, path),
+      const isTest = isWeakened(mission, path);
+      const isInScope = !mission.fence.outOfScope.has(path) && (isTest || pathAccessIn(mission)(path) === 'allowed');
+      const { others, keepsEarlier } = await tracker.runToolEdit(path, async () =>
+        isInScope
+          ? revertInScope(session, path, { all, isOrdered: isTest })
+          : { ...(await revertOutOfScope(session, [path], 'development')), keepsEarlier: false },
       );
       authorship.toolChanged(path);
       const [present] = await workspace.storeFiles([path]);
       session.record({ type: 'file_seen', path, version: present?.version });
+      const earlier = keepsEarlier ? ' The changes of earlier assignments stay, unless you give "all".' : '';
       return others[0]
-        ? `Your change to ${path} is taken back. ${await showChange(session, others[0])}`
-        : `${path} is as it was again.`;
+        ? `Your change to ${path} is taken back.${earlier} ${await showChange(session, others[0])}`
+        : `${path} is as it was again.${earlier}`;
     },
   };
 }
@@ -115,26 +118,6 @@ function isWeakened(mission: Mission, path: string): boolean {
   return (
     told.some(({ kind, subject }) => kind === 'weakened' && subject === path) && mission.development.touched.has(path)
   );
-}
-
-/**
- * Removes the mission's edits from a test file. No git command could do this, since both the baseline and the file may
- * hold the owner's uncommitted work.
- */
-async function restoreTest(session: Session, path: string): ReturnType<typeof revertEdits> {
-  const { mission, workspace } = session;
-  const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
-  const edits = mission.edits.unrecorded.has(path)
-    ? undefined
-    : mission.edits.byPath.get(path)?.filter(({ slice }) => !undone.has(slice ?? ''));
-  const reverted = await revertEdits(
-    session,
-    [{ path, edits, origin: assertDefined(mission.validation.baseline, 'baseline').snapshot }],
-    'development',
-  );
-  const { before, after } = assertDefined(mission.fence.reverted.get(reverted.patch), 'patch');
-  session.record({ type: 'files_changed', paths: [path], edits: await editsBetween(workspace, after, before, [path]) });
-  return reverted;
 }
 
 /** Records a refused change and returns the error for it. The patch shows the owner what an exception would let in. */

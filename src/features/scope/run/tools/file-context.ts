@@ -8,8 +8,8 @@ export interface FileChanger extends Required<Pick<ToolContext, 'noteRead'>> {
    * the first sentence of the tool's result.
    */
   changeFile(path: string, change: TextChange): Promise<{ path: string; line: number; remarks: string }>;
-  /** Reverts an out-of-scope change, and returns a description of the outcome. */
-  revertFile(path: string): Promise<string>;
+  /** Reverts Development's change, with `all` in every slice, and returns a description of the outcome. */
+  revertFile(path: string, all: boolean): Promise<string>;
 }
 
 export type FileToolContext = ToolContext & FileChanger;

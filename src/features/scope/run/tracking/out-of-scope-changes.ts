@@ -46,9 +46,11 @@ export async function revertOutOfScope(
     edits: mission.edits.outOfScope.get(path),
     origin: assertDefined(mission.fence.outOfScope.get(path), `out-of-scope change to ${path}`),
   }));
-  const reverted = await revertEdits(session, files, by);
-  recordReverted(session, paths, reverted.patch);
-  return reverted;
+  const { before, after, others } = await withoutAgentsEdits(session, files, by);
+  const patch = nextPatchId(session);
+  await revertToPatch(session, { id: patch, by, before, after, paths });
+  recordReverted(session, paths, patch);
+  return { patch, others };
 }
 
 interface Revertible {
@@ -67,14 +69,14 @@ interface Reverted {
 }
 
 /**
- * Removes agents' edits from files, and keeps everyone else's changes. If both changed the same lines, a revert by
- * Development throws, while one by the owner restores the whole file.
+ * Computes `before`: these files without the agents' edits, but with everyone else's. `after` is the present tree. If
+ * both changed the same lines, a revert by Development throws, while one by the owner restores the whole file.
  */
-export async function revertEdits(
+export async function withoutAgentsEdits(
   session: Session,
   files: Revertible[],
   by: 'development' | 'owner',
-): Promise<Reverted> {
+): Promise<Pick<Reverted, 'others'> & Pick<Rewrite, 'before' | 'after'>> {
   const { workspace } = session;
   const paths = files.map(({ path }) => path);
   const after = await workspace.withIgnored(await fencedSnapshot(session), paths);
@@ -98,9 +100,7 @@ export async function revertEdits(
     results.map(({ path, after: version }) => ({ path, version })),
     files[0]?.origin,
   );
-  const patch = nextPatchId(session);
-  await revertToPatch(session, { id: patch, by, before, after, paths });
-  return { patch, others: results.filter((edit) => edit.before !== edit.after) };
+  return { before, after, others: results.filter((edit) => edit.before !== edit.after) };
 }
 
 /** Records that the out-of-scope changes to these paths are gone. */
