@@ -23,6 +23,10 @@ const LOCK_FILES: Record<string, string> = {
   'Pipfile.lock': 'Pipfile',
 };
 
+export function isLockFile(path: string): boolean {
+  return path.endsWith('.lock') || Object.hasOwn(LOCK_FILES, path.slice(path.lastIndexOf('/') + 1));
+}
+
 /** A scope, with what one mission adds to it. */
 export interface Fence extends Scope {
   /** Paths or globs that the owner has allowed by name. They win over `forbid`. */

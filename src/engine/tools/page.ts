@@ -1,4 +1,4 @@
-const MAX_LINE = 2000;
+export const MAX_LINE = 2000;
 
 /**
  * Returns as many lines as fit in `limit` characters, and says how to get the rest. `offset` is the first line's
@@ -11,7 +11,7 @@ export function page(lines: string[], offset: number, totalLines: number, limit:
   const widest = Math.min(MAX_LINE, limit);
   let room = limit;
   for (const line of lines) {
-    const text = line.length > widest ? `${line.slice(0, widest)} [line cut here, of ${line.length} characters]` : line;
+    const text = partOfLine(line, offset + shown.length, 1, widest);
     room -= text.length + 1;
     if (room < 0 && shown.length > 0) break;
     shown.push(text);
@@ -20,4 +20,11 @@ export function page(lines: string[], offset: number, totalLines: number, limit:
   if (offset === 1 && last >= totalLines) return shown.join('\n');
   const more = last < totalLines ? ` Go on with offset ${last + 1}.` : '';
   return `${shown.join('\n')}\n[Lines ${offset}-${last} of ${totalLines}.${more}]`;
+}
+
+/** Returns up to `width` characters of a line from `column` on, and says how to get the rest. Both count from 1. */
+export function partOfLine(line: string, number: number, column: number, width: number): string {
+  if (column - 1 + width >= line.length) return line.slice(column - 1);
+  const part = line.slice(column - 1, column - 1 + width).replace(/[\ud800-\udbff]$/, '');
+  return `${part} [line cut here, of ${line.length} characters. Go on with offset ${number}, column ${column + part.length}.]`;
 }

@@ -30,8 +30,8 @@ export interface Workspace extends Snapshots, Checkouts {
   write(path: string, content: string): Promise<void>;
   /** Like `write`, but replaces only the single occurrence of `old`. */
   edit(path: string, change: { old: string; new: string }): Promise<{ line: number }>;
-  /** Searches for a regular expression in the files that git does not ignore, and never in `.agent/`. */
-  search(query: Query): Promise<{ matches: Match[]; more: boolean }>;
+  /** Searches for a regular expression. Skips `.agent/`, and what git ignores unless it ignores `query.path` itself. */
+  search(query: Query): Promise<Found>;
   /** Lists the files that git does not ignore, sorted, without `.agent/`. */
   files(): Promise<string[]>;
   /**
@@ -268,13 +268,26 @@ export interface Query {
   limit: number;
   /** Case-insensitive globs of files whose matches are dropped. `!glob` brings files back in. */
   exclude?: string[];
+  /** Only files that match these globs are searched, less those that match a `!glob`. They may begin at `path`. */
+  globs?: string[];
+  /** Also lists what was skipped because git ignores it. */
+  listsIgnored?: boolean;
   /** Searches this snapshot instead of the disk. */
   snapshot?: Snapshot;
+}
+
+export interface Found {
+  matches: Match[];
+  more: boolean;
+  /** The ignored files and folders that were skipped, if the query asked. A folder ends with a slash. */
+  ignored?: string[];
 }
 
 export interface Match {
   path: string;
   line: number;
+  /** Where `text` begins, from 1, if it is only a part of a long line. */
+  column?: number;
   text: string;
 }
 

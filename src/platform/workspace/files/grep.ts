@@ -30,18 +30,7 @@ export interface Hit {
 
 /** Searches with `git grep`. `isCut` is true if the output reached its size limit, so some hits are missing. */
 export async function grep(target: SearchTarget, pattern: string): Promise<{ hits: Hit[]; isCut: boolean }> {
-  const locale = needsUnicode(pattern) ? utf8Locale(process.platform) : 'C';
-  const lines = (...syntax: string[]): Promise<Buffer> => run(target, ['-n', '--column', ...syntax], locale);
-  const output = await lines('-P', '-e', ANY_ENDING + pattern.replace(/(?<!\\)\\u([0-9a-f]{4})/gi, '\\x{$1}'))
-    .catch((error: unknown) => {
-      if (NO_PCRE.test(messageOf(error))) return lines(...extendedSyntax(pattern));
-      throw error;
-    })
-    .catch((error: unknown) => {
-      const reason = messageOf(error).replace(/^fatal: (-e option, )?('.*': )?/s, '');
-      throw new UserError(`The search for the regular expression /${pattern}/ failed: ${reason}.`);
-    });
-
+  const output = await runPattern(target, pattern, ['-n', '--column']);
   const hits = [...output.toString('latin1').matchAll(/([^\0]+)\0(\d+)\0(\d+)\0([^\n]*)(?:\n|$)/gy)].map(
     ([, path = '', line, column, text = '']) => ({
       path: pathOf(target, Buffer.from(path, 'latin1').toString()),
@@ -51,6 +40,24 @@ export async function grep(target: SearchTarget, pattern: string): Promise<{ hit
     }),
   );
   return { hits, isCut: output.length >= MAX_OUTPUT_BYTES };
+}
+
+export async function filesMatching(target: SearchTarget, pattern: string): Promise<string[]> {
+  return fieldsOf(await runPattern(target, pattern, ['-l'])).map((printed) => pathOf(target, printed));
+}
+
+function runPattern(target: SearchTarget, pattern: string, format: string[]): Promise<Buffer> {
+  const locale = needsUnicode(pattern) ? utf8Locale(process.platform) : 'C';
+  const lines = (...syntax: string[]): Promise<Buffer> => run(target, [...format, ...syntax], locale);
+  return lines('-P', '-e', ANY_ENDING + pattern.replace(/(?<!\\)\\u([0-9a-f]{4})/gi, '\\x{$1}'))
+    .catch((error: unknown) => {
+      if (NO_PCRE.test(messageOf(error))) return lines(...extendedSyntax(pattern));
+      throw error;
+    })
+    .catch((error: unknown) => {
+      const reason = messageOf(error).replace(/^fatal: (-e option, )?('.*': )?/s, '');
+      throw new UserError(`The search for the regular expression /${pattern}/ failed: ${reason}.`);
+    });
 }
 
 /** Lists the text files that are not UTF-8. Returns none if git was built without PCRE. */

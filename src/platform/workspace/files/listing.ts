@@ -14,6 +14,21 @@ export async function trackedButIgnored(root: string, encoding: BufferEncoding =
   return fieldsOf(output, encoding).filter((path) => !isAgentPath(path));
 }
 
+/** Whether git ignores this path, or a folder above it. */
+export async function isIgnored(root: string, path: string): Promise<boolean> {
+  if (path === '') return false;
+  const options = { cwd: root, env: { GIT_LITERAL_PATHSPECS: '0' }, okExitCodes: [1, 128] };
+  return (await git(['check-ignore', '--no-index', '--', `./${path}`], options)).length > 0;
+}
+
+/** Lists the untracked files and folders below `path` that git ignores, without looking inside such a folder. */
+export async function ignoredBelow(root: string, path: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', '--', path || '.'];
+  const listed = fieldsOf(await git(args, { cwd: root })).filter((each) => !isAgentPath(each));
+  // Git also lists a folder that merely has nothing but ignored content, and then lists that content too.
+  return listed.filter((each, index) => !(each.endsWith('/') && listed[index + 1]?.startsWith(each)));
+}
+
 async function filesOf(root: string): Promise<string[]> {
   const args = ['ls-files', '-z', '-t', '--stage', '--cached', '--deleted', '--others', '--exclude-standard'];
   const files = new Set<string>();

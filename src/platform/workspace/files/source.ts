@@ -1,7 +1,7 @@
 import { batchesOf } from '../git';
 import { readBytes, readEntries, statOf } from './bytes';
 import type { Hit, SearchTarget } from './grep';
-import { trackedButIgnored } from './listing';
+import { ignoredBelow, isIgnored, trackedButIgnored } from './listing';
 import { lineage } from './paths';
 
 /** The files that reading and searching work on: either the disk or a snapshot. */
@@ -13,6 +13,8 @@ export interface Source {
   bytes(path: string, maxBytes: number): Promise<Buffer | undefined>;
   /** Returns the searches that together cover the files at or below `path`. */
   searchTargets(path: string): Promise<SearchTarget[]>;
+  /** Lists what those searches skip because git ignores it. */
+  skipped(path: string): Promise<string[]>;
   /** False for a hit in a stand-in, which is not the file's real content. */
   isContent(hit: Hit): boolean;
 }
@@ -27,12 +29,14 @@ export function diskAt(root: string): Source {
       (await readEntries(root, path)).map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() })),
     bytes: (path, maxBytes) => readBytes(root, path, maxBytes),
     async searchTargets(path) {
+      if (await isIgnored(root, path)) return [{ cwd: root, paths: [path], withIgnored: true }];
       const tracked = (await trackedButIgnored(root)).filter((file) => path === '' || lineage(file).includes(path));
       return [
         { cwd: root, paths: [path], withIgnored: false },
         ...batchesOf(tracked).map((paths) => ({ cwd: root, paths, withIgnored: true })),
       ];
     },
+    skipped: async (path) => ((await isIgnored(root, path)) ? [] : ignoredBelow(root, path)),
     isContent: () => true,
   };
 }

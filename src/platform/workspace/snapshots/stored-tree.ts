@@ -58,6 +58,7 @@ function treeOf(archive: Archive, snapshot: Snapshot, listing: Listing): StoredT
       const stored = { tree: await plainOf(archive, snapshot), env: environmentOf(archive.dir) };
       return [{ cwd: archive.dir, paths: [path], withIgnored: true, stored }];
     },
+    skipped: () => Promise.resolve([]),
     isContent: ({ path, bytes }) => !(files.get(path)?.size === bytes.length + 1 && isStandIn(bytes)),
     async texts(paths, maxBytes) {
       const wanted = paths.map((path) => files.get(path));
