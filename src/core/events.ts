@@ -44,6 +44,7 @@ export const Event = z.discriminatedUnion('type', [
     id: text,
     worktree: text,
     place: WorkPlace.optional(),
+    startFolder: text.optional(),
     machine: Machine.optional(),
     plan: Plan,
     /** An option that is missing, because a later version added it, takes its default. */
@@ -59,6 +60,7 @@ export const Event = z.discriminatedUnion('type', [
     sandbox: text.nullable(),
     ignoresCase: z.boolean(),
     browser: text.nullable(),
+    system: text.optional(),
   }),
   event('runner_woke', { sleptSeconds: z.number() }),
   event('clock_set_back', { seconds: z.number() }),

@@ -19,6 +19,7 @@ export function applyRunner(mission: Mission, event: Event): void {
         sandbox: event.sandbox,
         ignoresCase: event.ignoresCase,
         browser: event.browser,
+        system: event.system,
       };
       break;
     case 'window_learnt':

@@ -37,6 +37,8 @@ export interface Mission {
   worktree: string;
   /** The mission's own worktree. Absent if it works in the folder where it was started. */
   place?: WorkPlace;
+  /** The folder in which the owner started the mission, relative to the repository. The root is ''. */
+  startFolder: string;
   startedAt: string;
   updatedAt: string;
   options: Options;
@@ -47,6 +49,8 @@ export interface Mission {
     sandbox: string | null;
     ignoresCase: boolean;
     browser: string | null;
+    /** The operating system and processor of the machine that has the code. */
+    system?: string;
     /** The context window in tokens, if the provider has shown it to be smaller than the options say. */
     window?: number;
   };

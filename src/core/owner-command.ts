@@ -67,6 +67,8 @@ export const Launch = z.discriminatedUnion('type', [
     contract: z.string().optional(),
     features: z.string().optional(),
     worktree: z.boolean().optional(),
+    /** The folder that the owner is in. */
+    folder: z.string().optional(),
     /** The name of the machine that has the code. */
     machine: z.string().optional(),
     ...Settings,

@@ -4,14 +4,14 @@ import { type Instruction, type Mission, windowOf } from '../core/mission';
 import { excerpt } from '../lib/text';
 import type { PendingMessage } from './agent/agent';
 import { cutTo, perTextLimit } from './agent/window';
-import { describeScope, section, sections, share } from './prompt-text';
+import { bullets, describeScope, section, sections, share } from './prompt-text';
 import type { Session } from './session';
 
 const WINDOW_SHARE = 0.12;
 /** No instruction is shortened below this. If there are too many for that, the oldest are left out. */
 const MIN_TOKENS = 80;
 
-/** The goal and the scope, which open every conversation. */
+/** The goal, the scope and the environment, which open every conversation. */
 export function goalMessages({ mission }: Session): PendingMessage[] {
   return [{ key: 'background', text: () => describeGoal(mission) }];
 }
@@ -20,7 +20,21 @@ export function describeGoal(mission: Mission): string {
   const { goal } = mission.plan;
   const path = missionFile(mission.id, PLAN_FILES.goal);
   const text = excerpt(goal.text.trim(), share(mission, 0.2), () => `[Cut here. The whole goal is in ${path}.]`);
-  return sections(section('Goal', text), section('Scope', describeScope(mission)));
+  return sections(
+    section('Goal', text),
+    section('Scope', describeScope(mission)),
+    section('Environment', describeEnvironment(mission)),
+  );
+}
+
+function describeEnvironment({ runner, startFolder, place, worktree }: Mission): string {
+  const start = startFolder
+    ? `The owner started in ${startFolder}/, so paths in their words may begin there. Your tools begin at the repository's root.`
+    : "The owner started at the repository's root.";
+  const tree = place
+    ? "The mission has a git worktree of its own, which may lack the owner's ignored files, such as installed packages."
+    : `The mission works in the owner's own folder, which is ${worktree ? 'a' : 'not a'} linked git worktree.`;
+  return bullets([...(runner?.system ? [`System: ${runner.system}`] : []), start, tree]);
 }
 
 /** The owner's messages, answers and decisions, shortened to fit their share of the context window. */

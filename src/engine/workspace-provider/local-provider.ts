@@ -20,6 +20,7 @@ import { openWorkspace } from '../../platform/workspace/local-workspace';
 import { hasCommits, type Repository } from '../../platform/workspace/repository';
 import { repairStore } from '../../platform/workspace/snapshots/repair';
 import { readSnapshotFile, snapshotPatch } from '../../platform/workspace/snapshots/snapshot-reader';
+import { describeSystem } from '../../platform/workspace/system';
 import { patchToDisk } from './disk-patch';
 import type { RepositoryOperations, WorkspaceProvider } from './provider';
 
@@ -44,6 +45,7 @@ export function localOperations(repository: Repository): RepositoryOperations {
   const snapshotsOf = (mission: string): string => missionStore(commonDir, mission).snapshots;
   const rootsOf = (place?: WorkPlace): { root: string; work: string } => ({ root, work: place?.root ?? root });
   return {
+    system: () => Promise.resolve(describeSystem(process.platform, process.arch)),
     hasCommits: () => hasCommits(repository),
     addWorktree: (request) => addWorktree(repository, request),
     hasWorktree: (place) => reconnectWorktree(repository, place),

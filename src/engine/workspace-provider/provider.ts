@@ -46,6 +46,8 @@ export interface WorkspaceOf {
  * use only plain data, so that they can be forwarded to another machine.
  */
 export interface RepositoryOperations {
+  /** Names the machine's operating system and processor, for a model. */
+  system(): Promise<string>;
   hasCommits(): Promise<boolean>;
   addWorktree(request: WorktreeRequest): Promise<Repository>;
   hasWorktree(place: WorkPlace): Promise<boolean>;

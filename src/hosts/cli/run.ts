@@ -20,7 +20,7 @@ import { launch } from '../runner/launch';
 import { finishMissionFiles } from '../runner/open-session';
 import { runMission } from '../runner/runner';
 import { withMissionId } from './advice';
-import { hostWith, repositoryHere, repositoryOrOffer } from './environment';
+import { currentFolder, hostWith, repositoryHere, repositoryOrOffer } from './environment';
 import { EXIT, print, printJson, tell } from './output';
 import { showProgress } from './progress';
 import { canAsk } from './prompt';
@@ -46,6 +46,7 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
       goal: { text: goal, path: path(flags.goal) },
       ...files,
       worktree: flags.worktree,
+      folder: currentFolder(),
       machine: flags.machine,
       ...settingsIn(flags, repository),
     },

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { prepareRouted, withStartLock } from '../../addons/threads/run/start';
 import { AGENT_FOLDER } from '../../core/agent-folder';
 import type { ModelSettings } from '../../core/models/settings';
@@ -34,6 +34,7 @@ import {
   worktreeOf,
 } from '../../platform/store/layout';
 import { newMissionId } from '../../platform/store/mission-id';
+import { pathIn } from '../../platform/workspace/files/paths';
 import type { Repository } from '../../platform/workspace/repository';
 import type { Workspace } from '../../platform/workspace/workspace';
 import { resumingOptions, startingOptions } from './launch-options';
@@ -89,6 +90,7 @@ async function start(
       id,
       worktree: worktreeOf(repository),
       place,
+      startFolder: machine ? undefined : startFolderOf(repository, what),
       machine,
       plan,
       options,
@@ -106,6 +108,10 @@ async function start(
     await lookUpStartingScope(session);
     return session;
   });
+}
+
+function startFolderOf({ root }: Repository, { folder }: Start): string | undefined {
+  return (folder && pathIn(root, realpathSync.native(folder), process.platform)) || undefined;
 }
 
 async function startingPlan(workspace: Workspace, what: Start): Promise<Plan> {

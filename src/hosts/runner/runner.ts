@@ -66,6 +66,7 @@ async function beginRunning(session: Session, settings: ModelSettings): Promise<
     sandbox: context.sandbox,
     ignoresCase,
     browser: 'name' in browser ? browser.name : null,
+    system: await session.provider.system(),
   });
   if (unprovable) session.record({ type: 'mission_paused', reason: unprovable, cause: 'fault' });
   await changeTrackerOf(session).pausesForBranch();

@@ -4,21 +4,27 @@ import * as z from 'zod';
 import { unlessOffline } from '../../../addons/remote/schema/machine';
 import type { Message } from '../../../core/conversation';
 import { type Conversation, featureById, openSlice } from '../../../core/mission';
+import { secretsOf } from '../../../core/scope';
 import type { PendingMessage } from '../../../engine/agent/agent';
 import { textOf } from '../../../engine/project-files';
 import { fileTag } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import type { TurnState } from '../../../engine/step-context';
+import { readablePath } from '../../../engine/tools/read';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { guideBackground, type ProjectNote } from './project-text';
 
 const FEW = { guides: 5, characters: 4000 };
 const MAX_IMPORTS = 10;
+/** The most words after an `@` that are looked up for one file. */
+const MAX_MENTIONS = 50;
 /** The most folders that are searched for guides before one step. */
 const MAX_FOLDERS = 100;
 
 /** For each conversation, the paths from its assignments that have already been searched for guides. */
 const lookedUp = new WeakMap<Conversation, Set<string>>();
+
+type GuideSource = Pick<Session, 'home' | 'mission'>;
 
 const PathArguments = z.object({ path: z.string().catch(''), command: z.string().catch('') });
 
@@ -29,30 +35,58 @@ export async function guideIn(workspace: Workspace, folder: string): Promise<str
   return name && join(folder, name);
 }
 
-/** Reads a guide and, for a CLAUDE.md, the repository's Markdown files that it imports with `@path`. */
-export async function readGuide(workspace: Workspace, guide: string): Promise<ProjectNote[]> {
-  const paths = new Set([guide]);
-  const notes: ProjectNote[] = [];
-  for (const path of paths) {
-    const text = await noteText(workspace, path);
-    if (text) notes.push({ path, text });
-    const prose = guide.endsWith('CLAUDE.md') ? text.replace(/```[^]*?```|`[^`\n]*`/g, '') : '';
-    for (const [, written = ''] of [...prose.matchAll(/(?:^|\s)@([^\s/]\S*\.md)\b/g)].slice(0, MAX_IMPORTS)) {
-      const imported = await workspace.resolve(join(dirname(path), written)).catch(unlessOffline(''));
-      if (imported.endsWith('.md') && paths.size <= MAX_IMPORTS) paths.add(imported);
+/**
+ * Reads a guide, and the files that it imports with `@path`, directly or through another. Each is read once, and none
+ * that an agent may not read. Imports beyond the limit are only named.
+ */
+export async function readGuide(source: GuideSource, guide: string): Promise<ProjectNote[]> {
+  const first = await readable(source, guide);
+  if (first === undefined) return [];
+  const text = await noteText(source.home, first);
+  const notes: ProjectNote[] = text ? [{ path: guide, text }] : [];
+  const seen = new Set([first]);
+  // The loop also visits the notes that it appends.
+  for (const note of notes) {
+    const unread: string[] = [];
+    for (const written of importsIn(note.text)) {
+      const path = await readable(source, join(dirname(note.path), written));
+      if (path === undefined || seen.has(path)) continue;
+      seen.add(path);
+      // A word such as `@types/node` or `@alice` names no file, and is no import.
+      const imported = withoutComments(await textOf(source.home, path).catch(unlessOffline('')));
+      if (imported && notes.length > MAX_IMPORTS) unread.push(path);
+      else if (imported) notes.push({ path, text: imported });
     }
+    if (unread.length > 0) note.text += `\n(Too many imports to show here, so read these: ${unread.join(', ')})`;
   }
   return notes;
 }
 
-export async function noteText(workspace: Workspace, path: string): Promise<string> {
-  const text = await textOf(workspace, path).catch(unlessOffline(`(${path} cannot be read whole.)`));
+/** Returns the paths after `@`, outside code. An absolute path, or one in a home folder, is left out. */
+function importsIn(text: string): string[] {
+  const prose = text.replace(/```[^]*?```|~~~[^]*?~~~|`[^`\n]*`/g, '');
+  const written = [...prose.matchAll(/(?<=^|[\s(*（：，])@(?![/~])((?:\\ |[^\s()*,;，。；）]){1,300})/g)];
+  const paths = written.map(([, path = '']) => path.replace(/#.*|[.:!?"']+$/, '').replaceAll('\\ ', ' '));
+  return [...new Set(paths)].slice(0, MAX_MENTIONS);
+}
+
+/** Resolves a path, or returns undefined if it leads out of the repository, into git's data or to a secret file. */
+async function readable({ home, mission }: GuideSource, written: string): Promise<string | undefined> {
+  if (secretsOf(mission.options.secrets)(written)) return undefined;
+  return readablePath({ workspace: home, mission }, written).catch(unlessOffline(undefined));
+}
+
+function withoutComments(text: string): string {
   return text.replace(/<!--[^]*?-->/g, '').trim();
+}
+
+export async function noteText(workspace: Workspace, path: string): Promise<string> {
+  return withoutComments(await textOf(workspace, path).catch(unlessOffline(`(${path} cannot be read whole.)`)));
 }
 
 /**
  * Returns a message for the guide of each folder that the latest reply's tool calls mention, that Development's feature
- * names, or that its slice has changed.
+ * names, that its slice has changed, or in which the owner started.
  */
 export async function guideMessages(
   session: Session,
@@ -63,7 +97,7 @@ export async function guideMessages(
   const slice = conversation.role === 'development' ? openSlice(mission) : undefined;
   const assigned = slice ? [...pathsIn(featureById(mission, slice.feature).description), ...slice.touched] : [];
   const seen = lookedUp.get(conversation) ?? new Set();
-  const fresh = assigned.filter((path) => !seen.has(path));
+  const fresh = [mission.startFolder, ...assigned].filter((path) => !seen.has(path));
   const folders = [...pathsInLastReply(messages), ...fresh].flatMap((path) => {
     const parts = relative(root, resolve(root, path)).split(/[\\/]/);
     if (parts.some((part) => /^(|\.\.|\.git|\.agent|node_modules)$/.test(part))) return [];
@@ -80,8 +114,9 @@ export async function guideMessages(
     .map((path) => ({
       key: `guide:${path}`,
       async text() {
-        const isInOpening = messages.length === 0 ? (await fewGuides(home)).some((n) => n.path === path) : isTold(path);
-        return isInOpening ? '' : guideBackground(mission, await readGuide(home, path));
+        const isInOpening =
+          messages.length === 0 ? (await fewGuides(session)).some((n) => n.path === path) : isTold(path);
+        return isInOpening ? '' : guideBackground(mission, await readGuide(session, path));
       },
     }));
 }
@@ -89,12 +124,13 @@ export async function guideMessages(
 /**
  * Returns all nested guides if they are few and short enough to give to an agent from the start, and otherwise none.
  */
-export async function fewGuides(workspace: Workspace): Promise<ProjectNote[]> {
+export async function fewGuides(source: GuideSource): Promise<ProjectNote[]> {
+  const workspace = source.home;
   const paths = (await workspace.files()).filter((path) => /\/(AGENTS|CLAUDE)\.md$/i.test(path));
   const folders = [...new Set(paths.map(dirname))].sort((a, b) => a.split('/').length - b.split('/').length);
   if (folders.length > FEW.guides) return [];
   const guides = await Promise.all(folders.map((folder) => guideIn(workspace, folder)));
-  const notes = (await Promise.all(guides.flatMap((path) => (path ? [readGuide(workspace, path)] : [])))).flat();
+  const notes = (await Promise.all(guides.flatMap((path) => (path ? [readGuide(source, path)] : [])))).flat();
   return notes.reduce((sum, { text }) => sum + text.length, 0) > FEW.characters ? [] : notes;
 }
 

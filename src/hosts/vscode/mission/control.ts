@@ -19,8 +19,10 @@ import { hasRunner, runningMission } from '../../client/running-mission';
 import { sendCommand } from '../../client/send-command';
 import { ActionableError } from '../ui/actionable-error';
 import type { Action } from '../ui/actions';
+import { pathIn } from '../documents/paths';
 import { ExampleCopies } from '../example/copies';
 import type { MissionFollower } from './follower';
+import { openFolders } from './repositories';
 import { showMessage } from '../ui/messages';
 import type { ModelStore } from '../models/model-store';
 
@@ -51,7 +53,8 @@ export class MissionControl {
     start: Omit<Extract<Launch, { type: 'start' }>, 'type'>,
     isScripted = false,
   ): Promise<string[]> {
-    const { id, notices } = await this.launch(repository, { type: 'start', ...start }, isScripted);
+    const folder = openFolders().find(({ uri }) => pathIn(repository.root, uri) !== undefined)?.uri.fsPath;
+    const { id, notices } = await this.launch(repository, { type: 'start', folder, ...start }, isScripted);
     await this.follower.follow(repository, id);
     return notices;
   }
