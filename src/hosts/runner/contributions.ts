@@ -13,6 +13,7 @@ import { checkContext } from '../../features/context/run/context-check-step';
 import { missionNotes } from '../../features/context/run/recap';
 import { talkToDevelopment } from '../../features/development/run/development';
 import { BUILT_IN_DEVELOPER, type Developer, slice } from '../../features/development/run/slice-step';
+import { developmentProbes } from '../../features/development/run/probes';
 import { hook } from '../../features/hooks/run/hook-step';
 import { guideMessages } from '../../features/notes/run/guides';
 import { note } from '../../features/notes/run/note-tool';
@@ -55,7 +56,7 @@ export const CONTRIBUTIONS: Contributions = {
     learn: (context, step, signal) => learn(context, step.id, signal),
     validate: (context, step, signal) => validate(context, step.milestone, signal),
   },
-  tools: [threadTools, mcpTools],
+  tools: [developmentProbes, threadTools, mcpTools],
   leadingMessages: [goalMessages, projectMessages, instructionMessages, patternMessages, threadMessages],
   trailingMessages: [guideMessages, skillMessages, recoveryMessages, jobMessages],
   waitForJobs: (session, role, signal) => jobsOf(session).wait(role, signal),

@@ -17,6 +17,7 @@ import { repairSnapshots } from '../../features/scope/run/snapshots/repair';
 import { changeTrackerOf } from '../../features/scope/run/tracking/change-tracker';
 import { nextRecovery } from '../../features/supervision/model/patrol/escalation';
 import { failuresOf } from '../../features/validation/model/due';
+import { browserOf } from '../../features/validation/run/browser-sessions';
 import { validate } from '../../features/validation/run/validate-step';
 import { messageOf, UserError } from '../../lib/user-error';
 import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
@@ -40,7 +41,13 @@ export async function runMission(session: Session, settings: ModelSettings, how:
     const context = await onceReached(session, () => beginRunning(session, settings), how.signal);
     if (!context) return;
     const endServers = await startServers(context, how.signal);
-    const endings = [endServers, keepAwake(session), watchPitfalls(session), () => jobsOf(session).close()];
+    const endings = [
+      endServers,
+      keepAwake(session),
+      watchPitfalls(session),
+      () => jobsOf(session).close(),
+      () => browserOf(session).close(),
+    ];
     await reconcile(context, how).finally(() => Promise.all(endings.map((end) => end())));
   } catch (error) {
     // The disk can also fill up outside a step, as when the snapshots are repaired at the start.

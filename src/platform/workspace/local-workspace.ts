@@ -1,7 +1,8 @@
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Snapshot } from '../../core/snapshot';
-import { browse, usableBrowser } from './browser/browse';
+import { Browsing, usableBrowser } from './browser/browse';
+import { readUploads } from './browser/uploads';
 import { saveIgnored } from './checkout/save-ignored';
 import { serveCheckouts } from './checkout/served-checkouts';
 import { commandEnvironment } from './commands/environment';
@@ -28,6 +29,7 @@ import { request } from './http/request';
 import { once, queue } from './queue';
 import type { Repository } from './repository';
 import { maskOf } from './secrets';
+import { accepts } from './services/ports';
 import { Services } from './services/services';
 import { openSnapshots } from './snapshots/snapshots';
 import { MAX_STORED_BYTES } from './snapshots/stand-ins';
@@ -101,6 +103,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const readOnly = new Map<number | 'services', ReadOnlyPaths>();
   const followed = new FollowedCommands();
   const services = new Services();
+  const browsing = new Browsing(mask, () => commandEnvironment(process.env, secrets));
 
   return {
     resolve,
@@ -177,10 +180,12 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     },
     stopServices: () => services.stop(),
     serviceOutput: () => services.output(),
+    isListening: accepts,
     request: (wanted, signal) => request(wanted, mask, signal),
     browser: () =>
       Promise.resolve(usableBrowser()).then((found) => ('missing' in found ? found : { name: found.name })),
-    browse: (visit, signal) => browse(visit, { env: commandEnvironment(process.env, secrets), mask }, signal),
+    browse: async (visit, signal) => browsing.visit(visit, await readUploads(repository, visit), signal),
+    closeBrowser: () => browsing.close(),
 
     ...snapshots,
     ...checkouts,

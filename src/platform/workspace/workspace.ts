@@ -101,12 +101,19 @@ export interface Workspace extends Snapshots, Checkouts {
   stopServices(): Promise<void>;
   /** Returns the last output of each of the services last started, even after they have stopped. */
   serviceOutput(): Promise<string>;
+  /** Whether something accepts connections on this loopback port. */
+  isListening(port: number): Promise<boolean>;
   /** Sends one request to a server on this machine. It uses no proxy and follows no redirect. */
   request(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse>;
   /** Returns the name of the browser that `browse` uses, or why there is none. */
   browser(): Promise<{ name: string } | { missing: string }>;
-  /** Opens a page on this machine in a fresh headless profile, does the steps, and closes the browser. */
+  /**
+   * Does a visit's steps on a page of this machine, in a headless browser. The browser stays open until `closeBrowser`,
+   * an abort, a visit of another session, or the end of this process.
+   */
   browse(visit: Visit, signal: AbortSignal): Promise<BrowserTrace>;
+  /** Closes the browser, if it is open, and deletes its profile. */
+  closeBrowser(): Promise<void>;
 }
 
 /** The part of a workspace that stores trees and single versions of files, and writes them back. */
@@ -372,8 +379,13 @@ export interface HttpResponse {
 }
 
 export interface Visit {
-  url: string;
+  /** Consecutive visits of one session share their tabs, cookies and storage. Another session starts with none. */
+  session: string;
+  /** The page to open first. Without it, the steps start on the page where the session's last visit ended. */
+  url?: string;
   steps: BrowserStep[];
+  /** The globs, as from `secretGlobs`, of the files that no step may upload. */
+  secrets: string[];
   /**
    * The time for opening the page and doing the steps. It excludes starting the browser and recording the final page.
    */
@@ -381,26 +393,32 @@ export interface Visit {
 }
 
 export interface BrowserStep {
-  action: 'click' | 'fill' | 'select' | 'check' | 'press' | 'wait' | 'goto';
+  action:
+    'click' | 'fill' | 'select' | 'check' | 'press' | 'upload' | 'wait' | 'goto' | 'reload' | 'viewport' | 'evaluate';
   /**
    * An element as the page's structure shows it (`button "Add to cart"`), its visible text or label, or a CSS
    * selector. ` [2]` at the end takes the second of several. For `goto`, a URL, which may be relative.
    */
   target?: string;
-  /** The text to fill in, the option to select, the key to press, or `false` to uncheck. */
+  /**
+   * The text to fill in, the option to select, the key to press, `false` to uncheck, the paths to upload (one on each
+   * line), a size such as `375x667`, or the JavaScript to evaluate.
+   */
   value?: string;
+  /** The answer to a dialog that the step opens: `accept` (the default), `dismiss`, or the text for a prompt. */
+  dialog?: string;
 }
 
 export interface BrowserTrace {
-  /** The steps that were tried. Only the last can have an error. */
-  steps: { text: string; error?: string }[];
-  /** How many click, fill, select, check and press steps succeeded on an element. */
+  /** The steps that were tried. Only the last can have an error, and only `evaluate` has a result. */
+  steps: { text: string; result?: string; error?: string }[];
+  /** How many click, fill, select, check, press and upload steps succeeded on an element. */
   interactions: number;
-  /** The page's structure, as an ARIA snapshot, before the first step and after the last. */
-  before: string;
+  /** The page's structure, as an ARIA snapshot, once the visit's `url` has loaded, and after the last step. */
+  before?: string;
   after: string;
   url: string;
-  /** Console errors, uncaught errors and failed requests. */
+  /** Console errors, uncaught errors, and failed or unanswered requests, since the session's last visit. */
   problems: string[];
   /** A PNG of the window at the end. */
   screenshot: Uint8Array;

@@ -1,33 +1,60 @@
 import type { Evidence } from '../../../core/evidence';
+import { assertDefined, type Mission, openConversation } from '../../../core/mission';
+import { secretGlobs } from '../../../core/scope';
+import { sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { saveEvidence } from '../../../platform/store/evidence-files';
+import { isLoopback } from '../../../platform/workspace/http/loopback';
 import type { BrowserTrace, HttpRequest, HttpResponse, ServiceFault } from '../../../platform/workspace/workspace';
 import { termsOf } from '../../planning/model/files/terms';
+import { browserOf } from './browser-sessions';
 import type { Prober } from './tools/probe-context';
 
 const TIMEOUT_SECONDS = 60;
 
 type Seen = Partial<Evidence> & { output: string; screenshot?: Uint8Array };
 
+/** Who uses the tools. `topic` names their conversation, to which the browser's session belongs. */
+interface Caller {
+  role: 'acceptance' | 'development';
+  topic: string;
+  /** Called before each request or page load. Returns a notice that leads the output. */
+  prepare?(port: number, signal: AbortSignal): Promise<string | undefined>;
+}
+
 /** Implements the `http` and `browser` tools. The runner records each result as evidence, whatever the model says. */
-export function probesFor(context: StepContext): Prober {
-  const { workspace } = context.session;
+export function probesFor(context: StepContext, caller: Caller): Prober {
+  const { session } = context;
+  const { mission, workspace } = session;
+  const { role: by, topic } = caller;
   return {
-    request(request, signal) {
-      const url = serviceUrl(context, request.url);
-      return observe(context, { by: 'acceptance', kind: 'http', command: `${request.method} ${url}` }, async () => {
+    async request(request, signal) {
+      const url = serviceUrl(mission, by, request.url);
+      const notice = await caller.prepare?.(portOf(url), signal);
+      return observe(context, { by, kind: 'http', command: `${request.method} ${url}`, notice }, async () => {
         const response = await workspace.request({ ...request, url, timeoutSeconds: TIMEOUT_SECONDS }, signal);
         return { status: response.status, seconds: response.seconds, output: describeExchange(request, response) };
       });
     },
-    browse(visit, signal) {
-      const url = serviceUrl(context, visit.url);
-      return observe(context, { by: 'acceptance', kind: 'browser', command: url }, async () => {
-        const trace = await workspace.browse({ ...visit, url, timeoutSeconds: TIMEOUT_SECONDS }, signal);
+    async browse({ url: written, steps, fresh }, signal) {
+      const url = written ? serviceUrl(mission, by, written) : undefined;
+      if (fresh && !url) throw new UserError('A fresh browser has no page open. Give a url.');
+      const browser = browserOf(session);
+      if (fresh) await browser.close();
+      const open = browser.sessionOf(assertDefined(openConversation(mission, topic), 'open conversation'));
+      const address = url ?? open.url;
+      if (!address) throw new UserError('No page is open. Give a url.');
+      const notice = await caller.prepare?.(portOf(address), signal);
+      const visit = { session: open.id, url, steps, secrets: secretGlobs(mission.options.secrets) };
+      return observe(context, { by, kind: 'browser', command: address, notice }, async () => {
+        const trace = await workspace.browse({ ...visit, timeoutSeconds: TIMEOUT_SECONDS }, signal);
         const { interactions, seconds, screenshot } = trace;
+        if (isLoopback(trace.url)) open.url = trace.url;
         const exitCode = trace.steps.some(({ error }) => error) ? 1 : 0;
-        return { exitCode, interactions, seconds, screenshot, output: describeTrace(trace) };
+        // Only proof needs the page as it was before the steps.
+        const output = describeTrace(by === 'acceptance' ? trace : { ...trace, before: undefined });
+        return { exitCode, interactions, seconds, screenshot, output };
       });
     },
   };
@@ -45,7 +72,7 @@ export function recordFault(
 
 async function observe(
   context: StepContext,
-  what: Pick<Evidence, 'by' | 'kind' | 'command'>,
+  { notice, ...what }: Pick<Evidence, 'by' | 'kind' | 'command'> & { notice?: string },
   look: () => Promise<Seen>,
 ): Promise<Evidence> {
   const { session } = context;
@@ -66,25 +93,31 @@ async function observe(
     throw error;
   });
   const evidence = { id, ...what, exitCode: 0, timedOut: false, seconds: 0, snapshot, tainted: false, ...seen };
-  saveEvidence(store, id, 'txt', (await context.secretLines())(output));
+  saveEvidence(store, id, 'txt', (await context.secretLines())(sections(notice, output)));
   if (screenshot) saveEvidence(store, id, 'png', screenshot);
   session.record({ type: 'evidence_recorded', evidence });
   return evidence;
 }
 
 /**
- * Resolves a URL that a model wrote. If the project declares its ports, any other port is refused as a possible mock,
- * unless the plan allows mocks.
+ * Resolves a URL that a model wrote. If the project declares its ports, Acceptance is refused any other as a possible
+ * mock, unless the plan allows mocks.
  */
-function serviceUrl({ session: { mission } }: StepContext, written: string): string {
+function serviceUrl(mission: Mission, role: Caller['role'], written: string): string {
   const ports = mission.plan.project.services.flatMap(({ port }) => port ?? []);
   const isPath = written.startsWith('/') && ports.length === 1;
   const text = isPath ? `http://localhost:${ports[0]}${written}` : written.replace(/^(?![a-z]+:\/\/)/i, 'http://');
-  if (!URL.canParse(text)) throw new UserError(`"${written}" is no URL. Give one such as http://localhost:3000/path.`);
-  const url = new URL(text);
-  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
-  if (ports.length === 0 || ports.includes(port) || termsOf(mission.plan).mocks) return url.href;
+  if ((written.startsWith('/') && !isPath) || !URL.canParse(text))
+    throw new UserError(`"${written}" is no URL. Give one such as http://localhost:3000/path.`);
+  const url = new URL(text).href;
+  const port = portOf(url);
+  if (role === 'development' || ports.length === 0 || ports.includes(port) || termsOf(mission.plan).mocks) return url;
   throw new UserError(`Port ${port} is not one of the project's services, which are on ${ports.join(', ')}.`);
+}
+
+function portOf(url: string): number {
+  const { port, protocol } = new URL(url);
+  return Number(port || (protocol === 'https:' ? 443 : 80));
 }
 
 function describeExchange(
@@ -105,12 +138,15 @@ function describeExchange(
 }
 
 function describeTrace({ steps, before, after, url, problems }: BrowserTrace): string {
-  const trace = steps.map(({ text, error }, index) => `${index + 1}. ${text}${error ? ` FAILED: ${error}` : ''}`);
+  const trace = steps.map(
+    ({ text, result, error }, index) =>
+      `${index + 1}. ${text}${result === undefined ? '' : ` returned ${result}`}${error ? ` FAILED: ${error}` : ''}`,
+  );
   const parts = [
-    steps.length > 0 && `The page at first:\n${before}`,
+    before && before !== after && `The page at first:\n${before}`,
     steps.length > 0 && `Steps:\n${trace.join('\n')}`,
     problems.length > 0 && `Errors in the page:\n${problems.join('\n')}`,
-    `The page ${steps.length > 0 ? 'at the end, ' : ''}at ${url}:\n${after}`,
+    `The page ${steps.length > 0 ? 'at the end, ' : ''}at ${url}:\n${after || '(blank)'}`,
   ];
   return parts.filter(Boolean).join('\n\n');
 }

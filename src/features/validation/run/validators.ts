@@ -77,7 +77,12 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
         : [{ key: 'review', text: brief }];
     return takeTurn(
       context,
-      { spec: BEHAVIOUR, topic, context: { ...toolContext, ...probesFor(context) }, briefs },
+      {
+        spec: BEHAVIOUR,
+        topic,
+        context: { ...toolContext, ...probesFor(context, { role: 'acceptance', topic }) },
+        briefs,
+      },
       signal,
     );
   });

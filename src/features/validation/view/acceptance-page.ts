@@ -133,7 +133,8 @@ export function validationCaveats(mission: Mission, t: Translate): string[] {
   const { assertions } = mission.plan.contract;
   const isIdle = !rebuilt && assertions.length > 0 && assertions.every((assertion) => isGuard(mission, assertion));
   const isUnserved =
-    mission.plan.project.services.length === 0 && [...mission.evidence.values()].some(({ kind }) => kind !== 'command');
+    mission.plan.project.services.length === 0 &&
+    [...mission.evidence.values()].some(({ by, kind }) => by === 'acceptance' && kind !== 'command');
   return [
     ...(rebuilt && validations.length > 0
       ? [

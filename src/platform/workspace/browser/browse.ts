@@ -1,15 +1,17 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { UserError } from '../../../lib/user-error';
 import { Output } from '../commands/output';
 import { thisMachine } from '../commands/shells';
 import { loopbackUrl } from '../http/loopback';
+import { queue } from '../queue';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { BrowserTrace, Visit } from '../workspace';
 import { type Browser, findBrowser } from './find-browser';
-import type { DriverReply, DriverRequest, RawTrace } from './messages';
+import { type DriverReply, type DriverRequest, NO_PAGE, type RawTrace, type Uploads } from './messages';
 
 /** The script that drives the browser. Playwright is slow to load, so it has its own bundle next to this one. */
 const DRIVER = join(__dirname, __filename.endsWith('.ts') ? '../../../../dist' : '', 'browser.js');
@@ -21,6 +23,7 @@ const DROPPED_VARIABLES = /^(PW|PLAYWRIGHT_|SELENIUM_|DEBUG$|NODE_OPTIONS$|npm_c
 const OVERHEAD_MS = 180_000;
 const CLOSE_MS = 15_000;
 const MAX_STRUCTURE = 12_000;
+const MAX_RESULT = 4000;
 const MAX_LINE = 500;
 
 export function usableBrowser(): Browser {
@@ -29,38 +32,85 @@ export function usableBrowser(): Browser {
   return findBrowser({ ...thisMachine(), exists });
 }
 
+/** Runs the visits of one workspace in turn, and keeps the browser of the latest session open between them. */
+export class Browsing {
+  private readonly enqueue = queue();
+  private open?: { session: string; driver: Driver };
+
+  constructor(
+    private readonly mask: Mask,
+    private readonly environment: () => NodeJS.ProcessEnv,
+  ) {}
+
+  visit(visit: Visit, uploads: Uploads, signal: AbortSignal): Promise<BrowserTrace> {
+    return this.enqueue(async () => {
+      const { mask } = this;
+      signal.throwIfAborted();
+      if (visit.url !== undefined) loopbackUrl(visit.url);
+      const browser = usableBrowser();
+      if ('missing' in browser) throw new UserError(browser.missing);
+      if (this.open?.session !== visit.session || !this.open.driver.isAlive) await this.endDriver();
+      if (!this.open && visit.url === undefined) throw new UserError(NO_PAGE);
+
+      const started = performance.now();
+      const { driver } = (this.open ??= { session: visit.session, driver: new Driver(this.environment()) });
+      const answer = await driver.ask({ program: browser.path, visit, uploads }, signal);
+      if (!answer || signal.aborted || ('refusal' in answer && answer.isFatal)) await this.endDriver();
+      signal.throwIfAborted();
+      if (!answer) {
+        const said = (await driver.errors.text(mask)).slice(-MAX_LINE);
+        throw new UserError(`The browser gave no result, and was closed. ${said}`.trim());
+      }
+      if ('refusal' in answer) throw new UserError(cut(mask(answer.refusal), MAX_LINE));
+      return { ...maskedTrace(answer.trace, mask), seconds: (performance.now() - started) / 1000 };
+    });
+  }
+
+  close(): Promise<void> {
+    return this.enqueue(() => this.endDriver());
+  }
+
+  private async endDriver(): Promise<void> {
+    await this.open?.driver.end();
+    this.open = undefined;
+  }
+}
+
 /**
- * Runs a visit in a child process. The child closes the browser when its IPC channel closes, so no browser is left
+ * The child process that drives one browser. It closes the browser when its IPC channel closes, so no browser is left
  * behind even if this process is killed.
  */
-export async function browse(
-  visit: Visit,
-  { env, mask }: { env: NodeJS.ProcessEnv; mask: Mask },
-  signal: AbortSignal,
-): Promise<BrowserTrace> {
-  signal.throwIfAborted();
-  loopbackUrl(visit.url);
-  const browser = usableBrowser();
-  if ('missing' in browser) throw new UserError(browser.missing);
+class Driver {
+  readonly errors = new Output();
+  private readonly child: ChildProcess;
+  private readonly ended: Promise<undefined>;
 
-  const started = performance.now();
-  const driver = startDriver(env);
-  const errors = new Output();
-  driver.stderr?.on('data', (chunk: Buffer) => errors.add(chunk));
-  const ended = new Promise<undefined>((resolve) => {
-    for (const event of ['exit', 'error']) driver.on(event, () => resolve(undefined));
-  });
-  const answered = new Promise<DriverReply>((resolve) => driver.once('message', resolve));
-  driver.send({ program: browser.path, visit } satisfies DriverRequest, () => undefined);
+  constructor(env: NodeJS.ProcessEnv) {
+    const child = (this.child = startDriver(env));
+    child.stderr?.on('data', (chunk: Buffer) => this.errors.add(chunk));
+    this.ended = new Promise((resolve) => {
+      for (const event of ['exit', 'error']) child.on(event, () => resolve(undefined));
+    });
+    // An idle browser must not keep this process alive. While an answer is awaited, the deadline's timer does that.
+    for (const handle of [child, child.channel, child.stderr as Socket | null]) handle?.unref();
+  }
 
-  const answer = await within(visit.timeoutSeconds * 1000 + OVERHEAD_MS, Promise.race([answered, ended]), signal);
-  if (driver.connected) driver.disconnect();
-  await within(CLOSE_MS, ended);
-  driver.kill('SIGKILL');
-  signal.throwIfAborted();
-  if (!answer) throw new UserError(`The browser gave no result. ${(await errors.text(mask)).slice(-MAX_LINE)}`.trim());
-  if ('refusal' in answer) throw new UserError(cut(mask(answer.refusal), MAX_LINE));
-  return { ...maskedTrace(answer.trace, mask), seconds: (performance.now() - started) / 1000 };
+  get isAlive(): boolean {
+    return this.child.connected;
+  }
+
+  /** Returns undefined if the driver ends, time runs out or `signal` aborts first. */
+  ask(request: DriverRequest, signal: AbortSignal): Promise<DriverReply | undefined> {
+    const answered = new Promise<DriverReply>((resolve) => this.child.once('message', resolve));
+    this.child.send(request, () => undefined);
+    return within(request.visit.timeoutSeconds * 1000 + OVERHEAD_MS, Promise.race([answered, this.ended]), signal);
+  }
+
+  async end(): Promise<void> {
+    if (this.child.connected) this.child.disconnect();
+    await within(CLOSE_MS, this.ended);
+    this.child.kill('SIGKILL');
+  }
 }
 
 function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
@@ -78,9 +128,13 @@ function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
 function maskedTrace(trace: RawTrace, mask: Mask): RawTrace {
   const line = (text: string): string => cut(mask(text), MAX_LINE);
   return {
-    steps: trace.steps.map(({ text, error }) => ({ text: line(text), ...(error && { error: line(error) }) })),
+    steps: trace.steps.map(({ text, result, error }) => ({
+      text: line(text),
+      ...(result !== undefined && { result: cut(mask(result), MAX_RESULT) }),
+      ...(error && { error: line(error) }),
+    })),
     interactions: trace.interactions,
-    before: cut(mask(trace.before), MAX_STRUCTURE),
+    before: trace.before && cut(mask(trace.before), MAX_STRUCTURE),
     after: cut(mask(trace.after), MAX_STRUCTURE),
     url: line(trace.url),
     problems: trace.problems.map(line),

@@ -3,26 +3,31 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import { within } from '../timeout';
 import { errorSummary } from './errors';
 import type { DriverReply, DriverRequest } from './messages';
-import { runVisit } from './visit';
+import { openTabs, type Tabs } from './tabs';
+import { PageNotOpened, runVisit } from './visit';
 
-// This file is the entry point of the driver process, which `browse` starts for each visit.
+// This file is the entry point of the driver process, which `Browsing` starts for each session.
 const LAUNCH_MS = 60_000;
 const CLOSE_MS = 5000;
+/** An error page would otherwise reload itself between visits. */
+const FLAGS = ['--disable-quic', '--disable-auto-reload'];
 
 let launching: Promise<Browser> | undefined;
+let tabs: Tabs | undefined;
 
-process.once('message', (request: DriverRequest) => {
+process.on('message', (request: DriverRequest) => {
   void answer(request).then((message) => process.send?.(message, () => undefined));
 });
 process.once('disconnect', () => void shutDown());
 if (!process.connected) void shutDown();
 
-async function answer({ program, visit }: DriverRequest): Promise<DriverReply> {
+async function answer({ program, visit, uploads }: DriverRequest): Promise<DriverReply> {
   try {
-    launching = launch(program);
-    return { trace: await runVisit(await launching, visit) };
+    tabs ??= await openTabs(await (launching ??= launch(program)));
+    return { trace: await runVisit(tabs, visit, uploads) };
   } catch (error) {
-    return { refusal: error instanceof UserError ? error.message : `The browser failed: ${errorSummary(error)}` };
+    const refusal = error instanceof UserError ? error.message : `The browser failed: ${errorSummary(error)}`;
+    return { refusal, isFatal: !(error instanceof PageNotOpened) };
   }
 }
 
@@ -30,7 +35,7 @@ async function answer({ program, visit }: DriverRequest): Promise<DriverReply> {
 async function launch(executablePath: string): Promise<Browser> {
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const start = (chromiumSandbox: boolean): Promise<Browser> =>
-    chromium.launch({ executablePath, chromiumSandbox, env, args: ['--disable-quic'], timeout: LAUNCH_MS });
+    chromium.launch({ executablePath, chromiumSandbox, env, args: FLAGS, timeout: LAUNCH_MS });
   try {
     return await start(process.getuid?.() !== 0).catch((error: unknown) => {
       if (/sandboxing failed|No usable sandbox|SUID sandbox|new namespace/i.test(messageOf(error))) return start(false);

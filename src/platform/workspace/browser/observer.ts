@@ -2,14 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Request } from 'playwright-core';
 
 const MAX_PROBLEMS = 20;
-const QUIET_MS = 200;
-/** A request that stays open longer than this is treated as a long poll, and is not waited for again. */
-const SETTLE_MS = 3000;
+const POLL_MS = 50;
+const ENDLESS = ['eventsource', 'media'];
+/** A page that keeps sending requests is never quiet, so quiet is waited for only this long. */
+const BUSY_MS = 3000;
 
-/** Watches the tabs of a visit for what goes wrong, and for requests that are still open. */
+/** Watches the tabs of a session for what goes wrong, and for requests that are still open. */
 export class Observer {
   private readonly found = new Set<string>();
-  private readonly open = new Set<Request>();
+  /** The time at which each open request began. */
+  private readonly open = new Map<Request, number>();
+  /** The paths of requests that outlasted a visit. They may be long polls, so they are not waited for again. */
+  private readonly slow = new Set<string>();
   private lastActivity = 0;
 
   constructor(context: BrowserContext) {
@@ -19,7 +23,14 @@ export class Observer {
       this.note(`Console error: ${message.text()}`);
     });
     context.on('weberror', (thrown) => this.note(`Uncaught error: ${thrown.error().message}`));
-    context.on('request', (request) => this.track(request, request.resourceType() !== 'eventsource'));
+    context.on('request', (request) => this.track(request, !ENDLESS.includes(request.resourceType())));
+    // The requests of a page that was left or closed may never be reported as ended.
+    context.on('page', (page) => {
+      page.on('close', () => this.open.clear());
+      page.on('response', (response) => {
+        if (response.request().isNavigationRequest() && response.frame() === page.mainFrame()) this.open.clear();
+      });
+    });
     context.on('requestfinished', (request) => this.track(request, false));
     context.on('requestfailed', (request) => {
       this.track(request, false);
@@ -31,20 +42,39 @@ export class Observer {
     });
   }
 
-  problems(): string[] {
-    return [...this.found];
+  get hasProblems(): boolean {
+    return this.found.size > 0;
   }
 
-  /** Waits until the page's requests have finished and it has had a moment to render, for at most `SETTLE_MS`. */
-  async waitUntilIdle(): Promise<void> {
-    const deadline = performance.now() + SETTLE_MS;
-    do await sleep(QUIET_MS);
-    while (performance.now() < deadline && (this.open.size > 0 || performance.now() - this.lastActivity < QUIET_MS));
-    this.open.clear();
+  /** Returns the problems since the last call, and the requests that are still open. */
+  takeProblems(): string[] {
+    for (const [request, began] of this.open) {
+      const seconds = Math.floor((performance.now() - began) / 1000);
+      if (seconds * 1000 < BUSY_MS) continue;
+      this.noteFailed(request, `is still open after ${seconds} s`);
+      this.slow.add(pathOf(request));
+    }
+    const problems = [...this.found];
+    this.found.clear();
+    return problems;
+  }
+
+  /** Waits until no request is open and none has begun or ended for `quietMs`, but at most for `longestMs`. */
+  async waitUntilIdle({ quietMs, longestMs }: { quietMs: number; longestMs: number }): Promise<void> {
+    const start = performance.now();
+    let lastAwaited = start;
+    for (let now = start; now - start < longestMs; now = performance.now()) {
+      const awaited = [...this.open].filter(
+        ([request, began]) => now - began < longestMs && !this.slow.has(pathOf(request)),
+      );
+      if (awaited.length > 0) lastAwaited = now;
+      if (now - Math.max(lastAwaited, Math.min(this.lastActivity, start + BUSY_MS)) >= quietMs) return;
+      await sleep(POLL_MS);
+    }
   }
 
   private track(request: Request, isOpen: boolean): void {
-    if (isOpen) this.open.add(request);
+    if (isOpen) this.open.set(request, performance.now());
     else this.open.delete(request);
     this.lastActivity = performance.now();
   }
@@ -57,4 +87,8 @@ export class Observer {
     if (!this.found.has(problem))
       this.found.add(this.found.size < MAX_PROBLEMS ? problem : 'More problems are left out.');
   }
+}
+
+function pathOf(request: Request): string {
+  return request.url().replace(/\?.*/, '');
 }

@@ -1,19 +1,32 @@
+import { Script } from 'node:vm';
 import type { Locator, Page } from 'playwright-core';
 import { UserError } from '../../../lib/user-error';
-import { loopbackUrl } from '../http/loopback';
+import { attempt } from '../files/attempt';
+import { isLoopback, loopbackUrl } from '../http/loopback';
 import type { BrowserStep } from '../workspace';
-import { locate } from './targets';
+import type { UploadedFile } from './messages';
+import { FILE_INPUT, locate } from './targets';
 
 /** The minimum time for an action, so that an element which appears just before the deadline can still be used. */
 const SHORTEST_ACTION_MS = 2000;
+const SIDE = { least: 200, most: 4000 };
+
+export interface Outcome {
+  /** The step did to an element what a user could. A script never counts, whatever it does. */
+  acted: boolean;
+  result?: string;
+}
 
 export function textOf({ action, target, value }: BrowserStep): string {
   const given = value === undefined ? '' : `${target && action !== 'goto' ? 'with ' : ''}${JSON.stringify(value)}`;
   return [action, target, given].filter(Boolean).join(' ');
 }
 
-/** Performs one step, and returns whether it acted on an element. */
-export async function perform(current: () => Page, step: BrowserStep, deadline: number): Promise<boolean> {
+export async function perform(
+  current: () => Page,
+  step: BrowserStep,
+  { deadline, files = [] }: { deadline: number; files?: UploadedFile[] },
+): Promise<Outcome> {
   const { action, value } = step;
   const target = step.target?.trim();
   const limit = (): { timeout: number } => ({ timeout: Math.max(deadline - performance.now(), SHORTEST_ACTION_MS) });
@@ -24,32 +37,46 @@ export async function perform(current: () => Page, step: BrowserStep, deadline: 
     case 'goto': {
       const url = loopbackUrl(target || value || lacks(step, 'a URL as its target'), current().url());
       await current().goto(url.href, { ...limit(), waitUntil: 'domcontentloaded' });
-      return false;
+      return { acted: false };
     }
+    case 'reload':
+      await current().reload({ ...limit(), waitUntil: 'domcontentloaded' });
+      return { acted: false };
+    case 'viewport':
+      await current().setViewportSize(sizeOf(value || target || ''));
+      return { acted: false };
+    case 'evaluate':
+      return {
+        acted: false,
+        result: await evaluate(current(), value || target || lacks(step, 'JavaScript as its value')),
+      };
+    case 'upload':
+      await upload(await element(target || FILE_INPUT), files, limit());
+      return { acted: true };
     case 'wait':
       await element(target || value);
-      return false;
+      return { acted: false };
     case 'click':
       await (await element()).click(limit());
-      return true;
+      return { acted: true };
     case 'fill': {
       const text = value ?? lacks(step, 'a value');
       await (await element()).fill(text, limit());
-      return true;
+      return { acted: true };
     }
     case 'select': {
       const option = value ?? lacks(step, 'an option as its value');
       await select(await element(), option, limit());
-      return true;
+      return { acted: true };
     }
     case 'check':
       await (await element()).setChecked(!/^(false|off|no)$/i.test(value ?? ''), limit());
-      return true;
+      return { acted: true };
     case 'press': {
       const key = value || lacks(step, 'a key as its value, such as Enter');
       if (target) await (await element()).press(key, limit());
-      else return pressOnFocused(current(), key);
-      return true;
+      else return { acted: await pressOnFocused(current(), key) };
+      return { acted: true };
     }
   }
 }
@@ -63,6 +90,43 @@ async function select(list: Locator, option: string, limit: { timeout: number })
   });
 }
 
+/** Gives the files to a file input, or to the chooser that a click on the element opens. */
+async function upload(element: Locator, files: UploadedFile[], limit: { timeout: number }): Promise<void> {
+  const page = element.page();
+  // Playwright derives an empty type from the file's name.
+  const payloads = files.map(({ name, bytes }) => ({ name, mimeType: '', buffer: Buffer.from(bytes) }));
+  if ((await element.and(page.locator(`${FILE_INPUT}:enabled`)).count()) > 0)
+    return element.setInputFiles(payloads, limit);
+  const opening = page.waitForEvent('filechooser', limit).catch(() => undefined);
+  await element.click(limit);
+  const chooser = await opening;
+  if (!chooser) throw new UserError('It is no file input, and a click on it opened no file chooser.');
+  await chooser.setFiles(payloads, limit);
+}
+
+function sizeOf(written: string): { width: number; height: number } {
+  const [width = 0, height = 0] = /^\s*(\d+)\s*[x×,]\s*(\d+)\s*$/i.exec(written)?.slice(1).map(Number) ?? [];
+  if (Math.min(width, height) >= SIDE.least && Math.max(width, height) <= SIDE.most) return { width, height };
+  throw new UserError(`Give a size such as 375x667, with sides from ${SIDE.least} to ${SIDE.most}.`);
+}
+
+/** Runs an expression, a function, a script or a function's body in the page, and returns its value as JSON. */
+async function evaluate(page: Page, source: string): Promise<string> {
+  if (!isLoopback(page.url())) throw new UserError('The page did not load, so no script can run in it.');
+  const expression = `(async (value) => (typeof value === 'function' ? value() : value))`;
+  const asExpression = `(async () => ${expression}((${source.replace(/;\s*$/, '')}\n)))()`;
+  const script = [asExpression, source].find(parses) ?? `(async () => {${source}\n})()`;
+  const value: unknown = await page.evaluate(script);
+  return value === undefined
+    ? 'undefined'
+    : JSON.stringify(value, (_, each: unknown) => (typeof each === 'bigint' ? `${each}` : each));
+}
+
+/** Compiles the source, and never runs it. */
+function parses(source: string): boolean {
+  return attempt(() => new Script(source)) !== undefined;
+}
+
 async function pressOnFocused(page: Page, key: string): Promise<boolean> {
   const isOnElement = (await page.locator('css=body :focus').count()) > 0;
   await page.keyboard.press(key);
@@ -70,5 +134,5 @@ async function pressOnFocused(page: Page, key: string): Promise<boolean> {
 }
 
 function lacks({ action }: BrowserStep, what: string): never {
-  throw new UserError(`A ${action} step needs ${what}.`);
+  throw new UserError(`The ${action} step needs ${what}.`);
 }

@@ -5,6 +5,8 @@ import type { BrowserStep } from '../workspace';
 
 type Role = Parameters<Page['getByRole']>[0];
 
+export const FILE_INPUT = 'input[type=file]';
+
 /** A line of an ARIA snapshot: a role, a quoted name, states in brackets, and text after a colon. */
 const STRUCTURE_LINE = /^([a-z]+)(?: +"(.*)")?((?: +\[[a-z][^\]]*\])*)(?::(?: +(.+))?)?$/;
 
@@ -17,21 +19,26 @@ export async function locate(
   const [, name = target, position] = /^(.+?) +\[([1-9]\d*)\]$/.exec(target) ?? [];
   do {
     // The whole target is tried first, because the element's text may itself end in a number in brackets.
-    const whole = await firstFound(candidatesFor(current(), target, action));
+    const whole = await firstFound(candidatesFor(current(), target, action), action);
     if (whole && whole.count > 1 && action !== 'wait') {
       throw new UserError(`${whole.count} elements match. Add the position of the one you mean: ${target} [1]`);
     }
     if (whole) return whole.locator.first();
-    const several = position ? await firstFound(candidatesFor(current(), name, action)) : undefined;
+    const several = position ? await firstFound(candidatesFor(current(), name, action), action) : undefined;
     if (several && several.count >= Number(position)) return several.locator.nth(Number(position) - 1);
     await sleep(100);
   } while (performance.now() < deadline);
   throw new UserError('No visible element matches. Name one as the structure of the page shows it: button "Save"');
 }
 
-async function firstFound(candidates: Locator[]): Promise<{ locator: Locator; count: number } | undefined> {
+async function firstFound(
+  candidates: Locator[],
+  action: BrowserStep['action'],
+): Promise<{ locator: Locator; count: number } | undefined> {
   for (const candidate of candidates) {
-    const locator = candidate.filter({ visible: true });
+    const visible = candidate.filter({ visible: true });
+    // Pages often hide a file input behind a styled label.
+    const locator = action === 'upload' ? visible.or(candidate.and(candidate.page().locator(FILE_INPUT))) : visible;
     // Counting fails if the text is not a valid selector or the page is navigating. Both count as no match.
     const count = await locator.count().catch(() => 0);
     if (count > 0) return { locator, count };

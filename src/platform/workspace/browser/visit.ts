@@ -1,99 +1,126 @@
-import type { Browser, Page } from 'playwright-core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from 'playwright-core';
 import { UserError } from '../../../lib/user-error';
 import { isLoopback } from '../http/loopback';
 import { within } from '../timeout';
 import type { BrowserStep, Visit } from '../workspace';
 import { errorSummary } from './errors';
-import type { RawTrace } from './messages';
-import { Observer } from './observer';
-import { stayLocal } from './stay-local';
-import { perform, textOf } from './steps';
+import { NO_PAGE, type RawTrace, type UploadedFile, type Uploads } from './messages';
+import { type Outcome, perform, textOf } from './steps';
+import type { Tabs } from './tabs';
 
-const VIEWPORT = { width: 1280, height: 800 };
 const LONGEST_ACTION_MS = 10_000;
 const RECORD_MS = 15_000;
 /** Extra time after which a step is abandoned. Some Playwright calls have no deadline, and hang on a frozen page. */
 const STUCK_MS = 10_000;
+/** The wait between steps can be short, since a step waits for its element. */
+const AFTER_STEP = { quietMs: 200, longestMs: 3000 };
+/** The quiet before a page is recorded outlasts the usual delay of a search field. */
+const BEFORE_RECORD = { quietMs: 500, longestMs: 10_000 };
+/** Matches the structure of a page that is blank, or that has a line which only says that it is loading. */
+const LOADING = /^$|(: |")(loading|fetching|saving|please wait)([ \w]{0,30}(\.{3}|…))?"?( \[[\w=]+\])*(\n|$)/i;
+const LOADING_POLL_MS = 200;
 
-interface Tabs {
-  /** Returns the newest open tab, which is the one that a user would be looking at. */
-  current: () => Page;
-  observer: Observer;
-  /**
-   * The navigations that were blocked and the dialogs that were accepted, since the caller last emptied these lists.
-   */
-  stopped: string[];
-  dialogs: string[];
-}
+/** The visit had no page to start on. The browser and its session can still be used. */
+export class PageNotOpened extends UserError {}
 
-export async function runVisit(browser: Browser, { url, steps, timeoutSeconds }: Visit): Promise<RawTrace> {
-  const tabs = await openTabs(browser);
+export async function runVisit(tabs: Tabs, { url, steps, timeoutSeconds }: Visit, uploads: Uploads): Promise<RawTrace> {
   const allowed = timeoutSeconds * 1000;
   const end = performance.now() + allowed;
-  await openPage(tabs, url, allowed);
-  const before = await structureOf(tabs.current());
-  const unprompted = tabs.stopped.splice(0).map(blockedMessage);
+  const unprompted = takeUnprompted(tabs);
+  if (url !== undefined) await openPage(tabs, url, allowed);
+  else if (tabs.current().isClosed() || !isLoopback(tabs.current().url())) throw new PageNotOpened(NO_PAGE);
+  const before = url !== undefined && steps.length > 0 ? await settledStructure(tabs) : undefined;
+  unprompted.push(...takeUnprompted(tabs));
 
   const tried: RawTrace['steps'] = [];
   let interactions = 0;
-  for (const step of steps) {
+  for (const [index, step] of steps.entries()) {
     const deadline = Math.min(end, performance.now() + timeLimitFor(step, allowed));
-    const { acted, error } =
+    tabs.dialogAnswer = step.dialog;
+    const { acted, result, error }: Attempt =
       performance.now() < end
-        ? await attempt(tabs, step, deadline)
+        ? await attempt(tabs, step, { deadline, files: uploads.get(index) })
         : { acted: false, error: `The visit's ${timeoutSeconds} seconds were used up before this step.` };
-    tried.push({ text: [textOf(step), ...tabs.dialogs.splice(0, 3)].join(', '), error });
-    tabs.dialogs.length = 0;
+    tried.push({ text: [textOf(step), ...tabs.dialogs.splice(0).slice(0, 3)].join(', '), result, error });
     if (error) break;
     if (acted) interactions++;
   }
 
+  // The last step's answer still holds, as its dialog may open only once its data has arrived.
+  const after = await settledStructure(tabs);
+  tabs.dialogAnswer = undefined;
   const page = tabs.current();
-  const after = await structureOf(page);
   const screenshot = await page.screenshot({ timeout: RECORD_MS, animations: 'disabled' }).catch(unresponsive);
-  const problems = [...unprompted.slice(0, 3), ...tabs.observer.problems()];
+  const problems = [...unprompted, ...takeUnprompted(tabs), ...tabs.observer.takeProblems()];
   return { steps: tried, interactions, before, after, url: page.url(), problems, screenshot };
 }
 
-async function openTabs(browser: Browser): Promise<Tabs> {
-  const stopped: string[] = [];
-  const dialogs: string[] = [];
-  await stayLocal(browser, (url) => stopped.push(url));
-  const context = await browser.newContext({ viewport: VIEWPORT, ignoreHTTPSErrors: true, acceptDownloads: false });
-  const observer = new Observer(context);
-  context.on('dialog', (dialog) => {
-    dialogs.push(`accepted the ${dialog.type()} ${JSON.stringify(dialog.message())}`);
-    dialog.accept(dialog.defaultValue()).catch(() => undefined);
-  });
-  const first = await context.newPage();
-  const current = (): Page => context.pages().findLast((page) => isLoopback(page.url())) ?? first;
-  return { current, observer, stopped, dialogs };
+/** Describes the navigations and dialogs that the page began outside any step. */
+function takeUnprompted({ stopped, dialogs }: Tabs): string[] {
+  return [...stopped.splice(0).map(blockedMessage), ...dialogs.splice(0).map((text) => `The browser ${text}.`)].slice(
+    0,
+    3,
+  );
 }
 
-async function openPage({ current, observer, stopped }: Tabs, url: string, timeout: number): Promise<void> {
+async function openPage(tabs: Tabs, url: string, timeout: number): Promise<void> {
+  const page = await tabs.onlyTab();
   try {
-    await current().goto(url, { timeout: Math.max(timeout, 1), waitUntil: 'domcontentloaded' });
+    await page.goto(url, { timeout: Math.max(timeout, 1), waitUntil: 'domcontentloaded' });
   } catch (error) {
-    const why = stopped[0] ? blockedMessage(stopped[0]) : errorSummary(error).replace(/ at http\S+$/, '');
+    const [blocked] = tabs.stopped.splice(0);
+    const why = blocked ? blockedMessage(blocked) : errorSummary(error).replace(/ at http\S+$/, '');
     const hint = why.includes('CONNECTION_REFUSED') ? '. Is the service running?' : '';
-    throw new UserError(`${url} could not be opened: ${why}${hint}`);
+    // Waiting lets the browser's error page load, which would otherwise interrupt the next navigation.
+    await tabs.observer.waitUntilIdle(AFTER_STEP);
+    tabs.observer.takeProblems();
+    // A page that does not respond may be frozen, and then only a new browser helps.
+    const Refusal = blocked || why.includes('net::') ? PageNotOpened : UserError;
+    throw new Refusal(`${url} could not be opened: ${why}${hint}`);
   }
-  await observer.waitUntilIdle();
+}
+
+/** Returns the page's structure once its data has arrived, or it has had long enough. */
+async function settledStructure(tabs: Tabs): Promise<string> {
+  const deadline = performance.now() + BEFORE_RECORD.longestMs;
+  await tabs.observer.waitUntilIdle(BEFORE_RECORD);
+  for (;;) {
+    const structure = await structureOf(tabs.current());
+    // A blank page with an error has most likely crashed, and one that was already waited for is stuck.
+    const isHopeless = structure === tabs.stuckOn || (structure === '' && tabs.observer.hasProblems);
+    if (isHopeless || !(await isLoading(tabs.current(), structure))) return structure;
+    if (performance.now() >= deadline) return (tabs.stuckOn = structure);
+    await sleep(LOADING_POLL_MS);
+    await tabs.observer.waitUntilIdle(AFTER_STEP);
+  }
+}
+
+async function isLoading(page: Page, structure: string): Promise<boolean> {
+  const busy = page.locator('css=[aria-busy=true], progress:not([value])').filter({ visible: true });
+  return LOADING.test(structure) || (await busy.count().catch(() => 0)) > 0;
 }
 
 /** Limits the time of one step, so that a step that can never succeed does not use up the whole visit. */
 function timeLimitFor({ action }: BrowserStep, allowed: number): number {
-  return action === 'wait' || action === 'goto' ? allowed / 2 : Math.min(allowed / 4, LONGEST_ACTION_MS);
+  return ['wait', 'goto', 'reload'].includes(action) ? allowed / 2 : Math.min(allowed / 4, LONGEST_ACTION_MS);
 }
 
-async function attempt(tabs: Tabs, step: BrowserStep, deadline: number): Promise<{ acted: boolean; error?: string }> {
-  const outcome = perform(tabs.current, step, deadline).then(
-    (acted) => ({ acted }),
-    (error: unknown) => ({ acted: false, error: errorSummary(error) }),
-  );
-  const result = await within(deadline - performance.now() + STUCK_MS, outcome);
-  await tabs.observer.waitUntilIdle();
-  if (tabs.stopped[0]) return { acted: false, error: blockedMessage(tabs.stopped[0]) };
+type Attempt = Outcome & { error?: string };
+
+async function attempt(
+  tabs: Tabs,
+  step: BrowserStep,
+  given: { deadline: number; files?: UploadedFile[] },
+): Promise<Attempt> {
+  const outcome = perform(tabs.current, step, given).catch((error: unknown) => ({
+    acted: false,
+    error: errorSummary(error),
+  }));
+  const result = await within<Attempt>(given.deadline - performance.now() + STUCK_MS, outcome);
+  await tabs.observer.waitUntilIdle(AFTER_STEP);
+  const [blocked] = tabs.stopped.splice(0);
+  if (blocked) return { acted: false, error: blockedMessage(blocked) };
   return result ?? { acted: false, error: 'The page did not respond.' };
 }
 
@@ -108,5 +135,5 @@ function blockedMessage(url: string): string {
 }
 
 function unresponsive(error: unknown): never {
-  throw new UserError(`The page could not be recorded, as it has closed or does not respond. ${errorSummary(error)}`);
+  throw new UserError(`The page has closed or does not respond, so the browser was closed. ${errorSummary(error)}`);
 }

@@ -144,7 +144,7 @@ export class Services {
 }
 
 /** Cycles and unknown names are tolerated here, because the plan parser has already reported them. */
-function inDependencyOrder(services: Service[]): Service[] {
+export function inDependencyOrder(services: Service[]): Service[] {
   const seen = new Set<Service>();
   const withNeeds = (service: Service): Service[] => {
     if (seen.has(service)) return [];

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { scratchFolder, until } from '../../../../test/support/scratch';
 import { needs } from '../../../../test/support/skips';
+import { secretGlobs } from '../../../core/scope';
 import { findBrowser } from '../browser/find-browser';
 import type { BrowserStep } from '../workspace';
 import { fresh, KEY, refuses, withEnvironment } from './open';
@@ -23,6 +24,17 @@ const SHOP = `<!doctype html><h1>Shop ${KEY}</h1>
 <a href="/away" target="_blank">New tab</a> <a href="/help" target="_blank">Help</a>
 <p role="status" id="said"></p><script>const say = (text) => said.append(text + ';')</script>`;
 
+const DESK = `<!doctype html><meta charset="utf-8"><p id="data">Loading…</p><p role="status" id="said"></p>
+<button onclick="document.cookie = 'user=ada'; localStorage.theme = 'dark'">Log in</button>
+<button onclick="say(confirm('Sure?'))">Delete</button> <button onclick="say(prompt('Name?'))">Rename</button>
+<input type="file" id="photo" hidden multiple onchange="show(this.files)"><button onclick="photo.click()">Choose</button>
+<script>
+const say = (text) => said.append(text + ';');
+const show = async (files) => { for (const file of files) say([file.name, file.type, await file.text()]) };
+if (location.search) setTimeout(() => fetch('/late').then((r) => r.text()).then((text) => (data.textContent = text)), 1500);
+else data.textContent = document.cookie + '|' + localStorage.theme;
+</script>`;
+
 describe('a visit in the browser', () => {
   let workspace: ReturnType<typeof fresh>;
   let server: Awaited<ReturnType<typeof serve>>;
@@ -36,18 +48,26 @@ describe('a visit in the browser', () => {
       if (url === '/away') response.writeHead(302, { location: `http://away.localhost:${server.port}/left` }).end();
       else if (url === '/') response.end(SHOP);
       else if (url === '/restless') response.end(`${SHOP}<script>onload = () => (location = '/away')</script>`);
+      else if (url.startsWith('/desk')) response.end(DESK);
+      else if (url === '/late') setTimeout(() => response.end('3 orders'), 3500);
       else if (url === '/help') response.end('<h1>Help page</h1>');
       else if (url !== '/silent') response.writeHead(404).end('No');
     });
     needs(this, 'a browser', 'name' in (await workspace.browser()));
   });
   beforeEach(() => (asked = []));
-  after(() => server.close());
+  after(() => Promise.all([workspace.closeBrowser(), server.close()]));
 
-  type Step = [action: BrowserStep['action'], target?: string, value?: string];
-  const visit = (steps: Step[], { url = server.url, timeoutSeconds = 55, signal = never } = {}) =>
+  type Step = [action: BrowserStep['action'], target?: string, value?: string, dialog?: string];
+  const visit = (steps: Step[], { url = server.url, session = 'one', timeoutSeconds = 55, signal = never } = {}) =>
     workspace.browse(
-      { url, steps: steps.map(([action, target, value]) => ({ action, target, value })), timeoutSeconds },
+      {
+        session,
+        url: url || undefined,
+        steps: steps.map(([action, target, value, dialog]) => ({ action, target, value, dialog })),
+        secrets: secretGlobs([]),
+        timeoutSeconds,
+      },
       signal,
     );
   /** A browser has its profile among its arguments, and that is in the temporary folder. */
@@ -97,6 +117,102 @@ describe('a visit in the browser', () => {
     await refuses(visit([], { url: file }), /not an http or https URL/);
   });
 
+  it('keeps the page, cookies and storage within a session, and reports each problem once', async () => {
+    const url = `${server.url}/desk`;
+    const first = await visit(
+      [
+        ['click', 'Log in'],
+        ['evaluate', undefined, 'console.error("once")'],
+      ],
+      { url },
+    );
+    assert.deepEqual(first.problems, ['Console error: once']);
+    await refuses(visit([], { url: `http://localhost:${await freePort()}` }), /REFUSED/);
+    await visit([], { url });
+    const { after, problems } = await visit([['reload']], { url: '' });
+    assert.match(after, /user=ada\|dark/);
+    assert.deepEqual(problems, []);
+    await refuses(visit([], { url: '', session: 'two' }), /No page is open/);
+    assert.match((await visit([], { url, session: 'two' })).after, /\|undefined/);
+  });
+
+  it('waits for data that is asked for late and arrives slowly', async () => {
+    assert.match((await visit([], { url: `${server.url}/desk?late` })).after, /paragraph: 3 orders/);
+  });
+
+  it('answers dialogs as each step says', async () => {
+    const { after, steps } = await visit(
+      [
+        ['click', 'Delete', undefined, 'dismiss'],
+        ['click', 'Delete'],
+        ['click', 'Rename', undefined, 'no'],
+        ['click', 'Rename', undefined, 'dismiss'],
+      ],
+      { url: `${server.url}/desk` },
+    );
+    assert.match(after, /status: false;true;no;null;/);
+    assert.equal(steps[0]?.text, 'click Delete, dismissed the confirm "Sure?"');
+  });
+
+  it('evaluates scripts and sets the viewport, and counts neither as an interaction', async () => {
+    const scripts = [
+      'innerWidth;',
+      '() => ({ a: [1] })',
+      'let n = 2; n * 2',
+      'const r = await fetch("/help"); return r.status',
+      'document.querySelector("button").click()',
+      `"${KEY}"`,
+      'missing()',
+    ];
+    const { steps, interactions } = await visit(
+      [['viewport', undefined, '375x667'], ...scripts.map((script): Step => ['evaluate', undefined, script])],
+      { url: `${server.url}/desk` },
+    );
+    assert.deepEqual(
+      steps.slice(1, -1).map(({ result }) => result),
+      ['375', '{"a":[1]}', '4', '200', 'undefined', '"[hidden key]"'],
+    );
+    assert.match(steps.at(-1)!.error!, /missing is not defined/);
+    assert.equal(interactions, 0);
+    assert.match((await visit([['viewport', undefined, '0x9']], { url: '' })).steps[0]!.error!, /such as 375x667/);
+  });
+
+  it('uploads from the repository and temporary folders, to a hidden input or through a chooser', async () => {
+    writeFileSync(join(workspace.root, 'a.csv'), 'one');
+    const scratch = join(scratchFolder({ 'b.png': 'two' }), 'b.png');
+    const { after, interactions } = await visit(
+      [
+        ['upload', '#photo', `a.csv\n${scratch}`],
+        ['upload', 'Choose', scratch],
+        ['upload', undefined, 'a.csv'],
+      ],
+      { url: `${server.url}/desk` },
+    );
+    assert.match(after, /status: a.csv,text\/csv,one;b.png,image\/png,two;b.png,image\/png,two;a.csv/);
+    assert.equal(interactions, 3);
+  });
+
+  it('uploads no secret file, and nothing from elsewhere', async () => {
+    const home = scratchFolder({ 'diary.txt': 'made up' });
+    writeFileSync(join(workspace.root, '.env'), 'TOKEN=made-up');
+    symlinkSync('.env', join(workspace.root, 'link.txt'));
+    symlinkSync(join(home, 'diary.txt'), join(workspace.root, 'away.txt'));
+    const refused: [string, RegExp][] = [
+      ['.env', /may hold secrets/],
+      ['link.txt', /may hold secrets/],
+      [join(scratchFolder({ 'made-up.pem': '' }), 'made-up.pem'), /may hold secrets/],
+      ['.git/config', /git's own data/],
+      [join(home, 'diary.txt'), /neither in the repository nor in a temporary folder/],
+      ['away.txt', /neither in the repository/],
+      ['.', /not a file/],
+      ['nothing.txt', /no such file/],
+      ['', /needs a file's path/],
+    ];
+    await withEnvironment({ HOME: home }, async () => {
+      for (const [path, why] of refused) await refuses(visit([['upload', '#photo', path]]), why);
+    });
+  });
+
   it('says that an element is not there', async () => {
     const { steps, interactions } = await visit([['click', 'button "Add"']], { timeoutSeconds: 8 });
     assert.match(steps[0]!.error!, /^No visible element matches/);
@@ -121,7 +237,7 @@ describe('a visit in the browser', () => {
   it('closes the browser on abort', async () => {
     const [abort, temporary] = [new AbortController(), scratchFolder()];
     await withEnvironment({ TMPDIR: temporary }, async () => {
-      const visiting = visit([], { url: `${server.url}/silent`, signal: abort.signal });
+      const visiting = visit([], { url: `${server.url}/silent`, session: 'aborted', signal: abort.signal });
       await until(() => asked.includes('/silent'));
       abort.abort(new Error('Stopped'));
       await assert.rejects(visiting, /Stopped/);
@@ -132,9 +248,10 @@ describe('a visit in the browser', () => {
   it('works from two bundles with nothing beside them, and closes the browser when the runner is killed', async () => {
     const [copy, temporary] = [scratchFolder(), scratchFolder()];
     const contents = `
-      import { browse } from './src/platform/workspace/browser/browse';
+      import { Browsing } from './src/platform/workspace/browser/browse';
+      const browsing = new Browsing(String, () => process.env);
       const visit = (url) =>
-        browse({ url, steps: [], timeoutSeconds: 55 }, { env: process.env, mask: String }, new AbortController().signal);
+        browsing.visit({ session: '', url, steps: [], timeoutSeconds: 55 }, new Map(), new AbortController().signal);
       visit('${server.url}/help').then(({ after }) => console.log(after)).then(() => visit('${server.url}/silent'));`;
     buildSync({
       stdin: { contents, resolveDir: PROJECT },

@@ -63,6 +63,8 @@ export function watchCall(
 /** Updates a watch with a command's result. `hasJob` says that the role has a job, which the command may be polling. */
 export function watchCommand(watch: Watch, evidence: Evidence, at: string, hasJob: boolean): void {
   if (evidence.stopped) return;
+  // A URL does not identify a request or a visit, so different ones must not count as one command that keeps failing.
+  if (evidence.kind !== 'command' && (evidence.by !== 'acceptance' || hasFailed(evidence))) return;
   const normalized = normalizeCommand(evidence.command);
   const key = `${normalized} on ${evidence.snapshot}`;
   if (hasJob && POLL.test(evidence.command)) watch.command = { key, outcome: 'waiting' };

@@ -5,7 +5,7 @@ import type { HttpRequest, Visit } from '../../../../platform/workspace/workspac
 /** Exercises the running application, and stores the results as evidence. */
 export interface Prober {
   request(request: Omit<HttpRequest, 'timeoutSeconds'>, signal: AbortSignal): Promise<Evidence>;
-  browse(visit: Omit<Visit, 'timeoutSeconds'>, signal: AbortSignal): Promise<Evidence>;
+  browse(visit: Pick<Visit, 'url' | 'steps'> & { fresh?: boolean }, signal: AbortSignal): Promise<Evidence>;
 }
 
 export type ProbeContext = ToolContext & Prober;
