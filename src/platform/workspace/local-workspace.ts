@@ -9,6 +9,7 @@ import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
 import { ProcessRegistry } from './commands/process-registry';
 import { ReadOnlyPaths } from './commands/read-only-paths';
+import { relocated } from './commands/relocated-environment';
 import { type CommandContext, runCommand, withoutFolder } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import type { Rule } from './commands/sandbox-rules';
@@ -88,11 +89,11 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       : { prefix: [], rules: [] }),
     cwd,
     // Several test runners watch for ever unless CI is set.
-    env: { ...commandEnvironment(process.env, secrets), CI: 'true', ...env },
+    env: { ...relocated(commandEnvironment(process.env, secrets), owner.root, root), CI: 'true', ...env },
     mask,
     registry,
   });
-  const { checkoutAt, ...checkouts } = serveCheckouts(repository, options);
+  const { checkoutAt, ...checkouts } = serveCheckouts(owner, options);
   const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
     if (command.checkout !== undefined) return checkoutAt(command.checkout).launchOf({ ...command, rules: [] });
     const cwd = await resolve(command.cwd ?? '');

@@ -310,7 +310,8 @@ export interface Command {
    */
   confine?: Fence;
   /**
-   * Globs, as in `Query.exclude`, of files that are empty or unreadable in the sandbox. Applies only with `confine`.
+   * Globs, as in `Query.exclude`, of files that are empty or unreadable in the sandbox. Applies only with `confine`,
+   * or to the ignored files of a `checkout`.
    */
   hidden?: string[];
   /** Variables to add to the environment. An undefined value removes one. */

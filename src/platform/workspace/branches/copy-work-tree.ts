@@ -19,6 +19,15 @@ export async function workFiles(root: string): Promise<RawPath[]> {
   return (await listWork(root, '', false)).listed;
 }
 
+export async function trackedFiles(root: string): Promise<Set<RawPath>> {
+  return new Set(fieldsOf(await git(['ls-files', '-z'], { cwd: root }), 'latin1'));
+}
+
+/** Lists the paths that git ignores, including those of nested repositories. An ignored folder is one path. */
+export async function ignoredPaths(root: string): Promise<RawPath[]> {
+  return (await listWork(root, '', true)).ignored;
+}
+
 /** Lists the ignored files that match one of `globs`, or `rules`, which is the text of a `.worktreeinclude`. */
 export async function includedFiles(
   root: string,
@@ -29,7 +38,7 @@ export async function includedFiles(
     .map((line) => line.trim())
     .filter((line) => /^[^#]/.test(line));
   if (globs.length + patterns.length === 0) return [];
-  const { ignored } = await listWork(root, '', true);
+  const ignored = await ignoredPaths(root);
   const args = ['ls-files', '-z', '--others', '--ignored', ...patterns.map((pattern) => `--exclude=${pattern}`)];
   const matching = patterns.length > 0 ? fieldsOf(await git(args, { cwd: root }), 'latin1') : [];
   const chosen = [...matching.filter(isAmong(ignored)), ...(await chooseIgnored(root, ignored, globs))];

@@ -4,9 +4,12 @@ import { lstat, mkdir, readFile, realpath, rmdir, writeFile } from 'node:fs/prom
 import { homedir } from 'node:os';
 import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
 import { messageOf, UserError } from '../../../lib/user-error';
-import { contains } from '../files/paths';
+import { contains, isAmong } from '../files/paths';
+import type { RawPath } from '../files/raw-paths';
+import { environmentsIn } from '../python/environments';
+import { copyEnvironments } from '../python/worktree-python';
 import type { Repository } from '../repository';
-import { copyFiles, copyIndex, includedFiles, INCLUDE_FILE, workFiles } from './copy-work-tree';
+import { copyFiles, copyIndex, INCLUDE_FILE, includedFiles, trackedFiles, workFiles } from './copy-work-tree';
 import { belongsToAnother, gitDirOf, headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
 
 /** A file in a worktree's git data, which shows that Longhaul made the worktree and may remove it. */
@@ -44,13 +47,22 @@ export async function addWorktree(home: Repository, { id, copy, on }: WorktreeRe
     await writeFile(join(worktree.gitDir, MARK), `${id}\n`);
     const rules = await readFile(join(home.root, INCLUDE_FILE), 'utf8').catch(() => '');
     const included = await includedFiles(home.root, { globs: copy, rules });
+    const environments = environmentsIn(home.root, await trackedFiles(home.root));
+    const isInEnvironment = isAmong(environments.map(({ path }) => path));
+    const copyPlain = (paths: RawPath[]): Promise<void> =>
+      copyFiles(
+        home.root,
+        root,
+        paths.filter((path) => !isInEnvironment(path)),
+      );
     if (on) {
       await hooklessGit(['checkout', '--quiet', '--force', '--no-recurse-submodules', '-B', on.branch], { cwd: root });
-      await copyFiles(home.root, root, included);
+      await copyPlain(included);
     } else {
-      await copyFiles(home.root, root, [...(await workFiles(home.root)), ...included]);
+      await copyPlain([...(await workFiles(home.root)), ...included]);
       await copyIndex(home.root, root);
     }
+    await copyEnvironments(home.root, root, environments);
     return worktree;
   } catch (error) {
     await unlinkWorktree(home, root);
@@ -89,6 +101,11 @@ export function projectFolderOf({ commonDir }: Repository, kind: 'worktrees' | '
   // On macOS the data folder has a space in its path, which breaks a script's `#!` line and many builds.
   const platform = kind === 'checkouts' && process.platform === 'darwin' ? 'linux' : process.platform;
   return join(dataFolderOf(platform, process.env, homedir()), 'longhaul', kind, folder);
+}
+
+/** Returns the folder that holds the checkouts of all repositories. */
+export function checkoutsFolderOf(repository: Repository): string {
+  return dirname(projectFolderOf(repository, 'checkouts'));
 }
 
 function refuseBadRequest(id: string, copy: string[]): void {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isBehindLink, type RawPath } from '../files/raw-paths';
-import { namesIn, textIn } from './read-files';
+import { namesIn, textIn } from '../files/read-raw';
 
 /**
  * Returns the parts of Cargo's `target/` that were compiled from downloaded crates. They take minutes to build, and no

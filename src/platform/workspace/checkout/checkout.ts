@@ -14,7 +14,7 @@ export interface Checkout {
   switchTo(tree: Snapshot, signal: AbortSignal): Promise<{ install?: CommandResult }>;
   /** Runs a command in the checkout, inside the sandbox if there is one. */
   run(
-    command: Pick<Command, 'command' | 'cwd' | 'env' | 'timeoutSeconds'>,
+    command: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'timeoutSeconds'>,
     signal: AbortSignal,
   ): Promise<CommandResult>;
   /**

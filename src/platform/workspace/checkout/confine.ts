@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { socketFolders } from '../../../core/socket-folders';
 import { commandEnvironment } from '../commands/environment';
-import { mainWorkTree, type Rule, rulesFor } from '../commands/sandbox-rules';
+import { relocated } from '../commands/relocated-environment';
+import { mainWorkTree, type Rule, rulesFor, secretFiles } from '../commands/sandbox-rules';
 import { thisMachine } from '../commands/shells';
 import { writableFolders } from '../commands/writable-folders';
 import { attempt } from '../files/attempt';
@@ -28,9 +29,9 @@ export function isMounted({ root, folders }: Layout): boolean {
 
 /**
  * Returns the sandbox's rules. Commands can write the checkout, temporary folders and package caches. Of the owner's
- * folder they can read only the git objects.
+ * folder they can read only the git objects. They cannot read the checkout's files at the paths in `secret`.
  */
-export async function checkoutRules(layout: Layout): Promise<Rule[]> {
+export async function checkoutRules(layout: Layout, secret: string[]): Promise<Rule[]> {
   const { repository, folders, snapshotDir, root } = layout;
   const objects = join(repository.commonDir, 'objects');
   const owners = [repository.root, repository.commonDir, ...mainWorkTree(repository)];
@@ -50,6 +51,10 @@ export async function checkoutRules(layout: Layout): Promise<Rule[]> {
     { access: 'writable', path: root, source: folders.files },
     { access: 'writable', path: folders.scratch },
     { access: 'read-only', path: historyOf(layout), source: objects },
+    ...secretFiles(folders.files, secret).map((file): Rule => ({
+      access: 'secret',
+      path: join(root, relative(folders.files, file)),
+    })),
   ];
   return [...surroundings.filter(({ path }) => existsSync(path)), ...own].sort((a, b) => a.path.length - b.path.length);
 }
@@ -61,11 +66,8 @@ export function historyOf(layout: Layout): string {
 
 /** Returns the commands' environment: no API keys, no path into the owner's folder, and no build shared with it. */
 export function checkoutEnvironment(layout: Layout, secrets: string[]): NodeJS.ProcessEnv {
-  const inherited = Object.entries(commandEnvironment(process.env, secrets));
   return {
-    ...Object.fromEntries(
-      inherited.map(([name, value = '']) => [name, replacePath(value, layout.repository.root, layout.root)]),
-    ),
+    ...relocated(commandEnvironment(process.env, secrets), layout.repository.root, layout.root),
     CI: 'true',
     TMPDIR: layout.temporary,
     ...(process.platform === 'win32' && { TEMP: layout.temporary, TMP: layout.temporary }),
@@ -80,12 +82,6 @@ export function checkoutEnvironment(layout: Layout, secrets: string[]): NodeJS.P
     // On Linux and Windows uv makes hard links by default, which the owner's environment would share.
     ...(process.platform !== 'darwin' && { UV_LINK_MODE: 'copy' }),
   };
-}
-
-/** Replaces each mention of the folder `from`, but not of a sibling whose name begins alike. */
-export function replacePath(text: string, from: string, to: string): string {
-  const escaped = from.replace(/[^\w/]/g, '\\$&');
-  return text.replace(new RegExp(`(?<![\\w.-])${escaped}(?![\\w.-])`, 'g'), () => to);
 }
 
 function sharesCargoTarget(): boolean {

@@ -8,16 +8,17 @@ import { removeFolder } from '../branches/linked-worktree';
 import { projectFolderOf, realPathOf } from '../branches/worktree';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
+import { recordUse, slotsByPreference, slotsOf } from './slots';
 
 const DAY_MS = 86_400_000;
 /** A checkout is removed when it has not been used for this long, or when this many others were used after it. */
 const KEPT_DAYS = 14;
-const KEPT_CHECKOUTS = 8;
+const KEPT_CHECKOUTS = 12;
 
 const WHO = { kind: 'command', mission: '' } as const;
 const STORE_PREFIX = 'store-';
 
-/** Where one repository's checkout and its records are. Commands can write only `files` and `scratch`. */
+/** Where one checkout and its records are. Commands can write only `files` and `scratch`. */
 export interface CheckoutFolders {
   /** The folder that holds the checkouts of all repositories. */
   all: string;
@@ -29,21 +30,28 @@ export interface CheckoutFolders {
   history: string;
 }
 
-/** Waits until no other proof uses the repository's checkout, and holds it until `release` is called. */
+/** Takes a free one of the repository's checkouts, waiting if there is none, and holds it until `release` is called. */
 export async function lockFolders(
   repository: Repository,
-  { signal, onWait }: { signal?: AbortSignal; onWait?: (pid: number) => void },
+  { snapshotDir, signal, onWait }: { snapshotDir: string; signal?: AbortSignal; onWait?: (pid: number) => void },
 ): Promise<CheckoutFolders & { release: () => void }> {
   const home = await homeOf(repository);
   const socket = await LockSocket.open(home);
-  try {
-    for (let tries = 0; ; tries++) {
-      const holder = await socket.claim(join(home, 'lock'), WHO);
-      if (!holder) break;
-      if (tries === 0) onWait?.(holder.pid);
+  const claimAny = async (): Promise<string> => {
+    for (let isFirst = true; ; isFirst = false) {
+      let pid = 0;
+      for (const slot of slotsByPreference(home, snapshotDir)) {
+        const holder = await socket.claim(join(slot, 'lock'), WHO);
+        if (!holder) return slot;
+        pid ||= holder.pid;
+      }
+      if (isFirst) onWait?.(pid);
       await sleep(200, undefined, { signal });
     }
-    const inside = (name: string): string => join(home, 'checkout', name);
+  };
+  try {
+    const slot = await claimAny();
+    const inside = (name: string): string => join(slot, 'checkout', name);
     const folders = {
       files: inside('files'),
       scratch: inside('scratch'),
@@ -51,6 +59,7 @@ export async function lockFolders(
       history: inside('history'),
     };
     for (const folder of Object.values(folders)) await mkdir(folder, { recursive: true, mode: 0o700 });
+    await recordUse(slot, snapshotDir);
     await utimes(inside(''), new Date(), new Date());
     await removeOldCheckouts(dirname(home));
     return { ...folders, all: dirname(home), release: () => socket.close() };
@@ -86,7 +95,8 @@ async function homeOf(repository: Repository): Promise<string> {
  */
 async function removeOldCheckouts(all: string): Promise<void> {
   const old = readdirSync(all)
-    .map((name) => join(all, name, 'checkout'))
+    .flatMap((name) => slotsOf(join(all, name)))
+    .map((slot) => join(slot, 'checkout'))
     .filter((folder) => existsSync(folder))
     .map((folder) => ({ folder, age: ageOf(folder) }))
     .sort((a, b) => a.age - b.age)

@@ -5,11 +5,11 @@ import * as z from 'zod';
 import { attempt } from '../files/attempt';
 import { isAmong } from '../files/paths';
 import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
+import { textIn } from '../files/read-raw';
+import { environmentsAmong } from '../python/environments';
+import { localPackages, sitePackagesOf } from '../python/packages';
 import { type Entry, isRegular } from '../snapshots/entry';
 import type { Layout } from './confine';
-import { environmentsAmong } from './python-environment';
-import { localPackages, sitePackagesOf } from './python-packages';
-import { textIn } from './read-files';
 
 type Files = Map<RawPath, Entry>;
 

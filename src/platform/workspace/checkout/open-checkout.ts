@@ -1,29 +1,32 @@
 import { statSync } from 'node:fs';
-import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { UserError } from '../../../lib/user-error';
-import { INCLUDE_FILE, includedFiles } from '../branches/copy-work-tree';
 import { removeFolder } from '../branches/linked-worktree';
 import { ProcessRegistry } from '../commands/process-registry';
 import { type CommandContext, runCommand, withoutFolder } from '../commands/run';
 import { findSandbox, prefixFor, type Sandbox } from '../commands/sandbox';
+import { secretSelector } from '../commands/sandbox-rules';
 import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
 import { contains } from '../files/paths';
-import { lstatOf } from '../files/raw-paths';
+import { lstatOf, readableOf } from '../files/raw-paths';
+import { replacePath } from '../files/replace-path';
 import { once } from '../queue';
 import type { Repository } from '../repository';
 import { maskOf } from '../secrets';
 import { SERVICE_WAIT_SECONDS, Services } from '../services/services';
-import { readSnapshotFile } from '../snapshots/snapshot-reader';
 import type { CheckoutRequest, Command, CommandResult } from '../workspace';
 import type { Checkout } from './checkout';
-import { checkoutEnvironment, checkoutRules, type Layout, replacePath } from './confine';
+import { checkoutEnvironment, checkoutRules, type Layout } from './confine';
 import { lockFolders } from './folders';
 import { readHistory } from './git-folder';
+import { type IgnoredSource, namedFiles, presentIgnored } from './ignored-source';
+import { isNodePackage } from './included-files';
 import { PRINT_SITE_FOLDERS, refuseOutsideImports } from './python-environment';
 import { readFiles } from './read-files';
+import { savedIgnored } from './saved-copy';
 import { sweep } from './sweep';
 import { Switcher } from './switcher';
 
@@ -34,28 +37,29 @@ export interface CheckoutOptions extends CheckoutRequest {
   snapshotDir: string;
   /** The API keys. They are removed from each command's environment and masked in every result. */
   secrets: string[];
-  /** Called if another proof has the checkout. `openCheckout` then waits for it, or until `signal` aborts. */
+  /** Called if all of the repository's checkouts are taken. `openCheckout` then waits, until `signal` aborts. */
   onWait?: (pid: number) => void;
   signal?: AbortSignal;
 }
 
 export interface LocalCheckout extends Checkout {
   /** Returns how to launch a command in the checkout, or its result if its working folder is missing. */
-  launchOf<Wanted extends Pick<Command, 'command' | 'cwd' | 'env'>>(
+  launchOf<Wanted extends Pick<Command, 'command' | 'cwd' | 'env' | 'hidden'>>(
     command: Wanted,
   ): Promise<(Wanted & CommandContext) | CommandResult>;
 }
 
-/** Opens the repository's checkout, and holds it until `close`. Its files are undefined until the first `switchTo`. */
+/** Opens a checkout of the repository, and holds it until `close`. Its files are undefined until the first `switchTo`. */
 export async function openCheckout(repository: Repository, options: CheckoutOptions): Promise<LocalCheckout> {
   const { snapshotDir, install, secrets } = options;
-  const [sandbox, history, included] = await Promise.all([
+  const [sandbox, history, named] = await Promise.all([
     sandboxFor(options.sandbox),
     readHistory(repository),
-    readSnapshotFile(snapshotDir, options.base, INCLUDE_FILE).then((rules) =>
-      includedFiles(repository.root, { globs: options.copy ?? [], rules: Buffer.from(rules ?? []).toString() }),
-    ),
+    options.ignored ? [] : namedFiles(repository.root, options),
   ]);
+  const readIgnored = (): IgnoredSource =>
+    options.ignored ? savedIgnored(snapshotDir) : presentIgnored(repository.root, named);
+  let ignored = readIgnored();
   const temporaryParent = await realpath(tmpdir());
   const { release, ...folders } = await lockFolders(repository, options);
   const temporary = await mkdtemp(join(temporaryParent, 'lh-')).catch((error: unknown) => {
@@ -68,18 +72,31 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const registry = new ProcessRegistry(join(folders.records, 'processes'));
   await registry.endAbandoned();
 
-  const contextFor = async (cwd = '', env?: Command['env']): Promise<CommandContext> => ({
-    prefix: 'name' in sandbox ? prefixFor(await checkoutRules(layout), join(root, cwd)) : [],
+  const prefixOf = async (cwd: string, hidden: string[]): Promise<string[]> => {
+    const copied = hidden.length > 0 ? [...ignored.files.keys()].filter((path) => !isNodePackage(path)) : [];
+    const secret = copied.map(readableOf).filter(secretSelector(hidden));
+    const emptyFile = join(folders.records, 'empty');
+    if (secret.length > 0) await writeFile(emptyFile, '');
+    return prefixFor(await checkoutRules(layout, secret), join(root, cwd), emptyFile);
+  };
+  const contextFor = async (cwd = '', env?: Command['env'], hidden: string[] = []): Promise<CommandContext> => ({
+    prefix: 'name' in sandbox ? await prefixOf(cwd, hidden) : [],
     cwd: join(folders.files, cwd),
-    env: { ...checkoutEnvironment(layout, secrets), ...options.env, ...env },
+    env: {
+      ...checkoutEnvironment(layout, secrets),
+      // `uv run` would otherwise try the install that the caller left out because it cannot run.
+      ...(ignored.isAll && !install && { UV_NO_SYNC: '1' }),
+      ...options.env,
+      ...env,
+    },
     mask,
     registry,
   });
   const launchOf: LocalCheckout['launchOf'] = async (wanted) => {
-    const { command, cwd = '', env } = wanted;
+    const { command, cwd = '', env, hidden } = wanted;
     const folder = join(folders.files, cwd);
     if (!contains(folders.files, folder) || !attempt(() => statSync(folder))?.isDirectory()) return withoutFolder(cwd);
-    return { ...wanted, ...(await contextFor(cwd, env)), command: replacePath(command, repository.root, root) };
+    return { ...wanted, ...(await contextFor(cwd, env, hidden)), command: replacePath(command, repository.root, root) };
   };
   const run: Checkout['run'] = async (command, signal) => {
     const launch = await launchOf(command);
@@ -88,7 +105,6 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const services = new Services();
   const switcher = new Switcher(layout, {
     history,
-    included,
     install: install?.command,
     runInstall: (command, signal) =>
       run({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS }, signal),
@@ -115,7 +131,8 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       signal.throwIfAborted();
       await services.stop();
       for (const folder of [folders.scratch, temporary]) await empty(folder);
-      const result = await switcher.switchTo(tree, signal);
+      ignored = readIgnored();
+      const result = await switcher.switchTo(tree, ignored, signal);
       if (switcher.usesOutsidePython) await checkPython();
       return result ? { install: result } : {};
     },

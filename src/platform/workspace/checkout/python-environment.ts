@@ -1,90 +1,93 @@
-import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, posix } from 'node:path';
+import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
-import { copyFiles } from '../branches/copy-work-tree';
-import { fileOf, lstatOf, type RawPath, readableOf, stampOf } from '../files/raw-paths';
-import { walk } from '../files/walk';
-import { isMounted, type Layout, replacePath } from './confine';
-import { handMadeModules, localPackages, refuseEditedPackages, sitePackagesOf } from './python-packages';
-import { namesIn, textIn } from './read-files';
+import { lstatOf, type RawPath, readableOf } from '../files/raw-paths';
+import { namesIn, textIn } from '../files/read-raw';
+import { replaceInSource } from '../files/replace-path';
+import { copyEnvironment, type Environment, IMPORT_HOOK } from '../python/environments';
+import { handMadeModules, localPackages, refuseEditedPackages, sitePackagesOf } from '../python/packages';
+import { requirementsOf } from '../python/requirements';
+import type { Archive } from '../snapshots/archive';
+import { readSnapshotFile } from '../snapshots/snapshot-reader';
+import { compareTrees } from '../snapshots/trees';
+import { isMounted, type Layout } from './confine';
+import type { IgnoredSource } from './ignored-source';
 
 /** Install commands that make a virtual environment of their own. */
 const MAKES_ENVIRONMENT = /\buv (sync|venv)\b|-m venv\b|\bvirtualenv\b|\b(poetry|pdm|pipenv) (install|sync)\b/;
-/** The files through which an editable install finds the project. */
-const IMPORT_HOOK = /\.(pth|egg-link)$|(^|\/)_[^/]*editable[^/]*\.py$/;
+const REQUIREMENTS_FILE = /^([^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/;
 
 /** Prints the folders from which the Python on the PATH takes packages, if there is one. */
 export const PRINT_SITE_FOLDERS =
   '"$(command -v python3 || echo python)" -c ' +
   `'import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\\n")'`;
 
-export function environmentsAmong(paths: RawPath[]): RawPath[] {
-  return paths.filter((path) => path.endsWith('/pyvenv.cfg')).map((path) => posix.dirname(path));
+export function makesEnvironment(install = ''): boolean {
+  return MAKES_ENVIRONMENT.test(install);
+}
+
+/** Whether the checkout makes this environment anew. Nothing records how the others were made, so they are copied. */
+export function isMadeAnew({ path }: Environment, tracked: Set<RawPath>, install?: string): boolean {
+  return makesEnvironment(install) || tracked.has(posix.join(posix.dirname(path), 'uv.lock'));
 }
 
 /**
- * Finds the virtual environments in the owner's root and top-level folders that `install` will not make anew. Nothing
- * records how these were made, so the checkout gets a copy.
+ * Copies a virtual environment into the checkout. Unless all ignored files are wanted as they are, it leaves out the
+ * modules that no package installed, and throws if a package was edited.
  */
-export function environmentsToCopy(owner: string, tracked: Set<RawPath>, install = ''): RawPath[] {
-  if (MAKES_ENVIRONMENT.test(install)) return [];
-  const projects = [...tracked].flatMap((path) => /^[^/]+\/(?=[^/]+\.(toml|txt|py|cfg)$)/.exec(path)?.[0] ?? []);
-  return ['', ...new Set(projects)]
-    .filter((prefix) => !tracked.has(`${prefix}uv.lock`))
-    .flatMap((prefix) => namesIn(owner, prefix).map((name) => prefix + name))
-    .filter((folder) => lstatOf(owner, `${folder}/pyvenv.cfg`) && !tracked.has(`${folder}/pyvenv.cfg`))
-    .filter((folder) => !tracked.has(folder));
-}
-
-/** Returns a text that changes when the owner installs or removes a package. */
-export function stampOfEnvironment(owner: string, environment: RawPath): string {
-  const sitePackages = sitePackagesOf(owner, environment);
-  const names = namesIn(owner, sitePackages).filter((name) => /\.(dist-info|egg-info|egg-link|pth)$/.test(name));
-  return names.map((name) => `${name} ${stampOf(lstatOf(owner, `${sitePackages}/${name}`))}`).join('\n');
-}
-
-/** Copies a virtual environment into the checkout. Throws if one of its packages was edited after it was installed. */
-export async function copyEnvironment(layout: Layout, environment: RawPath): Promise<void> {
-  const [owner, root] = [layout.repository.root, layout.folders.files];
-  // The environment may be a link to a folder elsewhere, which commands must not write either.
-  const source = realpathSync(join(owner, readableOf(environment)));
-  const all = namesIn(source, '').flatMap((name) => walk(source, name, { limit: Infinity }) ?? []);
-  const inProject = (path: RawPath): RawPath => `${environment}/${path}`;
-  const sitePackages = sitePackagesOf(owner, environment);
-  const handMade = handMadeModules(owner, sitePackages, all.map(inProject));
-  const paths = all.filter((path) => !handMade.has(inProject(path)));
-  const target = join(root, readableOf(environment));
-  mkdirSync(target, { recursive: true });
-  await copyFiles(source, target, paths);
-  refuseEditedPackages(root, sitePackages, 'Install its package again, with "pip install --force-reinstall".');
-
-  const moved = (text: string): string =>
-    movedIn(movedIn(text, owner, layout.root), source, join(layout.root, readableOf(environment)));
-  for (const path of paths.filter((each) => /^(bin|Scripts)\//.test(each) || IMPORT_HOOK.test(each))) {
-    const text = textIn(target, path);
-    if (moved(text) === text) continue;
-    // A binary launcher cannot be rewritten, and would start the owner's Python.
-    if (text.includes('\0')) rmSync(fileOf(target, path));
-    else writeFileSync(fileOf(target, path), moved(text));
-  }
+export async function checkOutEnvironment(
+  layout: Layout,
+  { root: from, isAll }: IgnoredSource,
+  environment: Environment,
+): Promise<void> {
+  const roots = { owner: layout.repository.root, from, to: layout.folders.files, seenAt: layout.root };
+  if (isAll) return copyEnvironment(roots, environment);
+  const sitePackages = sitePackagesOf(from, environment.path);
+  await copyEnvironment(roots, environment, (paths) => handMadeModules(from, sitePackages, paths));
+  refuseEditedPackages(roots.to, sitePackages, 'Install its package again, with "pip install --force-reinstall".');
 }
 
 /**
- * Returns the commands that install the project itself into a copied environment, as the owner did. That brings in new
- * dependencies and generated files, such as a version module.
+ * Returns the commands that install the project itself into a copied environment, as the owner did, and then `added`.
+ * That brings in new dependencies and generated files, such as a version module.
  */
-export function reinstallCommands(owner: string, environment: RawPath): string[] {
-  const quoted = (path: string): string => `'${path.replaceAll("'", `'\\''`)}'`;
-  const sitePackages = sitePackagesOf(owner, environment);
+export function reinstallCommands(layout: Layout, from: string, environment: RawPath, added: string[]): string[] {
+  const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+  const sitePackages = sitePackagesOf(from, environment);
   const python = quoted(readableOf(`${environment}/${process.platform === 'win32' ? 'Scripts' : 'bin'}/python`));
-  const pip = lstatOf(owner, `${sitePackages}/pip`)
+  const pip = lstatOf(from, `${sitePackages}/pip`)
     ? `${python} -m pip install --retries 1`
     : `uv pip install --python ${python}`;
-  return localPackages(owner, sitePackages, owner).map(({ source, isEditable, holdsCode }) => {
+  const own = localPackages(from, sitePackages, layout.repository.root).map(({ source, isEditable, holdsCode }) => {
     const command = `${pip} ${isEditable ? '-e ' : ''}${quoted(`./${source}`)}`;
     // An install that only points at the source already reads the checkout, even if pip fails for want of a network.
     return holdsCode ? command : `{ ${command} || true; }`;
   });
+  return added.length > 0 ? [...own, `${pip} ${added.map(quoted).join(' ')}`] : own;
+}
+
+/**
+ * Returns pip's arguments for what the manifests beside an environment have gained between two trees. An environment
+ * that was saved with the first tree lacks that, and installing the project brings in no extra or dependency group.
+ */
+export async function addedRequirements(
+  store: Archive,
+  { from, to }: { from: Snapshot; to: Snapshot },
+  environment: RawPath,
+): Promise<string[]> {
+  const prefix = readableOf(environment).replace(/[^/]+$/, '');
+  const listed = async (tree: Snapshot, path: string): Promise<string[]> =>
+    requirementsOf(Buffer.from((await readSnapshotFile(store.dir, tree, path)) ?? []).toString());
+  const added: string[] = [];
+  for (const { path: raw, after } of await compareTrees(store, from, to)) {
+    const path = readableOf(raw);
+    if (!after || !path.startsWith(prefix)) continue;
+    if (REQUIREMENTS_FILE.test(path.slice(prefix.length))) added.push('-r', `./${path}`);
+    if (path !== `${prefix}pyproject.toml`) continue;
+    const old = await listed(from, path);
+    added.push(...(await listed(to, path)).filter((each) => /^\w/.test(each) && !old.includes(each)));
+  }
+  return added;
 }
 
 /**
@@ -99,7 +102,8 @@ export function refuseOutsideImports(layout: Layout, siteFolders: string[]): voi
           'Use a virtual environment inside the project, or install the project with "pip install -e".',
       );
     }
-    const readsOwner = (name: string): boolean => movedIn(textIn(folder, name), owner, '') !== textIn(folder, name);
+    const readsOwner = (name: string): boolean =>
+      replaceInSource(textIn(folder, name), owner, '') !== textIn(folder, name);
     const hook = isMounted(layout)
       ? undefined
       : namesIn(folder, '').find((name) => IMPORT_HOOK.test(name) && readsOwner(name));
@@ -109,11 +113,4 @@ export function refuseOutsideImports(layout: Layout, siteFolders: string[]): voi
         'Use a virtual environment inside the project, or the sandbox on Linux.',
     );
   }
-}
-
-/** Replaces a folder's path, also as a Python string spells it on Windows, with doubled backslashes. */
-function movedIn(text: string, from: string, to: string): string {
-  const doubled = (path: string): string => path.replaceAll('\\', '\\\\');
-  const moved = replacePath(text, from, to);
-  return from.includes('\\') ? replacePath(moved, doubled(from), doubled(to)) : moved;
 }

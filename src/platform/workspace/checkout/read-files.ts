@@ -1,9 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import picomatch from 'picomatch';
-import { attempt } from '../files/attempt';
 import { pathIn } from '../files/paths';
-import { fileOf, isBehindLink, lstatOf, rawOf, type RawPath, readableOf } from '../files/raw-paths';
+import { fileOf, isBehindLink, lstatOf, rawOf, readableOf } from '../files/raw-paths';
 import { walk } from '../files/walk';
 import type { Mask } from '../secrets';
 import type { Checkout } from './checkout';
@@ -32,14 +31,4 @@ export function readFiles({ folders }: Layout, glob: string, mask: Mask): Awaite
         modifiedAt: found.mtimeMs,
       };
     });
-}
-
-/** Lists a folder, or nothing if there is none. */
-export function namesIn(root: string, folder: RawPath): RawPath[] {
-  return attempt(() => readdirSync(fileOf(root, folder), 'latin1')) ?? [];
-}
-
-/** Reads a regular file. Anything else gives '', since reading a named pipe would wait for ever. */
-export function textIn(root: string, path: RawPath): string {
-  return lstatOf(root, path)?.isFile() ? readFileSync(fileOf(root, path), 'utf8') : '';
 }

@@ -75,7 +75,7 @@ function childrenOf(root: string, folder: RawPath): { path: RawPath; isFolder: b
   }));
 }
 
-function foldersOf(files: Set<RawPath>): Set<RawPath> {
+export function foldersOf(files: Set<RawPath>): Set<RawPath> {
   const parents = new Set([...files].map((path) => path.slice(0, Math.max(0, path.lastIndexOf('/')))));
   return new Set([...parents].flatMap(lineage));
 }

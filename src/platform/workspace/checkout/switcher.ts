@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -7,31 +8,40 @@ import { removeFolder } from '../branches/linked-worktree';
 import { findProgram, thisMachine } from '../commands/shells';
 import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
-import { lstatOf, type RawPath, stampOf } from '../files/raw-paths';
+import { isAmong } from '../files/paths';
+import type { RawPath } from '../files/raw-paths';
+import { environmentsAmong } from '../python/environments';
+import { refuseEditedPackages, sitePackagesOf } from '../python/packages';
 import { type Archive, openArchive, requireSnapshots } from '../snapshots/archive';
 import type { Entry } from '../snapshots/entry';
-import { entriesOf } from '../snapshots/trees';
 import type { CommandResult } from '../workspace';
 import { compiledCrates } from './cargo-cache';
 import type { Layout } from './confine';
 import { type History, writeGitFolder } from './git-folder';
-import { copyIncluded, withoutPackages } from './included-files';
+import type { IgnoredSource, StampedEnvironment } from './ignored-source';
+import { copyIncluded, isNodePackage, withoutPackages } from './included-files';
 import { digestOf, isManifest, sourcesOf } from './install-inputs';
 import {
-  copyEnvironment,
-  environmentsAmong,
-  environmentsToCopy,
+  addedRequirements,
+  checkOutEnvironment,
+  isMadeAnew,
+  makesEnvironment,
   reinstallCommands,
-  stampOfEnvironment,
 } from './python-environment';
-import { refuseEditedPackages, sitePackagesOf } from './python-packages';
 import { filesAmong, stampAt, stampOthers, type Stamps, sweep } from './sweep';
 import { changedFiles, examine, indexOf, writeTrackedFiles } from './tracked-files';
+import { withoutEnvironments } from './trees';
 
 const Pairs = z.array(z.tuple([z.string(), z.string()]));
 
-/** What the last successful install started from, and what it made. */
-const Installed = z.object({ setup: z.string(), sources: z.array(z.string()), digest: z.string(), made: Pairs });
+/** What the last successful install started from, what it made, and the stamps of the ignored files it replaced. */
+const Installed = z.object({
+  setup: z.string(),
+  sources: z.array(z.string()),
+  digest: z.string(),
+  made: Pairs,
+  replaced: Pairs,
+});
 type Installed = z.infer<typeof Installed>;
 
 /** The last tree, the root that commands saw, and for each included file the stamps of the original and of the copy. */
@@ -47,12 +57,17 @@ interface Target {
   tree: Snapshot;
   files: Map<RawPath, Entry>;
   tracked: Set<RawPath>;
+  source: IgnoredSource;
+  /** The ignored files that every switch restores, each with the stamp of its original. */
+  included: Stamps;
+  /** The packages that are copied before an install, which may then change them. */
+  packages: Stamps;
+  /** The environments that are copied before an install, each with the commands that bring it up to the tree. */
+  environments: (StampedEnvironment & { steps: string[] })[];
 }
 
 interface Project {
   history: History;
-  /** The owner's ignored files that the checkout gets. */
-  included: RawPath[];
   install?: string;
   runInstall(command: string, signal: AbortSignal): Promise<CommandResult>;
 }
@@ -64,7 +79,6 @@ interface Project {
 export class Switcher {
   /** Whether the present tree has Python files, and no virtual environment of its own. */
   usesOutsidePython = false;
-  private readonly included: RawPath[];
   private readonly store: Archive;
   private readonly root: string;
   private installed?: Installed;
@@ -76,23 +90,23 @@ export class Switcher {
   ) {
     this.store = openArchive(layout.snapshotDir);
     this.root = layout.folders.files;
-    this.included = withoutPackages(project.included, project.install !== undefined);
     this.installed = this.load('installed.json', Installed);
     this.written = this.load('written.json', Written);
   }
 
   /** Returns the result of `install`, if it had to run. */
-  async switchTo(tree: Snapshot, signal: AbortSignal): Promise<CommandResult | undefined> {
-    requireSnapshots(this.store, tree);
-    const files = await entriesOf(this.store, tree);
-    const target = { tree, files, tracked: new Set(files.keys()) };
-    const environments = environmentsToCopy(this.layout.repository.root, target.tracked, this.project.install);
-    const setup = this.setupOf(environments);
+  async switchTo(tree: Snapshot, source: IgnoredSource, signal: AbortSignal): Promise<CommandResult | undefined> {
+    const target = await this.targetOf(tree, source);
+    const { files, included } = target;
+    const setup = this.setupOf(target);
 
     const { installed } = this;
-    const isCurrent = installed?.setup === setup && installed.digest === digestOf(files, installed.sources);
+    const isCurrent =
+      installed?.setup === setup &&
+      installed.digest === digestOf(files, installed.sources) &&
+      installed.replaced.every(([path, original]) => included.get(path) === original);
     const isReady = isCurrent && (await this.reset(target, new Map(installed.made)));
-    const result = isReady ? undefined : await this.install(target, environments, setup, signal);
+    const result = isReady ? undefined : await this.install(target, setup, signal);
     const hasEnvironment = this.installed?.made.some(([path]) => path.endsWith('/pyvenv.cfg')) ?? true;
     this.usesOutsidePython = !hasEnvironment && [...files.keys()].some((path) => path.endsWith('.py'));
     return result;
@@ -102,39 +116,69 @@ export class Switcher {
     return changedFiles(this.store, this.layout.folders, this.written?.standIns ?? []);
   }
 
+  private async targetOf(snapshot: Snapshot, source: IgnoredSource): Promise<Target> {
+    const { layout, store } = this;
+    const { install } = this.project;
+    requireSnapshots(store, snapshot);
+    const { tree, files } = await withoutEnvironments(layout.repository, store, snapshot);
+    const tracked = new Set(files.keys());
+
+    const environments: Target['environments'] = [];
+    for (const environment of source.environments(tracked)) {
+      if (!source.isAll && isMadeAnew(environment, tracked, install)) continue;
+      const { savedWith: from, root } = source;
+      const added = from ? await addedRequirements(store, { from, to: snapshot }, environment.path) : [];
+      const steps = makesEnvironment(install) ? [] : reinstallCommands(layout, root, environment.path, added);
+      environments.push({ ...environment, steps });
+    }
+    const isInEnvironment = isAmong(environments.map(({ path }) => path));
+    const untracked = [...source.files.keys()].filter((path) => !tracked.has(path) && !isInEnvironment(path));
+    const stamped = (paths: RawPath[]): Stamps => new Map(paths.map((path) => [path, source.files.get(path) ?? '']));
+    const included = stamped(withoutPackages(untracked, install !== undefined));
+    const packages = stamped(source.isAll && install !== undefined ? untracked.filter(isNodePackage) : []);
+    return { tree, files, tracked, source, included, packages, environments };
+  }
+
   /** Installs from nothing, so that a package that the manifests no longer name is gone. */
-  private async install(
-    target: Target,
-    environments: RawPath[],
-    setup: string,
-    signal: AbortSignal,
-  ): Promise<CommandResult | undefined> {
+  private async install(target: Target, setup: string, signal: AbortSignal): Promise<CommandResult | undefined> {
     const { layout, project, root } = this;
+    const { source, included, packages, environments } = target;
     this.installed = undefined;
     await rm(join(layout.folders.records, 'installed.json'), { force: true });
     const rewritten = new Set([...target.tracked].filter(isManifest));
     // The manifests are written anew, since uv reuses its last build of a folder while their times stay the same.
     await this.reset(target, new Map(), rewritten);
     const cached = stampOthers(root, target.tracked);
-    for (const environment of environments) await copyEnvironment(layout, environment);
-    const steps = environments.flatMap((environment) => reinstallCommands(layout.repository.root, environment));
+    for (const environment of environments) await checkOutEnvironment(layout, source, environment);
+    await copyIncluded(layout, source.root, [...packages.keys()]);
+    const steps = environments.flatMap((environment) => environment.steps);
     const command = [
       ...steps,
       ...(project.install ? [steps.length > 0 ? `(${project.install}\n)` : project.install] : []),
     ].join(' && ');
     const result = command ? await project.runInstall(command, signal) : undefined;
 
-    const made = stampOthers(root, new Set([...target.tracked, ...this.included]));
-    for (const path of cached.keys()) made.delete(path);
+    const made = stampOthers(root, target.tracked);
+    // Among all of the owner's ignored files is generated code, which the install may just have brought up to date.
+    const replaced = new Map(
+      source.isAll ? [...included].filter(([path]) => made.has(path) && made.get(path) !== cached.get(path)) : [],
+    );
+    for (const path of cached.keys()) if (!replaced.has(path)) made.delete(path);
     // The install may have changed tracked files, such as a lock file, which a later switch would restore.
     if (result) await this.reset(target, made);
     if (result && result.exitCode !== 0) return result;
     // An edit in the owner's environment reaches uv's cache through a hard link, and from there every new environment.
-    for (const environment of /\buv\b/.test(command) ? environmentsAmong(filesAmong(made)) : []) {
+    for (const environment of /\buv\b/.test(command) && !source.isAll ? environmentsAmong(filesAmong(made)) : []) {
       refuseEditedPackages(root, sitePackagesOf(root, environment), 'Run "uv cache clean".');
     }
     const sources = sourcesOf(layout, target.files, project.install ?? '', filesAmong(made));
-    this.installed = { setup, sources, digest: digestOf(target.files, sources), made: [...made] };
+    this.installed = {
+      setup,
+      sources,
+      digest: digestOf(target.files, sources),
+      made: [...made],
+      replaced: [...replaced],
+    };
     await this.save('installed.json', this.installed);
     return result;
   }
@@ -143,12 +187,10 @@ export class Switcher {
    * Leaves only the tree, the included files and `made`, and returns false if some of `made` has changed. The files in
    * `rewritten` are written even if they are unchanged.
    */
-  private async reset({ tree, files, tracked }: Target, made: Stamps, rewritten?: Set<RawPath>): Promise<boolean> {
+  private async reset(target: Target, made: Stamps, rewritten?: Set<RawPath>): Promise<boolean> {
     const { layout, project, root, store } = this;
-    const originalOf = (path: RawPath): string => stampOf(lstatOf(layout.repository.root, path));
-    const included = new Map(
-      this.included.filter((path) => !tracked.has(path)).map((path) => [path, originalOf(path)]),
-    );
+    const { tree, files, tracked, source } = target;
+    const included = new Map([...target.included].filter(([path]) => !made.has(path)));
     const stamps = new Map(made);
     for (const [path, original, copy] of this.written?.included ?? []) {
       if (this.written?.root === layout.root && included.get(path) === original) stamps.set(path, copy);
@@ -160,23 +202,30 @@ export class Switcher {
     await writeTrackedFiles(store, layout.folders, examined, files);
     await copyIncluded(
       layout,
+      source.root,
       [...included.keys()].filter((path) => !intact.has(path)),
     );
     await writeGitFolder(layout, project.history, tree, indexOf(layout.folders));
     this.written = {
       ...examined,
       root: layout.root,
-      included: [...included].map(([path, original]) => [path, original, stampAt(root, path)]),
+      included: [...included].map(([path, original]) => [
+        path,
+        original,
+        (intact.has(path) && stamps.get(path)) || stampAt(root, path),
+      ]),
     };
     await this.save('written.json', this.written);
     return [...made.keys()].every((path) => intact.has(path) && !tracked.has(path));
   }
 
   /** Describes what an install depends on besides the tree. Native packages are built for one version of Node. */
-  private setupOf(environments: RawPath[]): string {
+  private setupOf({ source, environments, packages }: Target): string {
     const node = attempt(() => realpathSync(findProgram('node', thisMachine()) ?? ''));
-    const stamps = environments.map((environment) => stampOfEnvironment(this.layout.repository.root, environment));
-    return JSON.stringify([this.layout.root, this.project.install, node, stamps]);
+    const copied = createHash('sha256')
+      .update(JSON.stringify([environments, [...packages]]))
+      .digest('hex');
+    return JSON.stringify([this.layout.root, this.project.install, node, source.isAll, copied]);
   }
 
   private load<T>(name: string, schema: z.ZodType<T>): T | undefined {

@@ -17,8 +17,9 @@ export async function checkoutOf(
 }
 
 export function treesOf(workspace: Checkouts): ProofTrees {
-  return forwarding<ProofTrees>()(['changes', 'files', 'read', 'withPaths', 'withTexts'], (method, args) =>
-    workspace.callTrees(method, args),
+  return forwarding<ProofTrees>()(
+    ['withoutEnvironments', 'changes', 'files', 'read', 'withPaths', 'withTexts'],
+    (method, args) => workspace.callTrees(method, args),
   );
 }
 

@@ -1,9 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import { lineOf, removeFolder } from '../branches/linked-worktree';
-import { rawOf, type RawPath, readableOf } from '../files/raw-paths';
+import { lineage } from '../files/paths';
+import { lstatOf, rawOf, type RawPath, readableOf } from '../files/raw-paths';
 import { git } from '../git';
+import { environmentsAmong } from '../python/environments';
 import { once } from '../queue';
 import type { Repository } from '../repository';
 import type { Archive } from '../snapshots/archive';
@@ -16,7 +18,6 @@ import { openSnapshots } from '../snapshots/snapshots';
 import { openStore } from '../snapshots/store';
 import { entriesAt, entriesOf, graft } from '../snapshots/trees';
 import { makeTemporaryStore } from './folders';
-import { environmentsAmong } from './python-environment';
 import { commitOf, revisionChanges, storeFiles } from './revision';
 
 /** The trees that a proof compares and runs. Nothing here writes to the owner's folder or git data. */
@@ -30,6 +31,8 @@ export interface Trees {
   present(): Promise<Snapshot>;
   /** A revision's files as git would check them out, without `.agent/`. Submodules become plain files. */
   ofRevision(revision: string): Promise<{ commit: string; tree: Snapshot }>;
+  /** Returns a snapshot without the virtual environments that git neither tracks nor ignores. */
+  withoutEnvironments(tree: Snapshot): Promise<Snapshot>;
   changes(from: Snapshot, to: Snapshot): Promise<FileChange[]>;
   /** Lists a tree's files, sorted. */
   files(tree: Snapshot): Promise<string[]>;
@@ -43,7 +46,7 @@ export interface Trees {
   close(): Promise<void>;
 }
 
-export type ProofTrees = Pick<Trees, 'changes' | 'files' | 'read' | 'withPaths' | 'withTexts'>;
+export type ProofTrees = Pick<Trees, 'withoutEnvironments' | 'changes' | 'files' | 'read' | 'withPaths' | 'withTexts'>;
 
 /** Opens the trees of a mission's snapshot store or, by default, of a temporary store outside the repository. */
 export async function openTrees(repository: Repository, missionStore?: string): Promise<Trees> {
@@ -57,8 +60,7 @@ export async function openTrees(repository: Repository, missionStore?: string): 
     // A snapshot has stand-ins for large files. They could not be compared with a revision's files.
     const large = [...(await listStandIns(store)).keys()];
     const whole = await snapshotWith(store, tree, await storeFiles(store, repository.root, large));
-    const environments = await untrackedEnvironments(repository, [...(await entriesOf(store, whole)).keys()]);
-    return snapshotWith(store, whole, new Map(environments.map((folder) => [folder, undefined])));
+    return (await withoutEnvironments(repository, store, whole)).tree;
   });
 
   return {
@@ -69,6 +71,7 @@ export async function openTrees(repository: Repository, missionStore?: string): 
       const changes = await revisionChanges(repository, store, commit, await entriesOf(store, onto));
       return { commit, tree: await snapshotWith(store, onto, changes) };
     },
+    withoutEnvironments: async (tree) => (await withoutEnvironments(repository, store, tree)).tree,
     changes: (from, to) => changesBetween(store, from, to),
     files: async (tree) => [...(await entriesOf(store, tree)).keys()].map(readableOf).sort(),
     async read(tree, path) {
@@ -106,14 +109,33 @@ async function snapshotWith(
   return tree;
 }
 
-/** Before Python 3.13, a new virtual environment is not ignored unless the project's `.gitignore` has its name. */
-async function untrackedEnvironments({ root }: Repository, paths: RawPath[]): Promise<RawPath[]> {
-  const untracked: RawPath[] = [];
-  for (const folder of environmentsAmong(paths)) {
-    // Git runs in the folder, which may belong to a submodule.
-    if ((await git(['ls-files'], { cwd: join(root, readableOf(folder)) })).length === 0) untracked.push(folder);
+/**
+ * Takes the untracked virtual environments out of a snapshot. Before Python 3.13, a new one is not ignored unless the
+ * project's `.gitignore` has its name.
+ */
+export async function withoutEnvironments(
+  { root }: Repository,
+  store: Archive,
+  snapshot: Snapshot,
+): Promise<{ tree: Snapshot; files: Map<RawPath, Entry>; environments: RawPath[] }> {
+  const files = await entriesOf(store, snapshot);
+  const environments: RawPath[] = [];
+  for (const folder of environmentsAmong([...files.keys()])) {
+    // Git runs as near to the folder as it can, since that may belong to a submodule, or be missing from the disk.
+    const parent =
+      lineage(folder)
+        .slice(0, -1)
+        .findLast((each) => lstatOf(root, each)?.isDirectory()) ?? '';
+    const args = [
+      '--literal-pathspecs',
+      'ls-files',
+      '--',
+      posix.relative(`/${readableOf(parent)}`, `/${readableOf(folder)}`),
+    ];
+    if ((await git(args, { cwd: join(root, readableOf(parent)) })).length === 0) environments.push(folder);
   }
-  return untracked;
+  const tree = await snapshotWith(store, snapshot, new Map(environments.map((folder) => [folder, undefined])));
+  return { tree, files: tree === snapshot ? files : await entriesOf(store, tree), environments };
 }
 
 /** Lets the store read the repository's objects, so that it needs no copy of a committed file. */

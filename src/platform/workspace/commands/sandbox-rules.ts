@@ -3,6 +3,7 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { type Fence, isPattern } from '../../../core/scope';
 import { socketFolders } from '../../../core/socket-folders';
+import { checkoutsFolderOf } from '../branches/worktree';
 import { attempt } from '../files/attempt';
 import { selectorOf } from '../files/globs';
 import type { PathFinder, Selector } from '../files/path-finder';
@@ -58,7 +59,8 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
       ...opened,
     ]),
     rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
-    rulesFor('hidden', [...stores, ...socketFolders(tmpdir(), process.getuid?.())]),
+    // A checkout holds copies of the owner's secret files, and what a proof trusts.
+    rulesFor('hidden', [...stores, checkoutsFolderOf(repository), ...socketFolders(tmpdir(), process.getuid?.())]),
     rulesFor('secret', secretFiles(root, paths.filter(isSecret))),
   ];
   return rules.flat().sort((a, b) => a.path.length - b.path.length);
@@ -80,9 +82,13 @@ function selectorsOf(fence: Fence, hidden: string[]): Promise<Selectors> {
   const globs = [...forbid, ...grants].filter(isPattern);
   return selectors(JSON.stringify([globs, ignoresCase, literal, hidden]), () => {
     const matches = patternsOf(globs, fence);
-    const isSecret = hidden.length > 0 ? selectorOf([...hidden, ...INSTALLED]) : () => false;
+    const isSecret = secretSelector(hidden);
     return Promise.resolve({ isSecret, isRelevant: (path) => isSecret(path) || matches(path) });
   });
+}
+
+export function secretSelector(hidden: string[]): Selector {
+  return hidden.length > 0 ? selectorOf([...hidden, ...INSTALLED]) : () => false;
 }
 
 /** Returns the folders in which a program keeps its login and its sessions. */
@@ -97,7 +103,7 @@ export function mainWorkTree({ gitDir, commonDir }: Repository): string[] {
 }
 
 /** Returns the secret files to hide. If there are too many, those nearest the root are kept. */
-function secretFiles(root: string, paths: string[]): string[] {
+export function secretFiles(root: string, paths: string[]): string[] {
   return paths
     .sort((a, b) => a.split('/').length - b.split('/').length)
     .map((path) => join(root, path))

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UserError } from '../../../lib/user-error';
+import { checkoutsFolderOf } from '../branches/worktree';
 import { bubblewrapArguments } from './bubblewrap';
 import { type Confinement, type Rule, sandboxRules } from './sandbox-rules';
 import { seatbeltProfile } from './seatbelt';
@@ -52,6 +53,8 @@ export async function confinement(
   }
   // Only an existing path can be made read-only, and the owner may have deleted `.agent/`.
   if (!existsSync(join(root, '.agent'))) await mkdir(join(root, '.agent')).catch(() => undefined);
+  // The first checkout may be made while this command runs.
+  await mkdir(checkoutsFolderOf(what.repository), { recursive: true, mode: 0o700 }).catch(() => undefined);
   const rules = (await sandboxRules(what)).filter(({ path }) => existsSync(path));
   return { prefix: prefixFor(rules, cwd, emptyFile), rules };
 }

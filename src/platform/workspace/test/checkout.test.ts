@@ -14,6 +14,7 @@ import {
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly, needsSandbox, posixOnly } from '../../../../test/support/skips';
+import { SLOTS } from '../checkout/slots';
 import { useCheckouts } from './checkouts';
 import { KEY, open, refuses, withEnvironment } from './open';
 
@@ -191,12 +192,14 @@ describe('The clean checkout', () => {
     for (const glob of ['b/*.xml', 'b/x.xml', `${outside}/x.xml`, '../**']) assert.deepEqual(await read(glob), []);
   });
 
-  it('is private, makes a second proof wait, and goes when it is long unused', async () => {
+  it('is private, makes a proof wait only if all are taken, and goes when it is long unused', async () => {
     const root = scratchRepository({ a: '' });
     const first = await checkoutOf(root, { sandbox: 'off' });
     await first.switchTo();
-    assert.equal(statSync(join(first.root, '../..')).mode & 0o777, 0o700);
+    assert.equal(statSync(join(first.root, '../../..')).mode & 0o777, 0o700);
     const waitedFor: number[] = [];
+    const onWait = () => assert.fail('A checkout is free.');
+    for (let taken = 1; taken < SLOTS; taken++) await checkoutOf(root, { onWait });
     const second = await checkoutOf(root, { onWait: (pid) => void (waitedFor.push(pid), first.close()) });
     assert.deepEqual(waitedFor, [process.pid]);
 
@@ -206,6 +209,24 @@ describe('The clean checkout', () => {
     await second.close();
     await checkoutOf(scratchRepository());
     assert.ok(!existsSync(first.root));
+  });
+
+  it("returns to a mission's own checkout, and leaves that of another running mission alone", async () => {
+    const root = scratchRepository({ a: '' });
+    const first = await checkoutOf(root, { sandbox: 'off' });
+    const second = await checkoutOf(root, { sandbox: 'off' });
+    await Promise.all([first.close(), second.close()]);
+    const takenBy = async (options = {}) => {
+      const checkout = await checkoutOf(root, { sandbox: 'off', ...options });
+      await checkout.close();
+      return checkout.root;
+    };
+    assert.equal(await takenBy({ snapshotDir: first.trees.snapshotDir }), first.root);
+    assert.equal(await takenBy(), first.root, 'The one used last is the warmest.');
+
+    const use = { snapshotDir: 'another', pid: process.ppid, at: Date.now() };
+    for (const each of [first, second]) writeFiles(join(each.root, '../records'), { 'use.json': use });
+    assert.ok(![first.root, second.root].includes(await takenBy()));
   });
 
   describe('with a virtual environment', () => {

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { scratchFolder } from '../../../../test/support/scratch';
+import { missionStore } from '../../store/layout';
 import { type CheckoutOptions, openCheckout } from '../checkout/open-checkout';
 import { openTrees } from '../checkout/trees';
-import { findRepository } from '../repository';
+import { openWorkspace } from '../local-workspace';
+import { findRepository, type Repository } from '../repository';
+import type { IgnoredRequest } from '../workspace';
 import { KEY } from './open';
 
 const NEVER = new AbortController().signal;
@@ -29,7 +32,7 @@ export function useCheckouts() {
   /** Opens the checkout, with the present files as its base. `sh` runs a command that must succeed. */
   async function checkoutOf(root: string, options: Partial<CheckoutOptions> = {}) {
     const trees = await treesOf(root);
-    const base = await trees.present();
+    const base = options.base ?? (await trees.present());
     const { repository, snapshotDir } = trees;
     const checkout = await openCheckout(repository, { snapshotDir, base, secrets: [KEY], sandbox: 'auto', ...options });
     let closing: Promise<void> | undefined;
@@ -55,5 +58,25 @@ export function useCheckouts() {
     };
   }
 
-  return { treesOf, checkoutOf };
+  /** Starts a mission's workspace on the present files. `checkout` takes the ignored files that `save` has stored. */
+  async function missionOf(root: string, id = 'one', place?: Repository) {
+    const owner = await findRepository(root);
+    assert.ok(owner);
+    const store = missionStore(owner.commonDir, id);
+    const snapshotDir = store.snapshots;
+    const workspace = openWorkspace(place ?? owner, { snapshotDir, secrets: [KEY], owner });
+    const base = await workspace.snapshot();
+    return {
+      ...workspace,
+      owner,
+      store,
+      base,
+      save: (request: Partial<IgnoredRequest> = {}) =>
+        workspace.saveIgnored({ base, copy: [], all: false, ...request }),
+      checkout: (options: Partial<CheckoutOptions> = {}) =>
+        checkoutOf(root, { snapshotDir, base, ignored: 'saved', ...options }),
+    };
+  }
+
+  return { treesOf, checkoutOf, missionOf };
 }

@@ -7,7 +7,7 @@ import { UserError } from '../../../lib/user-error';
 import { attempt } from '../files/attempt';
 import { pathIn } from '../files/paths';
 import { fileOf, lstatOf, rawOf, type RawPath, readableOf } from '../files/raw-paths';
-import { namesIn, textIn } from './read-files';
+import { namesIn, textIn } from '../files/read-raw';
 
 /** The packages that come with a new environment. Distributors patch them without updating their hashes. */
 const BUNDLED = /\/site-packages\/(pip|setuptools|pkg_resources|wheel)\//;

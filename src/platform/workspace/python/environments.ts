@@ -1,0 +1,97 @@
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { copyFiles } from '../branches/copy-work-tree';
+import { fileOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
+import { namesIn, textIn } from '../files/read-raw';
+import { replaceInSource, replacePath } from '../files/replace-path';
+import { walk } from '../files/walk';
+
+/** The files through which an editable install finds the project. */
+export const IMPORT_HOOK = /\.(pth|egg-link)$|(^|\/)_[^/]*editable[^/]*\.py$/;
+
+/** A virtual environment of the owner's. */
+export interface Environment {
+  path: RawPath;
+  /** The real folder, as its scripts name it. It is outside the project if `path` is a link. */
+  origin: string;
+}
+
+/** The roots of the project between which an environment is copied. */
+interface Roots {
+  /** The root that the environment's files name. */
+  owner: string;
+  from: string;
+  to: string;
+  /** The path at which commands see `to`. */
+  seenAt: string;
+}
+
+export function environmentsAmong(paths: RawPath[]): RawPath[] {
+  return paths.filter((path) => path.endsWith('/pyvenv.cfg')).map((path) => posix.dirname(path));
+}
+
+/** Finds the untracked virtual environments in the root, and in the top-level folders that hold a project. */
+export function environmentsIn(root: string, tracked: Set<RawPath>): Environment[] {
+  const projects = [...tracked].flatMap((path) => /^[^/]+\/(?=[^/]+\.(toml|txt|py|cfg)$)/.exec(path)?.[0] ?? []);
+  return ['', ...new Set(projects)]
+    .flatMap((prefix) => namesIn(root, prefix).map((name) => prefix + name))
+    .filter((path) => isEnvironment(root, path) && isUntracked(path, tracked))
+    .map((path) => environmentAt(root, path));
+}
+
+export function isEnvironment(root: string, path: RawPath): boolean {
+  return lstatOf(root, `${path}/pyvenv.cfg`) !== undefined;
+}
+
+export function isUntracked(environment: RawPath, tracked: Set<RawPath>): boolean {
+  return !tracked.has(environment) && !tracked.has(`${environment}/pyvenv.cfg`);
+}
+
+export function environmentAt(root: string, path: RawPath): Environment {
+  return { path, origin: realpathSync(join(root, readableOf(path))) };
+}
+
+/** Lists an environment's files, relative to its real `folder`. */
+export function filesOfEnvironment(folder: string): RawPath[] {
+  return namesIn(folder, '').flatMap((name) => walk(folder, name, { limit: Infinity }) ?? []);
+}
+
+/**
+ * Copies a virtual environment, and points its scripts and editable installs at the new root. `leftOut` chooses, from
+ * the paths of its files in the project, those that are not wanted.
+ */
+export async function copyEnvironment(
+  { owner, from, to, seenAt }: Roots,
+  environment: Environment,
+  leftOut: (paths: RawPath[]) => Set<RawPath> = () => new Set(),
+): Promise<void> {
+  const folder = readableOf(environment.path);
+  // The environment may be a link to a folder elsewhere, which commands must not write either.
+  const [source, target] = [realpathSync(join(from, folder)), join(to, folder)];
+  const all = filesOfEnvironment(source);
+  const inProject = (path: RawPath): RawPath => `${environment.path}/${path}`;
+  const unwanted = leftOut(all.map(inProject));
+  const paths = all.filter((path) => !unwanted.has(inProject(path)));
+  mkdirSync(target, { recursive: true });
+  await copyFiles(source, target, paths);
+  // The project's rules may not ignore the environment, or only as a link.
+  if (!lstatOf(target, '.gitignore')) writeFileSync(join(target, '.gitignore'), '*\n');
+
+  const rewrite = (path: RawPath, move: (text: string) => string): void => {
+    const text = textIn(target, path);
+    if (move(text) === text) return;
+    // A binary launcher cannot be rewritten, and would start the owner's Python.
+    if (text.includes('\0')) rmSync(fileOf(target, path));
+    else writeFileSync(fileOf(target, path), move(text));
+  };
+  for (const path of paths) {
+    if (path.endsWith('.dist-info/direct_url.json')) {
+      rewrite(path, (text) => replacePath(text, pathToFileURL(owner).href, pathToFileURL(seenAt).href));
+    } else if (/^(bin|Scripts)\//.test(path) || IMPORT_HOOK.test(path)) {
+      rewrite(path, (text) =>
+        replaceInSource(replaceInSource(text, owner, seenAt), environment.origin, join(seenAt, folder)),
+      );
+    }
+  }
+}
