@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -9,6 +10,8 @@ import { walk } from '../files/walk';
 
 /** The files through which an editable install finds the project. */
 export const IMPORT_HOOK = /\.(pth|egg-link)$|(^|\/)_[^/]*editable[^/]*\.py$/;
+/** Scripts, and the record of where a package came from. */
+const NAMES_FOLDER = /^(bin|Scripts)\/|\.dist-info\/direct_url\.json$/;
 
 /** A virtual environment of the owner's. */
 export interface Environment {
@@ -77,21 +80,29 @@ export async function copyEnvironment(
   await copyFiles(source, target, paths);
   // The project's rules may not ignore the environment, or only as a link.
   if (!lstatOf(target, '.gitignore')) writeFileSync(join(target, '.gitignore'), '*\n');
+  rewritePaths(target, paths, (path, text) => {
+    if (path.endsWith('/direct_url.json'))
+      return replacePath(text, pathToFileURL(owner).href, pathToFileURL(seenAt).href);
+    return replaceInSource(replaceInSource(text, owner, seenAt), environment.origin, join(seenAt, folder));
+  });
+}
 
-  const rewrite = (path: RawPath, move: (text: string) => string): void => {
-    const text = textIn(target, path);
-    if (move(text) === text) return;
+/** Rewrites the files that name a folder, and the hashes recorded for them, so that they do not pass for patched. */
+function rewritePaths(folder: string, paths: RawPath[], move: (path: RawPath, text: string) => string): void {
+  const hashOf = (text: string): string => createHash('sha256').update(text).digest('base64url');
+  const hashes = new Map<string, string>();
+  for (const path of paths.filter((each) => NAMES_FOLDER.test(each) || IMPORT_HOOK.test(each))) {
+    const text = textIn(folder, path);
+    const moved = move(path, text);
+    if (moved === text) continue;
+    hashes.set(hashOf(text), hashOf(moved));
     // A binary launcher cannot be rewritten, and would start the owner's Python.
-    if (text.includes('\0')) rmSync(fileOf(target, path));
-    else writeFileSync(fileOf(target, path), move(text));
-  };
-  for (const path of paths) {
-    if (path.endsWith('.dist-info/direct_url.json')) {
-      rewrite(path, (text) => replacePath(text, pathToFileURL(owner).href, pathToFileURL(seenAt).href));
-    } else if (/^(bin|Scripts)\//.test(path) || IMPORT_HOOK.test(path)) {
-      rewrite(path, (text) =>
-        replaceInSource(replaceInSource(text, owner, seenAt), environment.origin, join(seenAt, folder)),
-      );
-    }
+    if (text.includes('\0')) rmSync(fileOf(folder, path));
+    else writeFileSync(fileOf(folder, path), moved);
+  }
+  for (const path of paths.filter((each) => hashes.size > 0 && each.endsWith('.dist-info/RECORD'))) {
+    const text = textIn(folder, path);
+    const updated = text.replace(/(?<=,sha256=)[\w-]+/g, (hash) => hashes.get(hash) ?? hash);
+    if (updated !== text) writeFileSync(fileOf(folder, path), updated);
   }
 }

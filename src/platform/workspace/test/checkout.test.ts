@@ -233,13 +233,13 @@ describe('The clean checkout', () => {
     const SITE = '.venv/lib/python3.12/site-packages';
     function project() {
       const root = scratchRepository({ '.gitignore': '.venv\n', 'src/till.py': '' });
-      const hash = createHash('sha256').update('clean').digest('base64url');
+      const hash = (text: string) => createHash('sha256').update(text).digest('base64url');
       writeFiles(root, {
         '.venv/pyvenv.cfg': '',
         [`${SITE}/till.pth`]: `${root}/src\n`,
         [`${SITE}/dep.py`]: 'clean',
         [`${SITE}/by_hand.py`]: '',
-        [`${SITE}/dep-1.dist-info/RECORD`]: `dep.py,sha256=${hash},5\r\n`,
+        [`${SITE}/dep-1.dist-info/RECORD`]: `dep.py,sha256=${hash('clean')},5\r\ntill.pth,sha256=${hash(`${root}/src\n`)},9\r\n`,
       });
       return root;
     }
