@@ -1,3 +1,4 @@
+import type { Role } from '../core/conversation';
 import type { Event } from '../core/events';
 import { type Mission, openSlice } from '../core/mission';
 
@@ -25,12 +26,12 @@ export function followActivity(mission: Mission, event: Event): void {
     case 'command_started': {
       if (event.by !== 'runner') break;
       const text = `waiting for ${mission.validation.baseline ? 'the check' : 'the baseline of'} ${event.command}`;
-      mission.activity[openSlice(mission) || !mission.validation.baseline ? 'development' : 'acceptance'] = {
-        text,
-        since,
-      };
+      mission.activity[waiterOf(mission)] = { text, since };
       break;
     }
+    case 'experiment_started':
+      mission.activity[waiterOf(mission)] = { text: 'waiting for the clean checkout', since };
+      break;
     case 'slice_finished':
       delete mission.activity.development;
       break;
@@ -57,4 +58,9 @@ export function followActivity(mission: Mission, event: Event): void {
       break;
     default:
   }
+}
+
+/** Returns the role that waits for the runner's commands. */
+function waiterOf(mission: Mission): Role {
+  return openSlice(mission) || !mission.validation.baseline ? 'development' : 'acceptance';
 }

@@ -6,6 +6,13 @@ export const Actor = z.enum([...Role.options, 'runner']);
 export type Actor = z.infer<typeof Actor>;
 
 /**
+ * `baseline` is the old source with the old tests, and `final` the new source with the new tests. `red` is the old
+ * source with the new tests, and `oldTests` the new source with the old tests.
+ */
+export const Experiment = z.enum(['baseline', 'final', 'red', 'oldTests']);
+export type Experiment = z.infer<typeof Experiment>;
+
+/**
  * Something that the runner itself observed: a command, an HTTP exchange or a browser visit. Its output is stored
  * beside the journal, under the same id. An exchange or a visit has exit code 0 if it took place, whatever it showed.
  */
@@ -22,10 +29,7 @@ export const Evidence = z.object({
   snapshot: z.string(),
   /** The command changed files that it must not, so its result proves nothing about `snapshot`. */
   tainted: z.boolean(),
-  /**
-   * For a failed check: the failures that its output names, to compare with the baseline. Also set if the check exited
-   * with 0 but its output shows a failure.
-   */
+  /** For a failed check: the first of its failed tests or faults. Also set if it exited with 0 but did not pass. */
   faults: z.array(z.string()).optional(),
   /** For an agent's command: a hash of its output without timings, and whether the output looks like a failure. */
   gist: z.object({ digest: z.string(), looksRed: z.boolean() }).optional(),
@@ -39,6 +43,9 @@ export const Evidence = z.object({
    * A tool changed a file while the command ran, or another command ran beside this check. The result is not reused.
    */
   disturbed: z.boolean().optional(),
+  /** For a run in the clean checkout: the experiment that it was made for, and the key under which it can be reused. */
+  experiment: Experiment.optional(),
+  key: z.string().optional(),
   /** Messages from the fence for the agent that ran the command. */
   notices: z.array(z.string()).optional(),
   /** The status code of an HTTP exchange. */
@@ -116,8 +123,11 @@ export const Verdict = z.object({
 });
 export type Verdict = z.infer<typeof Verdict>;
 
-/** The kinds of guard failure. Guards can be wrong, so the owner may accept these. */
-const GUARD_FAILURES = ['weakened', 'leftover', 'survey', 'docs', 'rule', 'hook'] as const;
+/**
+ * The kinds of failure that the owner may accept. `weakened` is an old test that was changed or lost, `untested` a test
+ * command that cannot be used, and `unchanged` a mission that shows no work. Only stored journals have `docs`.
+ */
+const GUARD_FAILURES = ['weakened', 'untested', 'unchanged', 'leftover', 'survey', 'docs', 'rule', 'hook'] as const;
 
 /**
  * A reason why a validation or a handoff did not pass. `subject` is the assertion, command, path or feature. `unstable`

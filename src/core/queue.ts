@@ -49,7 +49,6 @@ export function putFirst(mission: Mission, feature: Feature): void {
 /** Discards the proof after the work has changed, so that the gate and these features' milestones must pass again. */
 export function reopen(mission: Mission, features: Feature[]): void {
   mission.proof = undefined;
-  mission.validation.reusable.clear();
   for (const { milestone } of features) mission.validation.sealed.delete(milestone);
 }
 

@@ -1,3 +1,4 @@
+import type { AssertionProof } from '../features/validation/schema/state';
 import { featuresOf, type Mission } from './mission';
 
 export type Status = 'planning' | 'running' | 'waiting' | 'paused' | 'blocked' | 'stopped' | 'done';
@@ -13,6 +14,11 @@ export function assertionStatus(mission: Mission, id: string): AssertionStatus {
   const result = mission.validation.results.get(id);
   if (!result) return 'pending';
   return result.passed ? 'passed' : 'failed';
+}
+
+/** Says how an assertion that has passed was proven. It is unknown for a check that 0.1.0 decided. */
+export function assertionProof(mission: Mission, id: string): AssertionProof | undefined {
+  return assertionStatus(mission, id) === 'passed' ? mission.validation.results.get(id)?.proof : undefined;
 }
 
 export function tally(mission: Mission): Record<'features' | 'assertions', { finished: number; total: number }> {

@@ -31,7 +31,7 @@ export interface SessionParts {
   /** Returns the local or the remote provider. The session closes it. */
   provider(mission: Mission): WorkspaceProvider;
   files(mission: Mission, history: Event[], store: MissionStore, host: MissionFilesHost): MissionFiles;
-  /** Decides which of the files that changed while a check ran count as the mission's own changes, and records them. */
+  /** Decides which of the files that changed while a hook or an install ran count as the mission's own changes, and records them. */
   claimCheckChanges(session: Session, change: Move & { command: string }): Promise<void>;
 }
 

@@ -10,11 +10,12 @@ import type { Question } from '../core/question';
 import { totalUsage, waitingFor, waitingUntil } from '../core/spending/budget';
 import type { Forecast } from '../core/spending/events';
 import { forecastOf } from '../core/spending/forecast';
-import { type AssertionStatus, assertionStatus, type Status } from '../core/status';
+import { assertionProof, type AssertionStatus, assertionStatus, type Status } from '../core/status';
 import { contextReport } from '../features/context/model/due';
 import type { SliceOutcome } from '../features/development/schema/events';
 import { openOutOfScopePaths } from '../features/scope/model/fence/policy';
 import type { Recovery } from '../features/supervision/schema/patrol/state';
+import type { AssertionProof } from '../features/validation/schema/state';
 
 /** What `status --json` prints. Scripts rely on it: add fields, and change none. */
 export interface StatusReport {
@@ -26,7 +27,13 @@ export interface StatusReport {
   interrupted: boolean;
   readyToResume: boolean;
   features: { id: string; milestone: string; status: FeatureStatus }[];
-  assertions: { id: string; title: string; status: AssertionStatus; evidence: string[] }[];
+  assertions: {
+    id: string;
+    title: string;
+    status: AssertionStatus;
+    proof: AssertionProof | null;
+    evidence: string[];
+  }[];
   findings: RaisedFinding[];
   flaky: string[];
   question: Question | null;
@@ -78,6 +85,7 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
       id,
       title,
       status: assertionStatus(mission, id),
+      proof: assertionProof(mission, id) ?? null,
       evidence: mission.validation.results.get(id)?.evidence ?? [],
     })),
     findings: openFindings(mission),

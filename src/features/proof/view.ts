@@ -1,7 +1,8 @@
+import type { Experiment } from '../../core/evidence';
 import { codeBlock } from '../../lib/read-markdown';
 import { plural, someOf } from '../../lib/text';
 import { code, inline, list, printable } from '../../lib/write-markdown';
-import type { AssertionVerdict, Experiment, Problem, ProofPlan } from './schema/proof';
+import type { AssertionVerdict, Problem, ProofPlan } from './schema/proof';
 import type { VerifyResult } from './schema/verify-result';
 
 const MAX_LISTED = 10;
@@ -14,10 +15,15 @@ export const EXPERIMENT_NAMES: Record<Experiment, string> = {
 };
 
 /** Lists everything that a proof will run or allow, in full, for a person to read first. */
-export function planLines({ install, commands, assertions, testPaths, testsMayChange }: ProofPlan): string[] {
+export function planLines(plan: ProofPlan): string[] {
+  const { install, commands, services = [], assertions, testPaths, testsMayChange } = plan;
   const lines = [
     ...(install ? [`install: ${install}`] : []),
     ...commands.map(({ name, command, cwd }) => `${name}: ${command}${cwd ? `   (in ${cwd})` : ''}`),
+    ...services.flatMap(({ name, start, healthcheck }) => [
+      `service ${name}: ${start}`,
+      ...(healthcheck ? [`its health check: ${healthcheck}`] : []),
+    ]),
     ...assertions.flatMap(({ id, check }) => (check ? `${id}: ${check}` : [])),
     ...(testPaths.length > 0 ? [`Also counted as tests: ${testPaths.join(', ')}`] : []),
     ...(testsMayChange.length > 0 ? [`Tests that may change: ${testsMayChange.join(', ')}`] : []),

@@ -3,7 +3,7 @@ import { lockForCommand } from '../../engine/locks';
 import { Session, type SessionHost } from '../../engine/session';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { MissionFileSync } from '../../features/notes/run/mission-file-sync';
-import { claimWeakened } from '../../features/validation/run/text-changes';
+import { claimChangedTests } from '../../features/validation/run/text-changes';
 import { missionStore, type MissionStore, worktreeOf } from '../../platform/store/layout';
 import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
@@ -23,7 +23,7 @@ export function openSession(
   return new Session(repository, store, lockSocket, host, {
     provider: (mission) => provider ?? providerFor(repository, mission, host.secrets),
     files: (...args) => new MissionFileSync(...args),
-    claimCheckChanges: claimWeakened,
+    claimCheckChanges: claimChangedTests,
   });
 }
 

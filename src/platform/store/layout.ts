@@ -53,8 +53,11 @@ export function conversationFile(store: MissionStore, id: string): string {
   return join(store.conversations, `${id}.jsonl`);
 }
 
-/** The kind of an evidence file: a command's output, the patch that the fence reverted after it, or a screenshot. */
-export type EvidenceKind = 'txt' | 'patch' | 'png';
+/**
+ * The kind of an evidence file: a command's output, its results by test, the patch that the fence reverted after it, or
+ * a screenshot.
+ */
+export type EvidenceKind = 'txt' | 'json' | 'patch' | 'png';
 
 export function evidenceFile(store: MissionStore, id: string, kind: EvidenceKind = 'txt'): string {
   return join(store.evidence, `${id}.${kind}`);

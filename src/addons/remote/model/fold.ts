@@ -10,8 +10,6 @@ export function applyRemote(mission: Mission, event: Event): void {
       break;
     case 'machine_reached':
       mission.remote.offline = undefined;
-      // While the machine was offline, the owner may have changed an ignored file that a check depends on.
-      mission.validation.reusable.clear();
       break;
     // Both events are recorded only after the machine has answered, so it must be online.
     case 'runner_started':

@@ -4,7 +4,7 @@ import { describeProgress } from '../../../core/figures';
 import type { Mission } from '../../../core/mission';
 import { totalUsage } from '../../../core/spending/budget';
 import { hasEnded } from '../../../core/status';
-import { reproductionIn } from '../../threads/view/branch-facts';
+import { reproductionOf } from '../../threads/model/reproduction';
 import type { MissionSummary } from '../model/router-input';
 
 /** Reduces a mission's state to what the router's decisions need. */
@@ -23,7 +23,7 @@ export function summarizeMission(mission: Mission, runnerPid: number | null): Mi
     reason,
     progress: `${describeProgress(mission)}.`,
     spent: { tokens: inputTokens + outputTokens, cost },
-    hasReproduced: reproductionIn(mission) !== undefined,
+    hasReproduced: reproductionOf(mission) !== undefined,
     returned: returnedBy(mission),
   };
 }

@@ -1,15 +1,11 @@
-import { allChecks } from '../../../core/checks';
 import type { Role } from '../../../core/conversation';
 import type { Event, EventOf } from '../../../core/events';
-import { type Evidence, runKey, succeeded } from '../../../core/evidence';
 import { assertDefined, type Mission } from '../../../core/mission';
 import { reopen, unresolvedMerge } from '../../../core/queue';
 import type { Received } from '../schema/state';
 import { isForModels } from './arrival';
 import { arrivalsToWorkOn } from './due-fix';
 
-/** Once more files than this have changed, a failed run no longer counts as a test of the starting code. */
-const MAX_WRITTEN = 20;
 const HALTS: Event['type'][] = ['mission_paused', 'mission_blocked', 'mission_stopped', 'mission_discarded'];
 
 /** The reducer for outside events, and for merges, commits and pushes of the mission's branch. */
@@ -17,7 +13,6 @@ export function applyThreads(mission: Mission, event: Event): void {
   applyArrivals(mission, event);
   applyBranch(mission, event);
   if (mission.threads.origin && HALTS.includes(event.type)) mission.threads.halted = { seq: event.seq, at: event.at };
-  if (mission.threads.origin?.isAhead) trackFailedRuns(mission, event);
   // Checked after every journal event, because a gate that was already running can pass just after an arrival.
   if (mission.proof && arrivalsToWorkOn(mission).length > 0) {
     mission.threads.reopenings++;
@@ -115,23 +110,4 @@ function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflic
   // The pending failures were found on the tree before the merge.
   mission.validation.fixAttempts.unfixed = undefined;
   reopen(mission, []);
-}
-
-function trackFailedRuns(mission: Mission, event: Event): void {
-  if (event.type === 'files_changed') {
-    mission.threads.failedRuns = mission.threads.failedRuns.filter(
-      ({ written }) => !written.some((path) => event.paths.includes(path)),
-    );
-  } else if (event.type === 'evidence_recorded' && isFailedCheck(mission, event.evidence)) {
-    mission.threads.failedRuns.push({ evidence: event.evidence.id, written: [...mission.development.touched] });
-  }
-}
-
-function isFailedCheck(mission: Mission, evidence: Evidence): boolean {
-  const {
-    development: { touched },
-    threads: { merges },
-  } = mission;
-  if (touched.size === 0 || touched.size > MAX_WRITTEN || merges.length > 0 || succeeded(evidence)) return false;
-  return allChecks(mission).some((check) => runKey(check) === runKey(evidence));
 }

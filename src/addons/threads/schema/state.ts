@@ -22,11 +22,6 @@ export interface ThreadState {
   halted?: { seq: number; at: string };
   /** Why the mission's worktree and branch were removed. */
   discarded?: string;
-  /**
-   * Failed runs of the plan's checks. `written` lists the files that Development had changed at the time. A run is
-   * dropped once one of them changes again.
-   */
-  failedRuns: { evidence: string; written: string[] }[];
 }
 
 export interface Received extends Arrival {
@@ -75,7 +70,6 @@ export function initialThreadState(origin: Origin | undefined): ThreadState {
     overlaps: new Map(),
     merges: [],
     isInstallDue: false,
-    failedRuns: [],
   };
 }
 

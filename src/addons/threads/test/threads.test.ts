@@ -12,7 +12,7 @@ import { failuresOf } from '../../../features/validation/model/due';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
 import { overlapOf } from '../model/overlap';
-import { reproductionIn } from '../view/branch-facts';
+import { reproductionOf } from '../view/branch-facts';
 import { quotedArrival } from '../view/quoted-arrival';
 
 const ORIGIN = { key: 'k', thread: 't', branch: 'b', target: 'main', commit: 'c', maxReopenings: 2, arrivals: [] };
@@ -221,10 +221,10 @@ describe('a reproduced fault', () => {
       if (each === 'red') run('development');
       else record({ type: 'files_changed', paths: [each] });
     }
-    assert.equal(reproductionIn(mission), undefined);
+    assert.equal(reproductionOf(mission), undefined);
     finish();
     mission.proof.end.changes = changes;
-    return reproductionIn(mission)?.failed;
+    return reproductionOf(mission)?.failed;
   }
 
   const withTest = (...work) => ({ check: 'node --test cart.test.js', work, changes: [CODE, TEST] });

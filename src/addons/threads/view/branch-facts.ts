@@ -1,9 +1,8 @@
 import { activeSlices, type Mission } from '../../../core/mission';
 import { hasEnded } from '../../../core/status';
-import { isTestPath } from '../../../features/validation/model/guards/paths';
 import { oneLine, plural, someOf } from '../../../lib/text';
 import { isForModels, nameOfArrival } from '../model/arrival';
-import { type Reproduction, reproductionOf } from '../model/reproduction';
+import { reproductionOf } from '../model/reproduction';
 import type { Merge, Received } from '../schema/state';
 
 const MAX_LISTED = 50;
@@ -37,12 +36,8 @@ export function describeMerge({ branch, commit, conflicts }: Pick<Merge, 'branch
   return `Brought in ${branch} at ${shortCommit(commit)}, with ${outcome}`;
 }
 
-export function reproductionIn(mission: Mission): Reproduction | undefined {
-  return reproductionOf(mission, isTestPath);
-}
-
 function describeReproduction(mission: Mission): string {
-  const found = reproductionIn(mission);
+  const found = reproductionOf(mission);
   if (!found) return mission.proof ? 'No check showed the fault.' : '';
   return `The fault was reproduced: ${found.trial.subject} failed before the code was changed (${found.failed}), and passes now (${found.passed}).`;
 }

@@ -1,5 +1,6 @@
 import { missionFile } from '../../../core/agent-folder';
-import { describeEnding } from '../../../core/evidence';
+import { projectChecks } from '../../../core/checks';
+import { describeEnding, runKey, succeeded } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { activeSlices, type Mission, openSlice, type Slice } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
@@ -107,7 +108,10 @@ function earlierWork(mission: Mission): string {
     const said = isSentBack ? 'The owner asked for changes.' : `Said: ${oneLine(wholeSentences(handoff.summary, 250))}`;
     return [`${id} ${feature}, ${outcome}. Changed: ${changed}. ${said}`];
   });
-  const failing = [...(mission.validation.baseline?.failing ?? [])].map(([name, { id }]) => `${name} (${id})`);
+  const failing = projectChecks(mission.plan.project).flatMap((check) => {
+    const first = mission.validation.baseline?.runs.get(runKey(check));
+    return first && !succeeded(first) ? `${check.subject} (${first.id})` : [];
+  });
   const room = Math.min(Math.max(3, Math.floor(share(mission, 0.04) / 300)), 20);
   return sections(
     section('Earlier slices', bullets([...(mission.notes.rebuilt?.slices ?? []), ...lines].slice(-room))),

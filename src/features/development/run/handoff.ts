@@ -1,4 +1,3 @@
-import { ownChecks } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { ToolResult } from '../../../engine/agent/tool';
@@ -13,15 +12,11 @@ import { ruleFailures } from '../../pitfalls/run/rule-failures';
 import { protectedPaths } from '../../scope/model/edits/backups';
 import { pathAccessIn } from '../../scope/model/fence/policy';
 import { jobsOf } from '../../scope/run/shell/jobs';
-import { servicesOf } from '../../scope/run/shell/services';
 import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { canWorkAround } from '../../supervision/model/patrol/parking';
 import { unsettledDoubts } from '../../supervision/schema/subagents/state';
-import { failureOf, outcomeOf } from '../../validation/model/checks';
-import type { CheckRun } from '../../validation/model/guards/test-guard';
-import { handoffGuardFailures } from '../../validation/run/guards';
+import { handoffFailures } from '../../validation/run/handoff-checks';
 import { findReversal } from '../../validation/run/reversal';
-import { runOrReuse } from '../../validation/run/run-check';
 import type { SliceOutcome } from '../schema/events';
 import type { HandoffContext } from './handoff-tool';
 import { describeFailures } from './slice-brief';
@@ -53,17 +48,10 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   const { session } = context;
   const { mission } = session;
   const feature = featureById(mission, open.feature);
-  const runs: CheckRun[] = [];
   // Run the hooks before the checks, since a hook such as a formatter may change files.
   const failedHooks = await hookFailures(context, open, signal);
-  await servicesOf(context).during(async () => {
-    for (const check of ownChecks(mission, feature))
-      runs.push({ trial: check, evidence: await runOrReuse(context, check, signal) });
-  });
-  const failed = runs.filter(({ trial, evidence }) => outcomeOf(mission, trial, evidence) === 'failed');
   const failures = [
-    ...failed.map(({ trial, evidence }) => failureOf(mission, trial, evidence)),
-    ...(await handoffGuardFailures(session, runs)),
+    ...(await handoffFailures(context, feature, signal)),
     ...failedHooks,
     ...(await ruleFailures(context, open, signal)),
   ];

@@ -3,7 +3,7 @@ import type { Failure, RaisedFinding } from '../../../core/evidence';
 import { describeFinding } from '../../../core/findings';
 import { activeSlices, type Mission } from '../../../core/mission';
 import { type Feature, filesOf } from '../../../core/plan';
-import { isWaiting } from '../../../core/queue';
+import { isAdded, isWaiting } from '../../../core/queue';
 import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/prompt-text';
 import { showEvidence } from '../../../engine/tools/show-evidence';
 import { oneLine, someOf, wholeSentences } from '../../../lib/text';
@@ -11,10 +11,16 @@ import { type OutputOf, todoList } from '../../context/run/recap';
 import { termsOf } from '../../planning/model/files/terms';
 import { featuresBehind } from './features-behind';
 
+const CLEAN_CHECKOUT =
+  'The runner uses a clean checkout with a fresh install, which lacks anything that you put in a file that git ignores.';
+
 const ADVICE: Partial<Record<Failure['kind'], string>> = {
   weakened:
-    'Existing tests, and the commands that run them, must stay as they were. Restore them, with revert if you like, and ' +
-    'fix the code instead. If a test really must change, say why in your handoff: only the owner can accept that.',
+    'The old tests must pass on your code as they were written, and no fewer may run. If the goal needs this change, keep ' +
+    'it and say why in your handoff: the owner then decides. If not, restore them, with revert if you like, and fix the code.',
+  assertion: CLEAN_CHECKOUT,
+  command: CLEAN_CHECKOUT,
+  unstable: 'Run the build and the tests yourself, so that the files are as they leave them, or stop them rewriting.',
   doubt: 'No command has shown these. Fix what is really wrong, and say in your handoff why the rest is not.',
   event:
     'The events are quoted in this conversation, and recall gives all of each. If one needs no change, say why in your handoff.',
@@ -54,6 +60,7 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
     review && `What to change is in the owner's review of ${review.slice}, above.`,
     section(truth, bullets(ownAssertions(mission, feature).map(describeAssertion))),
     section('Files', isOnly ? describeScope(mission) : describeFiles(mission, feature)),
+    isLastWithDocs(mission, feature) && 'Bring up to date any doc that the mission has outdated.',
     section('Existing tests that you may change', termsOf(mission.plan).testsMayChange.join(', ')),
     section(
       'Where this stands',
@@ -61,6 +68,12 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
     ),
     ending ?? close,
   );
+}
+
+/** Whether this is the last planned feature of a mission that minds the docs. */
+function isLastWithDocs(mission: Mission, feature: Feature): boolean {
+  const isLast = !mission.features.some((each) => each !== feature && isWaiting(mission, each));
+  return isLast && !isAdded(mission, feature.id) && mission.options.docs && termsOf(mission.plan).docs;
 }
 
 function describeFiles(mission: Mission, feature: Feature): string {

@@ -1,6 +1,5 @@
 import { keepsSilent } from '../../../addons/threads/schema/state';
 import type { Event } from '../../../core/events';
-import { runKey } from '../../../core/evidence';
 import { type Mission, openSlice } from '../../../core/mission';
 import type { Question } from '../../../core/question';
 import { anywhere, fenceOf } from '../../../core/scope';
@@ -25,6 +24,11 @@ export function applyHooks(mission: Mission, event: Event, questions: Questions)
 }
 
 function trackRuns({ hooks }: Mission, event: Event): void {
+  const evidence = event.type === 'evidence_recorded' ? event.evidence : undefined;
+  // Development's command may have changed an ignored file, which no event shows.
+  if (['files_changed', 'runner_started'].includes(event.type) || evidence?.by === 'development')
+    hooks.currentRuns.clear();
+  if (evidence?.by === 'runner' && !evidence.disturbed) hooks.currentRuns.add(evidence.id);
   if (event.type === 'hook_started') {
     for (const hookRun of hooks.pendingRuns) if (hookRun.id === event.id) hookRun.hasStarted = true;
     hooks.hasAgentActed = false;
@@ -110,10 +114,7 @@ function noteChange(mission: Mission, event: Event, changed: string[]): void {
  * failed on the very tree that is being handed off.
  */
 function beginHandoff(mission: Mission, event: Event): void {
-  const {
-    hooks,
-    validation: { reusable },
-  } = mission;
+  const { hooks } = mission;
   const touched = [...(openSlice(mission)?.touched ?? [])];
   hooks.hasAgentActed = false;
   drop(mission, isSliceHook);
@@ -121,7 +122,7 @@ function beginHandoff(mission: Mission, event: Event): void {
   for (const hook of [...hooksOn(mission, 'change'), ...hooksOn(mission, 'slice')]) {
     const paths = pathsFor(mission, hook, touched);
     const last = hooks.outcomes.get(hook.name);
-    const isCurrent = last?.evidence !== undefined && reusable.get(runKey({ command: hook.run }))?.id === last.evidence;
+    const isCurrent = hooks.currentRuns.has(last?.evidence ?? '');
     const isDue = isSliceHook(hook)
       ? hook.paths.length === 0 || paths.length > 0 || last?.passed === false
       : last?.passed === false && !isCurrent && !hooks.pendingRuns.some((each) => each.hook.name === hook.name);

@@ -5,6 +5,8 @@ export interface HookState {
   pendingRuns: HookRun[];
   /** Each hook's latest outcome, by its name. */
   outcomes: Map<string, HookOutcome>;
+  /** The evidence ids of the runner's commands since which Development has changed nothing. */
+  currentRuns: Set<string>;
   /** Whether Development has acted since a hook last started. If not, a file change may be that hook's own. */
   hasAgentActed: boolean;
   /** What the `owner` hooks last ran for: a halt, or the question with this `seq`. */
@@ -41,5 +43,5 @@ export interface HookOutcome {
 }
 
 export function initialHookState(): HookState {
-  return { pendingRuns: [], outcomes: new Map(), hasAgentActed: false, notifiedFor: {} };
+  return { pendingRuns: [], outcomes: new Map(), currentRuns: new Set(), hasAgentActed: false, notifiedFor: {} };
 }

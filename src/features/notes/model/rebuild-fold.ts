@@ -1,6 +1,4 @@
-import { projectChecks } from '../../../core/checks';
 import type { Event } from '../../../core/events';
-import { runKey } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { plural } from '../../../lib/text';
 
@@ -25,23 +23,7 @@ export function applyRebuild(mission: Mission, event: Event): void {
       // Master may have written the contract, so it must not authorise dropping a test unless a person has read it.
       mission.planning.given.contract = false;
       break;
-    case 'baseline_recorded':
-    case 'tests_excluded':
-      return keepOnlyExcludedFailures(mission);
     default:
-  }
-}
-
-/**
- * Keeps in the baseline only the failures that the owner has excluded. Any other failure on the starting tree may have
- * been caused by the mission's earlier work.
- */
-function keepOnlyExcludedFailures({ plan, validation: { baseline, excluded } }: Mission): void {
-  baseline?.failing.clear();
-  for (const trial of projectChecks(plan.project)) {
-    const first = baseline?.runs.get(runKey(trial));
-    const faults = first?.faults?.filter((fault) => excluded.faults.has(fault)) ?? [];
-    if (first && faults.length > 0) baseline?.failing.set(trial.subject, { ...first, faults });
   }
 }
 

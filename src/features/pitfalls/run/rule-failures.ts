@@ -4,8 +4,8 @@ import type { Slice } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';
-import { quoted, type TextChange } from '../../validation/model/guards/text-change';
-import { runOrReuse } from '../../validation/run/run-check';
+import { quoted, type TextChange } from '../../validation/model/leftovers/text-change';
+import { runInCheckout } from '../../validation/run/run-check';
 import { textChanges } from '../../validation/run/text-changes';
 import { projectFolder } from '../client/ledger-reader';
 import type { Rule } from '../schema/pitfall';
@@ -92,7 +92,7 @@ async function commandFailures(
   signal: AbortSignal,
 ): Promise<Failure[]> {
   const subject = `rule ${name}`;
-  const evidence = await runOrReuse(context, { kind: 'command', subject, command }, signal);
+  const evidence = await runInCheckout(context, command, signal);
   const text = `\`${oneLine(command, 200)}\` ${describeEnding(evidence)}${advice && `. ${advice}`}`;
   return succeeded(evidence) ? [] : [{ kind: 'rule', subject, text, evidence: [evidence.id] }];
 }

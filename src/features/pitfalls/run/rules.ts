@@ -5,7 +5,7 @@ import { matcherOf } from '../../../core/scope';
 import { textOf } from '../../../engine/project-files';
 import { messageOf } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { normalised, type TextChange } from '../../validation/model/guards/text-change';
+import { normalised, type TextChange } from '../../validation/model/leftovers/text-change';
 import { readRule } from '../model/rule-files';
 import type { Check, Rule } from '../schema/pitfall';
 

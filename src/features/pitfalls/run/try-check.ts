@@ -7,7 +7,7 @@ import { UserError } from '../../../lib/user-error';
 import { openWorkspace } from '../../../platform/workspace/local-workspace';
 import { initRepository, type Repository } from '../../../platform/workspace/repository';
 import type { Workspace } from '../../../platform/workspace/workspace';
-import { quoted, type TextChange } from '../../validation/model/guards/text-change';
+import { quoted, type TextChange } from '../../validation/model/leftovers/text-change';
 import type { Check, Example } from '../schema/pitfall';
 import { addedLines, changesUnder, matching } from './rules';
 

@@ -40,9 +40,6 @@ function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
     )
     .map(({ id }) => id);
   for (const id of changed) for (const map of [mission.validation.results, mission.validation.waivers]) map.delete(id);
-  for (const [name] of mission.validation.baseline?.failing ?? []) {
-    if (plan.project.commands[name] !== old.project.commands[name]) mission.validation.baseline?.failing.delete(name);
-  }
 
   const workOf = (feature: Feature | undefined): unknown => feature && [feature.description, feature.expectedBehavior];
   const planned = plan.features.map((feature): Feature => {

@@ -74,7 +74,10 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
     ],
   };
   const whole = proofPlan(pinned.project, contract?.assertions ?? [], terms, pinned.detected);
-  const checked = contract || !recorded ? whole : { ...whole, assertions: recorded.plan.assertions };
+  const checked =
+    contract || !recorded
+      ? whole
+      : { ...whole, assertions: recorded.plan.assertions, services: recorded.plan.services };
   const own = await runOnceEach(checked, trees, base.tree, present);
   refuseBadScope({ allow: own.testPaths, forbid: [] });
   const notes = projectNotes(pinned, whole);
@@ -83,7 +86,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   const install = given ? own.install : (recorded.plan.install ?? own.install);
   const commands = given ? own.commands : withOwnCommands(recorded.plan, own);
   const hasAdded = !given && commands.length > recorded.plan.commands.length;
-  const plan = { ...own, install, commands };
+  const plan = { ...own, install, commands, excludedTests: recorded.plan.excludedTests };
   return {
     base,
     present,
@@ -118,12 +121,9 @@ function pathOf({ root }: Repository, file: string): string[] {
   return path ? [path] : [];
 }
 
-function projectNotes({ project, isEdited }: PinnedProject, { assertions, testPaths }: ProofPlan): string[] {
+function projectNotes({ isEdited }: PinnedProject, { testPaths }: ProofPlan): string[] {
   return [
     isEdited && `${AGENT_FOLDER.services} is not as in the base, and was not used. To use it, name it with --services.`,
-    project.services.length > 0 &&
-      assertions.length > 0 &&
-      'No service was started. A check that needs one must start it.',
     testPaths.length > 0 && `Also counted as tests: ${testPaths.join(', ')}.`,
   ].filter((note) => typeof note === 'string');
 }
@@ -140,7 +140,7 @@ function withOwnCommands(recorded: ProofPlan, own: ProofPlan): ProofPlan['comman
 /** Names the choices of a proof file that can hide a broken change, and that only its reader can judge. */
 async function proofWarnings(
   repository: Repository,
-  { testPaths, testsMayChange }: ProofPlan,
+  { testPaths, testsMayChange, excludedTests = [] }: ProofPlan,
   base: Base,
 ): Promise<string[]> {
   const skipped = await commitsBefore(repository, base.commit);
@@ -150,6 +150,8 @@ async function proofWarnings(
     testPaths.length > 0 &&
       `The proof file counts ${testPaths.join(', ')} as tests, so the old tests did not try changes there.`,
     testsMayChange.length > 0 && `The proof file lets these tests change: ${testsMayChange.join(', ')}.`,
+    excludedTests.length > 0 &&
+      `The proof file lets checks pass although these tests fail: ${excludedTests.join(', ')}.`,
   ].filter((warning) => typeof warning === 'string');
 }
 

@@ -11,7 +11,7 @@ import { findRepository, type Repository } from '../../../platform/workspace/rep
 import { writeProofFile } from '../model/proof-file';
 import { whyVoid } from '../model/void-commands';
 import { commandFiles } from '../run/command-files';
-import type { Progress } from '../run/experiments';
+import type { RunLog } from '../run/experiments';
 import { ignoredToCopy } from '../run/ignored-to-copy';
 import { prove } from '../run/prove';
 import type { Proof } from '../schema/proof';
@@ -68,7 +68,10 @@ async function askAndProve(
         : `They run in a clean checkout, with no sandbox, so they can do whatever you can. ${sandbox.missing}`,
     );
     if (canAsk() && !flags.yes && !(await confirm('Run them?'))) throw new Error('Nothing was run.');
-    return await prove({ from: base.tree, to: present, plan, trees, checkout, onProgress: showProgress }, signal);
+    return await prove(
+      { from: base.tree, to: present, plan, trees, checkout, log: PROGRESS, findsRedTests: true },
+      signal,
+    );
   } finally {
     await checkout.close();
   }
@@ -83,9 +86,13 @@ async function voidNotes({ plan, split, runs }: Proof, trees: Trees): Promise<st
   });
 }
 
-function showProgress({ experiment, command, isRepeat }: Progress): void {
-  tell(command === undefined ? EXPERIMENT_NAMES[experiment] : `  $ ${command}${isRepeat ? '   (again)' : ''}`);
-}
+const PROGRESS: RunLog = {
+  onSwitch: (experiment) => tell(EXPERIMENT_NAMES[experiment]),
+  record(_experiment, { command, attempt }, execute) {
+    tell(`  $ ${command}${attempt > 0 ? '   (again)' : ''}`);
+    return execute();
+  },
+};
 
 function resultOf(
   { verdict, split }: Proof,

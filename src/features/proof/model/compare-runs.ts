@@ -1,7 +1,7 @@
 import { linesOf, normalized } from '../../../lib/output/faults';
 import type { Results } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
-import { hasRun, isFailed, isPassed, matchTests, testsIn, whyUnusable } from './match-tests';
+import { hasRun, isFailed, isNamedAmong, isPassed, matchTests, testsIn, whyUnusable } from './match-tests';
 import { checksTypes } from './reports/chains';
 import { isTestPath } from './split/test-paths';
 
@@ -19,6 +19,8 @@ export interface Comparison {
   changed: TestResult[];
   /** No longer run, because the tests were edited. */
   dropped: TestResult[];
+  /** Those of `changed` that are gone, if fewer tests run. */
+  removed: TestResult[];
   /** No longer run even in their old form, so the new source keeps them from running. */
   suppressed: TestResult[];
   /** Pass in their old form on the new source, and no test has their name now, although no fewer tests run. */
@@ -64,9 +66,8 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
   const suppressed = results.oldTests ? keptFromRunning(baseline, oldTests, command).filter(isUnexplained) : [];
   if (endsEarlier(results)) suppressed.push(...baseline);
   const fullest = countRun(oldTests, command) > countRun(baseline, command) ? oldTests : baseline;
-  const dropped = noLongerRun(fullest, final, command).filter(
-    (test) => isUnexplained(test) && !suppressed.some(isSame(test)),
-  );
+  const gone = noLongerRun(fullest, final, command);
+  const dropped = gone.filter((test) => isUnexplained(test) && !suppressed.some(isSame(test)));
   return {
     regressions,
     failing: withoutLoadErrors(failedWhere('skipped'), unloaded, command),
@@ -74,6 +75,7 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
     ...flaky,
     changed: changed.filter((test) => !unloaded.some(isSame(test))),
     dropped,
+    removed: changed.filter((test) => gone.some(isSame(test))),
     suppressed,
     replaced: oldTests.filter(
       (test) => isPassed(test) && test.name !== command && !inFinal.has(test) && !dropped.some(isSame(test)),
@@ -215,4 +217,11 @@ function isSame(test: TestResult): (other: TestResult) => boolean {
 /** Whether a check passed. One whose tests were all skipped, or that found none of its tests, did not. */
 export function hasPassed(run: TestRun): boolean {
   return run.exitCode === 0 && !run.tests.some(isFailed) && whyUnusable(run) === undefined;
+}
+
+/** Whether a check passed, or failed only because of these tests. */
+export function passesExcept(run: TestRun, excluded: string[] = []): boolean {
+  const failed = run.tests.filter(isFailed);
+  const isExcused = failed.length > 0 && failed.every((test) => isNamedAmong(test, excluded));
+  return hasPassed(run) || (isExcused && whyUnusable(run) === undefined);
 }

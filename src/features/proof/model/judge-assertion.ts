@@ -1,18 +1,26 @@
 import type { AssertionVerdict, Observations, Problem, ProofAssertion, Results, SplitChange } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
-import { compareRuns, hasPassed } from './compare-runs';
-import { isFailed, isPassed, namesOf, whyUnusable } from './match-tests';
+import { compareRuns, hasPassed, passesExcept } from './compare-runs';
+import { isFailed, isNamedAmong, isPassed, namesOf, whyUnusable } from './match-tests';
 import { filesRunBy } from './split/command-words';
 
 /** Decides how an assertion is proven, from its check's results on the old source and on the new. */
 export function judgeAssertion(
   { assertion: { id, title, kind, check }, results }: Observations['assertions'][number],
   observations: Observations,
+  excluded: string[] = [],
 ): { verdict: AssertionVerdict; problem?: Problem } {
-  const proven = (proof: AssertionVerdict['proof']): AssertionVerdict => ({ id, title, status: 'passed', proof });
+  const evidence = results?.final.evidence;
+  const proven = (proof: AssertionVerdict['proof']): AssertionVerdict => ({
+    id,
+    title,
+    status: 'passed',
+    proof,
+    evidence,
+  });
   const unproven = (status: AssertionVerdict['status'], problem: Problem): ReturnType<typeof judgeAssertion> => ({
-    verdict: { id, title, status, proof: null },
-    problem,
+    verdict: { id, title, status, proof: null, evidence },
+    problem: { ...problem, assertion: id },
   });
 
   if (!results) {
@@ -20,26 +28,35 @@ export function judgeAssertion(
     return unproven('pending', { kind: 'no_check', message, items: [] });
   }
   const { final } = results;
-  if (!hasPassed(final)) {
-    const why = final.exitCode === 0 || final.problem?.kind === 'timed_out' ? (whyUnusable(final) ?? '') : '';
+  if (!passesExcept(final, excluded)) {
+    const hasOtherCause = final.exitCode === 0 || ['timed_out', 'no_service'].includes(final.problem?.kind ?? '');
+    const why = hasOtherCause ? (whyUnusable(final) ?? '') : '';
     const message = `The check of ${id}, \`${check}\`, fails. ${why}`.trim();
-    const items = namesOf(final.tests.filter(isFailed));
-    return unproven('failed', { kind: 'check_failed', message, items, output: final.output });
+    const items = namesOf(final.tests.filter((test) => isFailed(test) && !isNamedAmong(test, excluded)));
+    return unproven('failed', { kind: 'check_failed', message, items, output: final.output, evidence });
   }
-  const isRed = failsWithoutChange(results, observations) && !failsForOtherTests(results, kind, observations.split);
-  if (isRed) return { verdict: proven('red-green') };
+  const isRed =
+    failsWithoutChange(results, observations, excluded) && !failsForOtherTests(results, kind, observations.split);
+  if (isRed) return { verdict: { ...proven('red-green'), redEvidence: results.red?.evidence } };
   if (kind !== 'new') return { verdict: proven('kept') };
-  const message =
-    observations.failedInstalls.red === undefined
-      ? `${id} is new behaviour, but its check does not fail without the change. It needs a test that does.`
-      : `${id} is new behaviour, but its check could not be tried on the old source, where the install fails.`;
-  return unproven('failed', { kind: 'not_new', message, items: [] });
+  const message = isRedUninstallable(observations)
+    ? `${id} is new behaviour, but its check could not be tried on the old source, where the install fails.`
+    : `${id} is new behaviour, but its check does not fail without the change. It needs a test that does.`;
+  return unproven('failed', { kind: 'not_new', message, items: [], evidence: results.red?.evidence });
 }
 
-function failsWithoutChange({ red, final }: Results, { split, failedInstalls }: Observations): boolean {
-  // After a failed install any check fails, which says nothing about the change.
-  if (!red || failedInstalls.red !== undefined) return false;
-  if (red.exitCode !== 0 || red.tests.some(isFailed)) return true;
+/**
+ * After a failed install any check fails, which says nothing about the change. A new project is another matter: its old
+ * tree has nothing to install, with or without the new tests.
+ */
+function isRedUninstallable({ failedInstalls, split }: Observations): boolean {
+  return failedInstalls.red !== undefined && (split.hadTests || failedInstalls.baseline === undefined);
+}
+
+function failsWithoutChange({ red, final }: Results, observations: Observations, excluded: string[]): boolean {
+  const { split } = observations;
+  if (!red || isRedUninstallable(observations)) return false;
+  if ((red.exitCode !== 0 || red.tests.some(isFailed)) && !passesExcept(red, excluded)) return true;
   // A test inside a new source file does not exist without the change, like one that imports a new module.
   return split.hasTestsInNewSource && red.tests.filter(isPassed).length < final.tests.filter(isPassed).length;
 }

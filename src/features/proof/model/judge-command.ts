@@ -18,11 +18,19 @@ export function judgeCommand(
   split: SplitChange,
   comparison?: Comparison,
 ): Judgement {
-  return comparison ? judgeSuite(command, results, split, comparison) : judgeOther(command, results);
+  const { summary, problem, note } = comparison
+    ? judgeSuite(command, results, split, comparison)
+    : judgeOther(command, results);
+  const { evidence } = results.final;
+  return {
+    summary: { ...summary, evidence },
+    problem: problem && { evidence, ...problem, command: command.name },
+    note,
+  };
 }
 
 function judgeSuite(
-  { name, command }: ProofCommand,
+  { name, command, isOptional }: ProofCommand,
   { baseline, final, oldTests }: Results,
   { hadTests, tests }: SplitChange,
   { regressions, failing, madeFlaky, changed, flakyBefore }: Comparison,
@@ -35,19 +43,20 @@ function judgeSuite(
     status,
     testsPassed,
   });
-  const unusable = (message: string, output: string): Judgement => ({
+  const unusable = (message: string, { output, evidence }: TestRun): Judgement => ({
     summary: summary('failed'),
-    problem: { kind: 'tests_unusable', message, items: [], output },
+    problem: { kind: 'tests_unusable', message, items: [], output, evidence },
   });
 
-  const hasNoTestsYet = !hadTests && tests.length === 0 && baseline?.problem?.kind === 'no_tests';
+  const hasNoTestsYet = !hadTests && tests.length === 0 && baseline?.problem?.kind === final.problem?.kind;
   if (hasNoTestsYet && final.problem?.kind === 'no_tests') return { summary: summary('passed') };
+  if (hasNoTestsYet && final.problem?.kind === 'not_found' && isOptional) return { summary: summary('missing') };
   const why = whyUnusable(final);
   const isExplained = !final.problem && regressions.length + failing.length + madeFlaky.length + flakyBefore.length > 0;
-  if (why && !isExplained) return unusable(`\`${command}\` does not show which tests pass. ${why}`, final.output);
+  if (why && !isExplained) return unusable(`\`${command}\` does not show which tests pass. ${why}`, final);
   const whyOld = oldTests?.problem?.message;
   if (whyOld && hadTests && changed.length === 0 && regressions.length === 0)
-    return unusable(`The old tests could not be run on the new code with \`${command}\`. ${whyOld}`, oldTests.output);
+    return unusable(`The old tests could not be run on the new code with \`${command}\`. ${whyOld}`, oldTests);
 
   if (regressions.length + failing.length + madeFlaky.length > 0) return { summary: summary('failed') };
   return {
@@ -77,7 +86,7 @@ function judgeOther({ name, command, isOptional }: ProofCommand, { baseline, fin
   return { summary: { name, command, status: 'failed_before' } };
 }
 
-function isMissing({ exitCode, output }: TestRun): boolean {
+export function isMissing({ exitCode, output }: TestRun): boolean {
   // Make has an exit code of its own, and prints that of the recipe.
   return exitCode === 126 || exitCode === 127 || /\] Error 12[67]$/m.test(output) || isMissingCommand(exitCode, output);
 }

@@ -40,6 +40,11 @@ export function titleOf({ name }: TestResult): string {
   return name.split(/ [>›] |::/).at(-1) ?? name;
 }
 
+/** Whether a test has one of these names, in full, as its title, or with some of the groups around it. */
+export function isNamedAmong(test: TestResult, names: string[]): boolean {
+  return names.some((name) => name === titleOf(test) || ` > ${test.name}`.endsWith(` > ${name}`));
+}
+
 function fullName({ name, file }: TestResult): string {
   return `${file} ${name}`;
 }

@@ -1,15 +1,15 @@
-import type { Assertion, Project } from '../../../core/plan';
+import type { Assertion, Project, Service } from '../../../core/plan';
 import { COMMAND_KINDS, type ProofPlan } from '../schema/proof';
 
 /**
- * Pins what a proof will run. A command of several packages is named like `test:web`, and runs with its kind. `detected`
- * names the commands that nobody wrote down.
+ * Pins what a proof will run. A command of several packages is named like `test:web`, and runs with its kind. `optional`
+ * names the commands that may be missing.
  */
 export function proofPlan(
-  { commands, settings = {} }: Project,
+  { commands, settings = {}, services }: Project,
   assertions: Assertion[],
-  terms: Pick<ProofPlan, 'timeoutSeconds' | 'testPaths' | 'testsMayChange'>,
-  detected: string[] = [],
+  terms: Omit<ProofPlan, 'install' | 'commands' | 'assertions' | 'services'>,
+  optional: string[] = [],
 ): ProofPlan {
   const folder = settings.install?.cwd;
   return {
@@ -19,11 +19,21 @@ export function proofPlan(
         .filter(([name]) => name === kind || (name.startsWith(`${kind}:`) && settings[name]?.paths !== undefined))
         .map(([name, command]) => {
           const { cwd, report, timeout = terms.timeoutSeconds } = settings[name] ?? {};
-          const isOptional = (kind !== 'test' && detected.includes(name)) || undefined;
+          const isOptional = optional.includes(name) || undefined;
           return { name, kind, command, cwd, report, timeoutSeconds: timeout, isOptional };
         }),
     ),
-    assertions: assertions.map(({ id, title, kind, check }) => ({ id, title, kind, check })),
+    assertions: assertions.map((assertion) => {
+      const { id, title, kind, check } = assertion;
+      return { id, title, kind, check, usesServices: usesServices(assertion, services) || undefined };
+    }),
+    services: assertions.some((each) => usesServices(each, services)) ? services : undefined,
     ...terms,
   };
+}
+
+/** Whether to start the project's services for an assertion's check: it needs them, and does not start one itself. */
+export function usesServices({ check, surface = 'cli' }: Assertion, services: Service[]): boolean {
+  if (!check || services.length === 0 || services.some(({ start }) => check.includes(start))) return false;
+  return surface !== 'cli' || services.some(({ port }) => port !== undefined && check.includes(`:${port}`));
 }

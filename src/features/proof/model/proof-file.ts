@@ -53,6 +53,7 @@ export function writeProofFile({ plan, split: { trees }, runs, verdict }: Proof,
         trees,
         runs: runs.map(({ result: { exitCode, seconds, tests, problem }, failedInstall, ...run }) => ({
           ...run,
+          key: undefined,
           exitCode,
           seconds,
           passed: count(tests, 'passed'),

@@ -1,13 +1,14 @@
 import { matcherOf } from '../../../core/scope';
 import { plural } from '../../../lib/text';
 import type { Observations, Problem, ProofPlan, Results, SplitChange, Verdict } from '../schema/proof';
-import type { TestResult } from '../schema/test-run';
+import type { TestResult, TestRun } from '../schema/test-run';
 import { compareRuns, type Comparison } from './compare-runs';
 import { changedByCheck, judgeAssertion } from './judge-assertion';
 import { judgeCommand } from './judge-command';
-import { isFailed, namesOf, titleOf } from './match-tests';
+import { isFailed, isNamedAmong, namesOf } from './match-tests';
 import { folderOf } from './split/command-words';
-import { isDocPath } from './split/test-paths';
+import { LOCK_FILE } from './split/package-json';
+import { isDocPath, isTestPath } from './split/test-paths';
 
 /** Decides what follows from the experiments. Whatever they cannot tell is a problem, so the proof does not hold. */
 export function verdictOf(plan: ProofPlan, observations: Observations): Verdict {
@@ -17,41 +18,35 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     const comparison = isSuite
       ? compareRuns(command.command, forComparison(results, split), split.hasTestsInNewSource)
       : undefined;
-    return { comparison, ...judgeCommand(command, results, split, comparison) };
+    return { name: command.name, results, comparison, ...judgeCommand(command, results, split, comparison) };
   });
-  const assertions = observations.assertions.map((each) => judgeAssertion(each, observations));
+  const assertions = observations.assertions.map((each) => judgeAssertion(each, observations, plan.excludedTests));
 
   const suites = commands.flatMap(({ comparison }) => comparison ?? []);
   const all = (key: keyof Comparison): TestResult[] => suites.flatMap((suite) => suite[key] ?? []);
-  const changed = [...all('changed'), ...changedByCheck(observations, all('changed'))];
+  const changedInChecks = changedByCheck(observations, all('changed'));
+  const changed = [...all('changed'), ...changedInChecks];
   const lost = [...all('dropped'), ...all('suppressed')];
-  const { isNamed, followsFromEdits, coversPath } = allowance(plan, observations);
-  const isAllowed = (test: TestResult): boolean =>
-    isNamed(test) || (followsFromEdits(test) && !all('suppressed').includes(test));
-  const refused = (tests: TestResult[]): string[] => namesOf(tests.filter((test) => !isAllowed(test)));
-
-  const oldFailures = new Set(
-    observations.commands.flatMap(({ results }) => namesOf(results.baseline?.tests.filter(isFailed) ?? [])),
-  );
+  const mayChange = allowance(plan.testsMayChange, observations, all('suppressed'));
+  const mayGo = allowance(plan.testsMayGo ?? plan.testsMayChange, observations, all('suppressed'));
+  const coversPath = matcherOf(plan.testsMayChange);
 
   const ofInstall = installProblems(plan, failedInstalls, all('failedBefore'));
   const ofExperiments = [
     ...commands.flatMap(({ problem }) => problem ?? []),
-    ...about('regression', namesOf(all('regressions')), 'passed before this change, and now {fails|fail}'),
-    ...about('failing_test', namesOf(all('failing')), 'that did not run before {fails|fail}'),
-    ...about('flaky_test', namesOf(all('madeFlaky')), 'became flaky: failed and then passed, but never failed before'),
-    ...about(
-      'changed_expectation',
-      refused(changed).filter((name) => !oldFailures.has(name)),
-      'would fail on the new code as {it was|they were} written before, and {was|were} edited or removed',
+    ...commands.flatMap(({ name, results, comparison }) =>
+      (comparison ? testProblems(comparison, results, { mayChange, mayGo }) : []).map((each) => ({
+        ...each,
+        command: name,
+      })),
     ),
     ...about(
       'changed_expectation',
-      refused(changed).filter((name) => oldFailures.has(name)),
-      'failed before this change, and {was|were} edited or removed instead of being fixed in the code',
+      changedInChecks.filter((test) => !mayChange(test)),
+      CHANGED,
     ),
-    ...about('fewer_tests', refused(lost), 'ran before this change, and no longer {does|do}'),
-    ...uncountedLoss(observations, coversPath),
+    ...rewrittenFiles(observations, coversPath),
+    ...uncountedLoss(observations, matcherOf(plan.testsMayGo ?? plan.testsMayChange)),
     ...unloadedTests(all('failedBefore'), split),
     ...inseparableTests(split.inseparable.filter((path) => !coversPath(path))),
     ...assertions.flatMap(({ problem }) => problem ?? []),
@@ -71,7 +66,7 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     changedTests: namesOf(changed),
     lostTests: namesOf(lost),
     replacedTests: namesOf(all('replaced')),
-    allowedTests: namesOf([...changed, ...lost].filter(isAllowed)),
+    allowedTests: namesOf([...changed.filter(mayChange), ...lost.filter(mayGo)]),
     failedBefore: namesOf(all('failedBefore')),
     flakyBefore: namesOf(all('flakyBefore')),
     redGreenTests: isRedKnown ? namesOf(all('redGreen')) : null,
@@ -83,6 +78,90 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
   };
 }
 
+const CHANGED = 'would fail on the new code as {it was|they were} written before, and {was|were} edited or removed';
+
+type Allowance = (test: TestResult) => boolean;
+
+/** Returns the problems that one suite's results show about single tests. */
+function testProblems(
+  { regressions, failing, madeFlaky, changed, removed, dropped, suppressed }: Comparison,
+  { baseline, final, oldTests }: Results,
+  { mayChange, mayGo }: Record<'mayChange' | 'mayGo', Allowance>,
+): Problem[] {
+  const oldFailures = new Set(namesOf(baseline?.tests.filter(isFailed) ?? []));
+  const refused = changed.filter((test) => !mayChange(test));
+  const lost = [...dropped, ...suppressed, ...removed.filter(mayChange)].filter((test) => !mayGo(test));
+  const shownBy = (run: TestRun | undefined, ...problems: Problem[][]): Problem[] =>
+    problems.flat().map((problem) => ({ ...problem, evidence: run?.evidence }));
+  return [
+    ...shownBy(
+      final,
+      about('regression', regressions, 'passed before this change, and now {fails|fail}'),
+      about('failing_test', failing, 'that did not run before {fails|fail}'),
+      about('flaky_test', madeFlaky, 'became flaky: failed and then passed, but never failed before'),
+    ),
+    ...shownBy(
+      oldTests,
+      about(
+        'changed_expectation',
+        refused.filter(({ name }) => !oldFailures.has(name)),
+        CHANGED,
+      ),
+      about(
+        'changed_expectation',
+        refused.filter(({ name }) => oldFailures.has(name)),
+        'failed before this change, and {was|were} edited or removed instead of being fixed in the code',
+      ),
+    ),
+    ...shownBy(final, about('fewer_tests', lost, 'ran before this change, and no longer {does|do}')),
+  ];
+}
+
+/**
+ * Finds the files that a build or a test rewrote before or while they were tested, so that the result is not about the
+ * tree itself. Files that the command also rewrites on the baseline are its output, and do not count.
+ */
+function rewrittenFiles(
+  { commands, assertions, split }: Observations,
+  mayChange: (path: string) => boolean,
+): Problem[] {
+  const judged = [
+    ...commands.flatMap(({ command: { kind }, results }) => (kind === 'test' || kind === 'build' ? results : [])),
+    ...assertions.flatMap(({ results }) => results ?? []),
+  ];
+  const rewrittenIn = (experiment: 'final' | 'oldTests'): string[] => [
+    ...new Set(
+      judged.flatMap((results) => {
+        const output = new Set(results.baseline?.rewritten);
+        return results[experiment]?.rewritten?.filter((path) => !output.has(path) && !isLockFile(path)) ?? [];
+      }),
+    ),
+  ];
+  const changed = new Set(split.changed);
+  const unstable = rewrittenIn('final').filter((path) => changed.has(path) || isTestPath(path));
+  const updated = rewrittenIn('oldTests').filter(
+    (path) => split.editedTests.includes(path) && !unstable.includes(path) && !mayChange(path),
+  );
+  const problems: Problem[] = [
+    {
+      kind: 'rewritten_files',
+      message: 'The build or the tests rewrite these files, so what passed is not what the change holds.',
+      items: unstable,
+    },
+    {
+      kind: 'changed_expectation',
+      message: 'The old tests pass on the new code only by rewriting these files.',
+      items: updated,
+    },
+  ];
+  return problems.filter(({ items }) => items.length > 0);
+}
+
+/** Cargo, Go and uv bring a lock file up to date whenever they run. */
+function isLockFile(path: string): boolean {
+  return LOCK_FILE.test(path) || /\.lock$|(^|\/)go\.(work\.)?sum$/.test(path);
+}
+
 /** A project that had no tests has no old promises, so it does not matter that its old test command fails. */
 function forComparison(results: Results, { hadTests }: SplitChange): Results {
   const { baseline } = results;
@@ -91,29 +170,28 @@ function forComparison(results: Results, { hadTests }: SplitChange): Results {
 }
 
 /**
- * Compiles `testsMayChange`. Some runners do not tell a test's file, and a test may change through its helper or
+ * Compiles a list of tests that may change. Some runners do not tell a test's file, and a test may change through its helper or
  * snapshot. So if every edited test file is allowed, so is whatever follows from the edits. That does not hold for
  * a test in another file if the change also adds a helper or setting, such as a conftest.py, which may be the cause.
  */
 function allowance(
-  { testsMayChange }: ProofPlan,
+  listed: string[],
   { split: { tests, editedTests }, commands }: Observations,
-): Record<'isNamed' | 'followsFromEdits', (test: TestResult) => boolean> & { coversPath: (path: string) => boolean } {
-  const coversPath = matcherOf(testsMayChange);
+  suppressed: TestResult[],
+): Allowance {
+  const coversPath = matcherOf(listed);
   const coversEdits = editedTests.length > 0 && editedTests.every(coversPath);
   const withTests = new Set(commands.flatMap(({ results }) => results.final.tests.map(({ file }) => file)));
   const addsHelper = tests.some((path) => !coversPath(path) && !withTests.has(path));
-  return {
-    coversPath,
-    followsFromEdits: ({ file }) => coversEdits && (file === undefined || !addsHelper),
-    isNamed: (test) =>
-      testsMayChange.some((name) => name === titleOf(test) || ` > ${test.name}`.endsWith(` > ${name}`)) ||
-      (test.file !== undefined && coversPath(test.file)),
-  };
+  return (test) =>
+    isNamedAmong(test, listed) ||
+    (test.file !== undefined && coversPath(test.file)) ||
+    (coversEdits && (test.file === undefined || !addsHelper) && !suppressed.includes(test));
 }
 
 /** `predicate` completes "2 tests ...", with `{singular|plural}` where the words differ. */
-function about(kind: Problem['kind'], tests: string[], predicate: string): Problem[] {
+function about(kind: Problem['kind'], results: TestResult[], predicate: string): Problem[] {
+  const tests = namesOf(results);
   const words = predicate.replace(/\{(.*?)\|(.*?)\}/g, tests.length === 1 ? '$1' : '$2');
   return tests.length > 0 ? [{ kind, message: `${plural(tests.length, 'test')} ${words}.`, items: tests }] : [];
 }

@@ -1,54 +1,75 @@
+import { createHash } from 'node:crypto';
+import type { Experiment } from '../../../core/evidence';
 import type { Snapshot } from '../../../core/snapshot';
+import { UserError } from '../../../lib/user-error';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
-import type { Experiment, Observations, ProofCommand, Run, SplitChange } from '../schema/proof';
+import type { CommandResult } from '../../../platform/workspace/workspace';
+import type { Observations, ProofAssertion, ProofCommand, ProofPlan, Run } from '../schema/proof';
 import type { TestRun } from '../schema/test-run';
 import { runTests } from './run-tests';
 
-/** A project command, or an assertion's check as a command of the kind `test`. */
-export type Job = Omit<ProofCommand, 'name'>;
+const MAX_PATHS = 1000;
 
-export interface Progress {
-  experiment: Experiment;
-  /** Absent while the checkout is being prepared. */
-  command?: string;
-  isRepeat?: boolean;
+/** A project command, or an assertion's check as a command of the kind `test`. */
+export type Job = Omit<ProofCommand, 'name'> & { usesServices?: boolean };
+
+/** Follows a proof's progress, and may keep its runs for later proofs. */
+export interface RunLog {
+  /** Returns an earlier run with this key, which is then not made again. Return only runs that you saw yourself. */
+  find?(key: string): Run | undefined;
+  onSwitch?(experiment: Experiment): void;
+  onInstall?(experiment: Experiment, tree: Snapshot, command: string, result: CommandResult): Promise<void>;
+  /** Makes a run by calling `execute`, and returns it. */
+  record?(experiment: Experiment, wanted: Omit<Run, 'result'>, execute: () => Promise<Run>): Promise<Run>;
 }
 
-interface Setting {
+export interface Setting {
   checkout: Checkout;
-  trees: SplitChange['trees'];
-  /** The build commands, which run first on every tree because tests may need what they make. */
-  builds: Job[];
-  earlierRuns: Run[];
-  onProgress: (progress: Progress) => void;
+  plan: ProofPlan;
+  trees: Partial<Record<Experiment, Snapshot>>;
+  log: RunLog;
   signal: AbortSignal;
 }
+
+/** A service's port is taken by another program, which says nothing about the change. */
+export class PortInUseError extends UserError {}
 
 /** The tree that the checkout holds, with the results of its install and its builds. */
 interface PreparedTree {
   tree: Snapshot;
   failedInstall?: string;
-  built: Map<Job, TestRun>;
+  built: Map<Job, Run>;
+  /** The tree's files that the builds have changed. */
+  rewritten: string[];
+  areServicesUp?: boolean;
 }
 
-/** Runs commands on the experiments' trees in one checkout. It never runs the same thing on the same tree twice. */
+export function checkJob({ check = '', usesServices }: ProofAssertion, { timeoutSeconds }: ProofPlan): Job {
+  return { kind: 'test', command: check, timeoutSeconds, usesServices };
+}
+
+/**
+ * Runs commands on the experiments' trees in one checkout. It never runs the same thing on the same tree twice, except
+ * for the builds: they run first whenever the checkout gets a tree, because tests may need what they make.
+ */
 export class Experiments {
-  /** The runs that this proof has used, whether it made them or was given them. */
+  /** The runs that this proof has used, whether it made them or found them in the log. */
   readonly runs: Run[] = [];
   private prepared?: PreparedTree;
 
   constructor(private readonly setting: Setting) {}
 
   async run(experiment: Experiment, job: Job, { files, attempt = 0 }: Partial<Run> = {}): Promise<TestRun> {
-    const { kind, command, cwd } = job;
-    const wanted = { tree: this.setting.trees[experiment], kind, command, cwd, files, attempt };
-    const isWanted = (run: Run): boolean =>
-      keyOf(run) === keyOf(wanted) || keyOf(run) === keyOf({ ...wanted, files: undefined });
-    let run = this.runs.find(isWanted) ?? this.setting.earlierRuns.find(isWanted);
+    const wanted = this.describe(experiment, job, { files, attempt });
+    const whole = this.describe(experiment, job, { attempt });
+    const find = ({ key }: typeof wanted): Run | undefined =>
+      this.runs.find((each) => each.key === key) ?? this.setting.log.find?.(key);
+    let run = find(whole) ?? find(wanted);
     if (!run) {
-      const { built, failedInstall } = await this.prepare(experiment);
-      const result = built.get(job) ?? (await this.execute({ experiment, isRepeat: attempt > 0 }, job, files));
-      run = { ...wanted, result, failedInstall };
+      const prepared = await this.prepare(experiment);
+      run = prepared.built.get(job) ?? (await this.make(experiment, wanted, job, prepared));
+      // Every command must see the tree itself, and not what an earlier one has made of it.
+      if (job.kind !== 'build' && run.result.rewritten) this.prepared = undefined;
     }
     if (!this.runs.includes(run)) this.runs.push(run);
     return run.result;
@@ -64,29 +85,79 @@ export class Experiments {
     );
   }
 
-  private async prepare(experiment: Experiment): Promise<PreparedTree> {
-    const { checkout, trees, builds, onProgress, signal } = this.setting;
-    const tree = trees[experiment];
-    if (this.prepared?.tree === tree) return this.prepared;
-    onProgress({ experiment });
-    const { install } = await checkout.switchTo(tree, signal);
-    const built = new Map<Job, TestRun>();
-    for (const build of builds) built.set(build, await this.execute({ experiment }, build));
-    this.prepared = { tree, built, failedInstall: install?.exitCode ? install.output : undefined };
-    return this.prepared;
+  private get builds(): Job[] {
+    return this.setting.plan.commands.filter(({ kind }) => kind === 'build');
   }
 
-  private async execute(progress: Progress, job: Job, files?: string[]): Promise<TestRun> {
-    const { checkout, onProgress, signal } = this.setting;
-    const { kind, command, cwd, report, timeoutSeconds } = job;
-    onProgress({ ...progress, command });
+  private treeOf(experiment: Experiment): Snapshot {
+    const tree = this.setting.trees[experiment];
+    if (!tree) throw new Error(`There is no tree for the experiment ${experiment}.`);
+    return tree;
+  }
+
+  private describe(experiment: Experiment, job: Job, { files, attempt = 0 }: Partial<Run>): Omit<Run, 'result'> {
+    const { install, services } = this.setting.plan;
+    const { kind, command, cwd, report, usesServices } = job;
+    const run = { tree: this.treeOf(experiment), kind, command, cwd, files, attempt };
+    const setup = [install, this.builds.map((build) => [build.command, build.cwd]), usesServices ? services : null];
+    const key = createHash('sha256').update(JSON.stringify([run, report, setup]));
+    return { key: key.digest('hex').slice(0, 32), ...run };
+  }
+
+  private async prepare(experiment: Experiment): Promise<PreparedTree> {
+    const { checkout, plan, log, signal } = this.setting;
+    const tree = this.treeOf(experiment);
+    if (this.prepared?.tree === tree) return this.prepared;
+    log.onSwitch?.(experiment);
+    const { install } = await checkout.switchTo(tree, signal);
+    if (install) await log.onInstall?.(experiment, tree, plan.install ?? 'install', install);
+    const failedInstall = install?.exitCode ? install.output : undefined;
+    const prepared: PreparedTree = { tree, failedInstall, built: new Map(), rewritten: [] };
+    for (const build of this.builds) {
+      const run = await this.make(experiment, this.describe(experiment, build, {}), build, prepared);
+      prepared.built.set(build, run);
+      prepared.rewritten.push(...(run.result.rewritten ?? []));
+    }
+    return (this.prepared = prepared);
+  }
+
+  private make(experiment: Experiment, wanted: Omit<Run, 'result'>, job: Job, prepared: PreparedTree): Promise<Run> {
+    const { checkout, log } = this.setting;
+    const execute = async (): Promise<Run> => {
+      const result = (await this.setServices(job, prepared)) ?? (await this.execute(job, wanted.files));
+      const changed = await checkout.changedFiles();
+      const built = new Set(prepared.rewritten);
+      const rewritten = changed.rewritten.filter((path) => !built.has(path));
+      if (rewritten.length > 0) result.rewritten = rewritten;
+      if (changed.added.length > 0) result.added = changed.added.slice(0, MAX_PATHS);
+      return { ...wanted, result, failedInstall: prepared.failedInstall };
+    };
+    return log.record?.(experiment, wanted, execute) ?? execute();
+  }
+
+  /**
+   * Starts the services for a job that uses them, and otherwise stops them, since a project's own tests may need their
+   * ports. If one does not start, returns that as the job's result.
+   */
+  private async setServices({ usesServices = false }: Job, prepared: PreparedTree): Promise<TestRun | undefined> {
+    const { checkout, plan, signal } = this.setting;
+    if (usesServices === (prepared.areServicesUp ?? false)) return undefined;
+    const fault = usesServices
+      ? await checkout.startServices(plan.services ?? [], signal)
+      : await checkout.stopServices();
+    prepared.areServicesUp = usesServices && !fault;
+    if (!fault) return undefined;
+    const { kind, message, output } = fault;
+    if (kind === 'busy') throw new PortInUseError(message);
+    const problem = { kind: 'no_service' as const, message };
+    return { exitCode: 1, output: `${message}\n${output}`, seconds: 0, tests: [], source: 'none', problem };
+  }
+
+  private async execute({ kind, command, cwd, report, timeoutSeconds }: Job, files?: string[]): Promise<TestRun> {
+    const { checkout, signal } = this.setting;
     if (kind === 'test') return runTests(checkout, { command, cwd, timeoutSeconds, report, files }, signal);
-    const { timedOut, ...result } = await checkout.run({ command, cwd, timeoutSeconds, env: { CI: 'true' } }, signal);
+    const { timedOut, ...result } = await checkout.run({ command, cwd, timeoutSeconds }, signal);
     const problem = { kind: 'timed_out' as const, message: `It was stopped after ${timeoutSeconds} seconds.` };
     return { ...result, tests: [], source: 'none', ...(timedOut && { problem }) };
   }
-}
-
-function keyOf({ tree, kind, command, cwd = '', files, attempt }: Omit<Run, 'result'>): string {
-  return JSON.stringify([tree, kind, command, cwd, files, attempt]);
 }

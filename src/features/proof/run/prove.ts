@@ -1,12 +1,13 @@
+import type { Experiment } from '../../../core/evidence';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
-import type { Trees } from '../../../platform/workspace/checkout/trees';
-import { flakyTests, hasPassed, worthRetrying } from '../model/compare-runs';
+import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
+import { flakyTests, hasPassed, passesExcept, worthRetrying } from '../model/compare-runs';
 import { isRunnerConfiguration } from '../model/split/test-paths';
 import { verdictOf } from '../model/verdict';
-import type { Experiment, Proof, ProofPlan, Results, Run, SplitChange } from '../schema/proof';
+import type { Proof, ProofPlan, Results, SplitChange } from '../schema/proof';
 import type { TestResult } from '../schema/test-run';
-import { Experiments, type Job, type Progress } from './experiments';
+import { checkJob, Experiments, type Job, type RunLog } from './experiments';
 import { splitChange } from './split-change';
 
 /** How often a whole test suite may run on trees other than the baseline. */
@@ -18,11 +19,11 @@ export interface ProofRequest {
   from: Snapshot;
   to: Snapshot;
   plan: ProofPlan;
-  trees: Trees;
+  trees: ProofTrees;
   checkout: Checkout;
-  /** Runs of an earlier proof with the same plan, which are not made again. Give only runs that you made yourself. */
-  earlierRuns?: Run[];
-  onProgress?: (progress: Progress) => void;
+  log?: RunLog;
+  /** Whether to find out which of the suites' tests fail without the change. The verdict does not depend on that. */
+  findsRedTests?: boolean;
 }
 
 /** A command, and its results so far. */
@@ -33,18 +34,16 @@ interface Subject {
 
 /** Runs the experiments on the change from one tree to another, and decides whether the change holds. */
 export async function prove(request: ProofRequest, signal: AbortSignal): Promise<Proof> {
-  const { from, to, plan, trees, checkout, earlierRuns = [], onProgress = () => undefined } = request;
+  const { from, to, plan, trees, checkout, log = {} } = request;
   const split = await splitChange(trees, from, to, plan);
-  const builds = plan.commands.filter(({ kind }) => kind === 'build');
-  const experiments = new Experiments({ checkout, trees: split.trees, builds, earlierRuns, onProgress, signal });
+  const experiments = new Experiments({ checkout, plan, trees: split.trees, log, signal });
   const runAll = async (experiment: Experiment, subjects: Subject[]): Promise<void> => {
     for (const { job, results } of subjects) results[experiment] = await experiments.run(experiment, job);
   };
   const commands = plan.commands.map((command) => ({ command, ...subjectOf(command) }));
-  const { timeoutSeconds } = plan;
   const assertions = plan.assertions.map((assertion) => ({
     assertion,
-    subject: assertion.check ? subjectOf({ kind: 'test', command: assertion.check, timeoutSeconds }) : undefined,
+    subject: assertion.check ? subjectOf(checkJob(assertion, plan)) : undefined,
   }));
   const suites = commands.filter(({ job }) => job.kind === 'test');
   const others = commands.filter(({ job }) => job.kind !== 'test');
@@ -53,25 +52,26 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   await runAll('baseline', suites);
   // A check needs the old tests only to show what an edit of them, or a new setting of their runner, hides.
   const mayHide = split.editedTests.length > 0 || split.tests.some(isRunnerConfiguration);
-  await runAll('oldTests', [...suites, ...(mayHide ? checks : [])]);
   await runAll('final', [...commands, ...checks]);
-  for (const suite of suites) await lookForFlakyTests(experiments, suite);
-  const passedChecks = checks.filter((check) => !fails(check, 'final'));
+  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'final');
+  await runAll('oldTests', [...suites, ...(mayHide ? checks : [])]);
+  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'oldTests');
+  const passedChecks = checks.filter(({ results: { final } }) => final && passesExcept(final, plan.excludedTests));
   await runAll('red', passedChecks);
-  for (const suite of suites) await runRed(experiments, suite, split);
-  // The other commands and the checks need a baseline only to explain a failure.
+  for (const suite of request.findsRedTests ? suites : []) await runRed(experiments, suite, split);
+  // The other commands and the checks need a baseline only to explain a failure, or a file that they rewrote.
   await runAll('baseline', [
-    ...others.filter((other) => fails(other, 'final')),
-    ...passedChecks.filter((check) => fails(check, 'oldTests') || fails(check, 'red')),
+    ...others.filter((other) => fails(other, 'final') || rewrites(other)),
+    ...passedChecks.filter((check) => fails(check, 'oldTests') || fails(check, 'red') || rewrites(check)),
   ]);
 
-  const verdict = verdictOf(plan, {
+  const observations = {
     split,
     commands: commands.map((each) => ({ command: each.command, results: resultsOf(each) })),
     assertions: assertions.map(({ assertion, subject }) => ({ assertion, results: subject && resultsOf(subject) })),
     failedInstalls: experiments.failedInstalls,
-  });
-  return { plan, split, runs: experiments.runs, verdict };
+  };
+  return { plan, split, observations, runs: experiments.runs, verdict: verdictOf(plan, observations) };
 }
 
 function subjectOf(job: Job): Subject {
@@ -88,9 +88,16 @@ function fails({ results }: Subject, experiment: Experiment): boolean {
   return run !== undefined && !hasPassed(run);
 }
 
-async function lookForFlakyTests(experiments: Experiments, { job, results }: Subject): Promise<void> {
-  const of = (['final', 'oldTests'] as const).find((each) => worthRetrying(job.command, results, each).length > 0);
-  if (!of) return;
+function rewrites({ results: { final, oldTests } }: Subject): boolean {
+  return (final?.rewritten ?? oldTests?.rewritten) !== undefined;
+}
+
+async function lookForFlakyTests(
+  experiments: Experiments,
+  { job, results }: Subject,
+  of: 'final' | 'oldTests',
+): Promise<void> {
+  if (results.retry || worthRetrying(job.command, results, of).length === 0) return;
   const files = filesOf(worthRetrying(job.command, results, of));
   results.retry = { of, result: await experiments.run(of, job, { files, attempt: 1 }) };
   results.baselineRepeats = [];

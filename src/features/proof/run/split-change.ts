@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../../core/snapshot';
-import type { Trees } from '../../../platform/workspace/checkout/trees';
+import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
 import {
   type ChangedFile,
   isPackageJson,
@@ -12,7 +12,12 @@ import { isTestPath } from '../model/split/test-paths';
 import type { ProofPlan, SplitChange } from '../schema/proof';
 
 /** Divides a change into source and tests, and builds the trees of the four experiments. */
-export async function splitChange(trees: Trees, from: Snapshot, to: Snapshot, plan: ProofPlan): Promise<SplitChange> {
+export async function splitChange(
+  trees: ProofTrees,
+  from: Snapshot,
+  to: Snapshot,
+  plan: ProofPlan,
+): Promise<SplitChange> {
   const [changes, oldPaths] = await Promise.all([trees.changes(from, to), trees.files(from)]);
   const manifests = [];
   for (const [tree, paths] of [

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { Assertion } from '../../../core/plan';
+import type { Experiment } from '../../../core/evidence';
+import { Assertion, Service } from '../../../core/plan';
 import type { Snapshot } from '../../../core/snapshot';
 import type { TestRun } from './test-run';
 
@@ -14,7 +15,7 @@ export const ProofCommand = z.object({
   /** A glob of the report files that the test runner writes. */
   report: z.string().optional(),
   timeoutSeconds: z.number().positive().max(2_000_000),
-  /** Set for a build, typecheck or lint command that was only detected. Its tool may be missing on this machine. */
+  /** The command's tool may be missing on both trees. For a test command, that holds only while there are no tests. */
   isOptional: z.boolean().optional(),
 });
 export type ProofCommand = z.infer<typeof ProofCommand>;
@@ -24,22 +25,24 @@ export const ProofPlan = z.object({
   install: z.string().optional(),
   /** In the order in which they run. */
   commands: z.array(ProofCommand),
-  assertions: z.array(Assertion.pick({ id: true, title: true, kind: true, check: true })),
+  assertions: z.array(
+    Assertion.pick({ id: true, title: true, kind: true, check: true }).extend({ usesServices: z.boolean().optional() }),
+  ),
+  /** They run only while a check that `usesServices` does. */
+  services: z.array(Service).optional(),
   /** The time limit of `install` and of each assertion's check. */
   timeoutSeconds: z.number().positive().max(2_000_000),
   /** Globs of files that count as tests, besides those with the usual names. */
   testPaths: z.array(z.string()),
   /** Paths, globs or names of existing tests that may change their expectation or go away. */
   testsMayChange: z.array(z.string()),
+  /** If given, only these of `testsMayChange` may leave fewer tests running. */
+  testsMayGo: z.array(z.string()).optional(),
+  /** Names of tests that failed before the change, and that do not count against an assertion's check. */
+  excludedTests: z.array(z.string()).optional(),
 });
 export type ProofPlan = z.infer<typeof ProofPlan>;
 export type ProofAssertion = ProofPlan['assertions'][number];
-
-/**
- * `baseline` is the old source with the old tests, and `final` the new source with the new tests. `red` is the old
- * source with the new tests, and `oldTests` the new source with the old tests.
- */
-export type Experiment = 'baseline' | 'final' | 'red' | 'oldTests';
 
 /** A change, divided into its source and its tests. */
 export interface SplitChange {
@@ -62,8 +65,10 @@ export interface SplitChange {
   editedScripts: string[];
 }
 
-/** One command on one tree. A later proof can use it in place of running the same thing again. */
+/** One command on one tree. */
 export interface Run {
+  /** Equal for two runs if one can stand in for the other. */
+  key: string;
   tree: Snapshot;
   kind: ProofCommand['kind'];
   command: string;
@@ -101,6 +106,9 @@ export interface AssertionVerdict {
   /** `pending` means that the assertion has no check, so no experiment can decide it. */
   status: 'passed' | 'failed' | 'pending';
   proof: 'red-green' | 'kept' | null;
+  /** In a mission, the ids of the check's results on the new source and, if it is `red-green`, on the old. */
+  evidence?: string;
+  redEvidence?: string;
 }
 
 /** One reason why a proof does not hold. */
@@ -115,6 +123,7 @@ export interface Problem {
     | 'changed_expectation'
     | 'fewer_tests'
     | 'inseparable_tests'
+    | 'rewritten_files'
     | 'check_failed'
     | 'not_new'
     | 'no_check'
@@ -124,6 +133,11 @@ export interface Problem {
   items: string[];
   /** The output of the command that failed. */
   output?: string;
+  /** The name of the project's command, or the id of the assertion, that the problem was found with. */
+  command?: string;
+  assertion?: string;
+  /** In a mission, the id of the result that shows the problem. */
+  evidence?: string;
 }
 
 export interface Verdict {
@@ -152,6 +166,7 @@ export interface Verdict {
     command: string;
     status: 'passed' | 'failed' | 'failed_before' | 'missing';
     testsPassed?: number;
+    evidence?: string;
   }[];
   /** What a reviewer should know about the limits of this proof. */
   notes: string[];
@@ -160,6 +175,7 @@ export interface Verdict {
 export interface Proof {
   plan: ProofPlan;
   split: SplitChange;
+  observations: Observations;
   runs: Run[];
   verdict: Verdict;
 }

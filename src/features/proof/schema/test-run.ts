@@ -25,6 +25,11 @@ export interface TestRun {
    * named. The tests ran all the same.
    */
   failedChecks?: { command: string; faults: string[] }[];
+  /** The tree's files that the command changed, and the new paths that it left and git does not ignore. */
+  rewritten?: string[];
+  added?: string[];
+  /** In a mission, the id under which the run is stored. */
+  evidence?: string;
   /** Why this run does not show which tests pass. Such a run can never be excused as having failed before. */
-  problem?: { kind: 'not_found' | 'no_tests' | 'timed_out' | 'incomplete'; message: string };
+  problem?: { kind: 'not_found' | 'no_tests' | 'no_service' | 'timed_out' | 'incomplete'; message: string };
 }

@@ -14,10 +14,16 @@ describe('prove', () => {
     });
     const project = { commands: { build: 'cp value.txt out.txt', test: 'sh test.sh', ...commands }, services: [] };
     const plan = proofPlan(project, [], { timeoutSeconds: 60, testPaths: [], testsMayChange: [] });
-    return async (texts, earlierRuns) => {
+    return async (texts, earlierRuns = []) => {
       const tested = [];
-      const onProgress = ({ experiment, command }) => command === 'sh test.sh' && tested.push(experiment);
-      const request = { from: base, to: await edited(texts), plan, trees, checkout, earlierRuns, onProgress };
+      const log = {
+        find: (key) => earlierRuns.find((run) => run.key === key),
+        record(experiment, { command }, execute) {
+          if (command === 'sh test.sh') tested.push(experiment);
+          return execute();
+        },
+      };
+      const request = { from: base, to: await edited(texts), plan, trees, checkout, log, findsRedTests: true };
       return { ...(await prove(request, new AbortController().signal)), tested };
     };
   }

@@ -4,15 +4,6 @@ import type { Mission } from '../../../core/mission';
 import type { PathAccess } from '../../../core/scope';
 
 /**
- * Returns the outermost folders that hold only files which the project's commands have `made`, such as a `target/` that
- * git does not ignore. Each ends in a slash. `files` lists the whole tree.
- */
-export function outputFolders(made: Set<string>, files: string[]): string[] {
-  const inUse = new Set(files.filter((path) => !made.has(path)).flatMap(foldersOf));
-  return [...new Set([...made].flatMap((path) => foldersOf(path).find((folder) => !inUse.has(folder)) ?? []))];
-}
-
-/**
  * Whether a change outside the scope is build output, which the fence ignores. A first run also creates folders that
  * decide results, such as a test's expected output, so for an agent only folders with the usual names count.
  */

@@ -71,8 +71,6 @@ function takeResult(mission: Mission, { id, leftRunning }: Evidence): void {
 function close(mission: Mission, id: string, ending: JobReport['ending'], notices: string[]): void {
   const open = mission.jobs.openCommands.get(id);
   if (open) report(mission, open, ending, notices);
-  // The command may have changed an ignored file that a check depends on.
-  mission.validation.reusable.clear();
   forget(mission, id);
 }
 

@@ -9,7 +9,6 @@ export function snapshotsInUse(mission: Mission): Snapshot[] {
   const all = [
     ...plainSnapshots(mission),
     mission.jobs.window?.snapshot,
-    ...(openValidation(mission)?.trials.map(({ evidence }) => evidence.snapshot) ?? []),
     ...[
       ...mission.fence.reverted.values(),
       ...mission.delivery.undos,
@@ -70,8 +69,7 @@ export function applyRepair(mission: Mission, event: Event): void {
     if (slice.handoff) slice.handoff.after = present;
   }
   const open = openValidation(mission);
-  const proving = open ? [open.snapshot, ...open.trials.map(({ evidence }) => evidence.snapshot)] : [];
-  if (open && proving.some((tree) => lost.includes(tree))) open.isOutdated = true;
+  if (open && lost.includes(open.snapshot)) open.isOutdated = true;
   const isCutShort = isLostRewrite(mission.delivery.rewriting, lost);
   // The next apply must not assume that the owner's folder has the result.
   if (lost.includes(mission.delivery.applied ?? '') || (isCutShort && mission.delivery.rewriting?.home))

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { PLAN_FILES } from '../../../core/agent-folder';
 import { isOnlyCheck } from '../../../core/checks';
 import type { Mission } from '../../../core/mission';
+import type { Assertion } from '../../../core/plan';
 import { Authorship } from '../../../engine/authorship';
 import { refuseLostWorktree } from '../../../engine/locks';
 import { sandboxOf } from '../../../engine/open-step-context';
@@ -18,9 +19,9 @@ import { SERVICE_WAIT_SECONDS } from '../../../platform/workspace/services/servi
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
 import { namedFile } from '../../planning/run/plan-input';
+import { usesServices } from '../../proof/model/plan';
 import { refuseAgent } from '../../scope/run/shell/agent-mark';
 import { commandEnvironment } from '../../scope/run/shell/environment';
-import { needsServices } from '../model/checks';
 
 /** Runs one assertion's check for the owner, on the current tree. Nothing is recorded, so it is not evidence. */
 export async function tryCheck(wanted: string, flags: OfMission & { contract?: string }): Promise<number> {
@@ -40,24 +41,25 @@ export async function tryCheck(wanted: string, flags: OfMission & { contract?: s
   const { id, check: command } = assertion;
   if (!command) throw new UserError(`${id} has no check. Acceptance tries it when the gate runs.`);
 
-  return withProvider({ repository, mission }, (provider) => runCheck(provider, mission, { id, command }, flags));
+  return withProvider({ repository, mission }, (provider) =>
+    runCheck(provider, mission, { ...assertion, check: command }, flags),
+  );
 }
 
 async function runCheck(
   provider: WorkspaceProvider,
   mission: Mission,
-  { id, command }: { id: string; command: string },
+  assertion: Assertion & { check: string },
   flags: OfMission,
 ): Promise<number> {
+  const { id, check: command } = assertion;
   await refuseLostWorktree(provider, mission);
   const workspace = provider.workspace({ place: mission.place });
   const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
   const setting = commandEnvironment({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
   // The signal is never aborted: the command's processes end with this process, however it ends.
   const { signal } = new AbortController();
-  const services = needsServices(mission, { kind: 'assertion', subject: id, command })
-    ? mission.plan.project.services
-    : [];
+  const services = usesServices(assertion, mission.plan.project.services) ? mission.plan.project.services : [];
   try {
     const fault = await workspace.startServices({ services, waitSeconds: SERVICE_WAIT_SECONDS, ...setting }, signal);
     if (fault) throw new UserError(`${fault.message}\n${fault.output}`.trim());

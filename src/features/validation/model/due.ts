@@ -1,10 +1,19 @@
 import { checksOf } from '../../../core/checks';
-import { type Failure, failureKey, type RaisedFinding, type Validator } from '../../../core/evidence';
+import {
+  type CheckCommand,
+  describeEnding,
+  type Failure,
+  failureKey,
+  type RaisedFinding,
+  runKey,
+  type Validator,
+} from '../../../core/evidence';
 import { openFindings } from '../../../core/findings';
 import type { Mission } from '../../../core/mission';
 import { isWaiting, openMilestone, unresolvedMerge } from '../../../core/queue';
+import { oneLine } from '../../../lib/text';
 import type { Validation } from '../schema/state';
-import { assertionsToJudge, failureOf, resultsIn } from './checks';
+import { assertionsToJudge } from './checks';
 
 /** Returns the validator that should run next. None runs while the recorded results already show a failure. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
@@ -32,7 +41,7 @@ function validatorsOf(mission: Mission, validation: Validation): Validator[] {
 
 function shownFailures(mission: Mission, validation: Validation): Failure[] {
   const failures = [
-    ...checkFailures(mission, validation),
+    ...experimentFailures(mission, validation),
     ...unfinished(mission, validation),
     ...guardFailures(mission, validation),
     ...(validation.serviceFailure ? [validation.serviceFailure] : []),
@@ -44,18 +53,33 @@ function shownFailures(mission: Mission, validation: Validation): Failure[] {
   return failures.length > 0 ? failures : unanswered(mission, validation);
 }
 
-function checkFailures(mission: Mission, validation: Validation): Failure[] {
-  const resultOf = resultsIn(validation);
-  return checksOf(mission, validation).flatMap((check): Failure[] => {
-    const result = resultOf(check);
+/** Returns what the experiments found. A check that did not pass is a failure even if they do not name it. */
+function experimentFailures(mission: Mission, validation: Validation): Failure[] {
+  const named = unaccepted(mission, validation.experiments?.failures ?? []);
+  if (named.length > 0) return named;
+  const results = new Map(validation.trials.map((result) => [keyOf(result.trial), result]));
+  const failures = checksOf(mission, validation).flatMap((check): Failure[] => {
+    const result = results.get(keyOf(check));
     if (!result) return [unproven(check.kind, check.subject, 'was not run')];
-    return result.outcome === 'failed' ? [failureOf(mission, check, result.evidence)] : [];
+    const { outcome, evidence } = result;
+    const text = `\`${oneLine(check.command, 200)}\` ${describeEnding(evidence)}`;
+    return outcome === 'failed' ? [{ kind: check.kind, subject: check.subject, text, evidence: [evidence.id] }] : [];
   });
+  return validation.experiments || failures.length > 0
+    ? failures
+    : [unproven('unfinished', 'the proof', 'was not run')];
 }
 
-function guardFailures({ validation: { accepted } }: Mission, { guards }: Validation): Failure[] {
-  if (!guards) return [unproven('unfinished', 'the guards', 'were not run')];
-  return guards.objections.filter((failure) => !accepted.has(failureKey(failure)));
+function keyOf(check: CheckCommand): string {
+  return `${check.kind}\0${check.subject}\0${runKey(check)}`;
+}
+
+function guardFailures(mission: Mission, { guards }: Validation): Failure[] {
+  return guards ? unaccepted(mission, guards.objections) : [unproven('unfinished', 'the guards', 'were not run')];
+}
+
+export function unaccepted({ validation: { accepted } }: Mission, failures: Failure[]): Failure[] {
+  return failures.filter((failure) => !accepted.has(failureKey(failure)));
 }
 
 function judgedFailures(mission: Mission, validation: Validation): Failure[] {

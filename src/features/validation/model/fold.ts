@@ -1,12 +1,13 @@
 import type { Event, EventOf } from '../../../core/events';
-import { describeEnding, type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
+import { type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
 import { assertDefined, isValidatorsTopic, type Mission, openValidation } from '../../../core/mission';
 import { putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Validation } from '../schema/state';
-import { assertionsToJudge, outcomeOf } from './checks';
+import { assertionsToJudge, describeResult } from './checks';
 import { failuresOf } from './due';
-import { countsFor, PROOF_RULES } from './proving';
+import { excuseOldFailures, recordOldCheck } from './old-checks-fold';
+import { PROOF_RULES } from './proving';
 import { evidenceShortfall } from './verdict';
 
 const OUTDATED: Failure = { kind: 'unfinished', subject: 'the work', text: 'changed under its proof', evidence: [] };
@@ -18,16 +19,17 @@ export function applyValidation(mission: Mission, event: Event): void {
       return recordBaseline(mission, event);
     case 'validation_started': {
       const { id, milestone, snapshot, idle, rules = 0 } = event;
-      const results = { ran: new Set<string>(), trials: [], gathered: new Set<string>(), verdicts: {} };
+      const results = { trials: [], gathered: new Set<string>(), verdicts: {} };
       mission.validation.history.push({ id, milestone, snapshot, idle, hasOldRules: rules < PROOF_RULES, ...results });
       return;
     }
     case 'evidence_recorded':
       return trackEvidence(mission, event.evidence);
     case 'runner_started':
+      return forgetUnfinishedRuns(mission);
     case 'gate_requested':
-    case 'files_changed':
-      return mission.validation.reusable.clear();
+      mission.validation.reusable.clear();
+      return restartValidation(mission);
     case 'slice_finished':
       return markOutdated(mission, event.snapshot);
     case 'slices_undone':
@@ -43,8 +45,10 @@ export function applyValidation(mission: Mission, event: Event): void {
     case 'service_failed':
       validationOf(mission).serviceFailure = event.failure;
       return;
+    case 'proof_decided':
+      return recordExperiments(mission, event);
     case 'trial_decided':
-      return decideCheck(mission, event);
+      return recordOldCheck(mission, validationOf(mission), event);
     case 'verdict_given':
       return recordVerdict(mission, event);
     case 'validation_finished':
@@ -62,7 +66,11 @@ export function applyValidation(mission: Mission, event: Event): void {
 /** Resets the fix attempts when the owner resumes. It must run before the steering fold clears `mission.halt`. */
 export function applyResumedFixes(mission: Mission, event: Event): void {
   if (event.type !== 'mission_resumed') return;
-  if (mission.halt?.status === 'blocked') mission.validation.fixAttempts = { fixRounds: 0 };
+  if (mission.halt?.status === 'blocked') {
+    mission.validation.fixAttempts = { fixRounds: 0 };
+    // The owner may have fixed something outside the tree, such as a tool or a database.
+    mission.validation.reusable.clear();
+  }
   // The owner may have fixed things meanwhile, so a failure is validated again. Resuming after a crash changes nothing.
   if (mission.halt || mission.question) mission.validation.fixAttempts.unfixed = undefined;
 }
@@ -71,47 +79,46 @@ function trackEvidence(mission: Mission, evidence: Evidence): void {
   const { reusable, timings } = mission.validation;
   switch (evidence.by) {
     case 'runner':
-      if (evidence.disturbed) reusable.clear();
-      else reusable.set(runKey(evidence), evidence);
-      if (!evidence.missing) timings.set(evidence.command, evidence.seconds);
-      openValidation(mission)?.ran.add(evidence.id);
+      if (evidence.key !== undefined) reusable.set(evidence.key, evidence);
+      if (!evidence.missing && evidence.experiment !== 'red') timings.set(evidence.command, evidence.seconds);
       break;
     case 'acceptance':
       if (!evidence.tainted && !evidence.stopped) openValidation(mission)?.gathered.add(evidence.id);
-      break;
-    case 'development':
-      // The command may have installed a package, or changed another ignored file that no snapshot shows.
-      reusable.clear();
       break;
     default:
   }
 }
 
-function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baseline_recorded'>): void {
-  mission.validation.baseline = { snapshot, failing: new Map(), runs: new Map() };
-  for (const { trial, evidence: id } of trials) {
-    const evidence = evidenceOf(mission, id);
-    if (!evidence.missing) mission.validation.baseline.runs.set(runKey(trial), evidence);
-    if (trial.kind === 'command' && !succeeded(evidence))
-      mission.validation.baseline.failing.set(trial.subject, evidence);
-  }
+/** Forgets the runs that say more about the machine than about the tree, since the owner may have fixed that. */
+function forgetUnfinishedRuns({ validation: { reusable } }: Mission): void {
+  for (const [key, { missing, timedOut }] of reusable) if (missing || timedOut) reusable.delete(key);
 }
 
-function decideCheck(mission: Mission, { trial, evidence: id, flaky }: EventOf<'trial_decided'>): void {
+function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baseline_recorded'>): void {
+  const runs = new Map(trials.map(({ trial, evidence }) => [runKey(trial), evidenceOf(mission, evidence)]));
+  mission.validation.baseline = { snapshot, runs };
+}
+
+function recordExperiments(mission: Mission, { from, checks, failures, tests }: EventOf<'proof_decided'>): void {
   const validation = validationOf(mission);
-  const evidence = evidenceOf(mission, id);
-  if (!validation.hasOldRules && !countsFor(validation, evidence)) return;
-  const outcome = outcomeOf(mission, trial, evidence);
-  validation.trials.push({ trial, evidence, outcome });
-  if (flaky) mission.validation.flaky.add(trial.subject);
-  if (mission.proof) return;
-  if (trial.kind === 'command' && outcome === 'passed') mission.validation.baseline?.failing.delete(trial.subject);
-  if (trial.kind === 'assertion') {
+  validation.experiments = { from, failures, tests };
+  validation.trials = checks.map((check) => {
+    const evidence = evidenceOf(mission, check.evidence);
+    // Do not trust the event: a result counts only for the tree and the command that it ran with.
+    const isOwn = evidence.snapshot === validation.snapshot && runKey(evidence) === runKey(check.trial);
+    const stands = isOwn && (check.outcome !== 'passed' || succeeded(evidence));
+    return stands ? { ...check, evidence } : { trial: check.trial, evidence, outcome: 'failed' };
+  });
+  for (const { trial, evidence, outcome, proof, red, flaky } of validation.trials) {
+    if (flaky) mission.validation.flaky.add(trial.subject);
+    if (trial.kind !== 'assertion' || mission.proof) continue;
+    const failure = failures.find(({ kind, subject }) => kind === 'assertion' && subject === trial.subject);
     mission.validation.results.set(trial.subject, {
       passed: outcome !== 'failed',
+      proof,
       validation,
-      evidence: [id],
-      reason: `Its check ${describeEnding(evidence)}${outcome === 'failed_before' ? ', only for tests that the owner excluded' : ''}.`,
+      evidence: [evidence.id, ...(red === undefined ? [] : [red])],
+      reason: failure?.text ?? describeResult(evidence, outcome),
     });
   }
 }
@@ -132,7 +139,13 @@ function recordVerdict(mission: Mission, { validator, verdict: claimed }: EventO
     const earlier = mission.validation.results.get(id);
     if (earlier?.validation.snapshot === validation.snapshot && earlier.passed !== passed)
       mission.validation.flaky.add(id);
-    mission.validation.results.set(id, { passed, validation, evidence, reason });
+    mission.validation.results.set(id, {
+      passed,
+      proof: passed ? 'observed' : undefined,
+      validation,
+      evidence,
+      reason,
+    });
   }
 }
 
@@ -142,6 +155,7 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
   const shown = validation.isOutdated ? [OUTDATED] : failuresOf(mission, validation);
   const failures = event.failures.length > 0 || validation.hasOldRules ? event.failures : shown;
   validation.end = { at: event.at, failures, changes: event.changes, changedSince: event.changedSince };
+  if (validation.hasOldRules) excuseOldFailures(validation, failures);
   // A mission that is done stays done, even if a later gate fails on another tree.
   if (mission.proof) return;
   if (failures.length > 0) {
@@ -149,10 +163,6 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
     return;
   }
   mission.validation.fixAttempts = { fixRounds: 0 };
-  const { runs } = assertDefined(mission.validation.baseline, 'baseline');
-  for (const { trial, evidence } of validation.trials) {
-    if (succeeded(evidence) && !runs.has(runKey(trial))) runs.set(runKey(trial), evidence);
-  }
   for (const feature of mission.features) if (mission.handedOver.has(feature.id)) feature.status = 'completed';
   if (validation.milestone === null) mission.proof = validation;
   else mission.validation.sealed.add(validation.milestone);
@@ -165,12 +175,18 @@ function markOutdated(mission: Mission, tree: Snapshot): void {
 
 /**
  * Clears the open validation's results. It can be resumed if its tree is unchanged, but the plan, the excluded tests or
- * an ignored file may have changed.
+ * the machine may have changed.
  */
 function restartValidation(mission: Mission): void {
   const validation = openValidation(mission);
   if (!validation) return;
-  Object.assign(validation, { trials: [], verdicts: {}, guards: undefined, serviceFailure: undefined });
+  Object.assign(validation, {
+    trials: [],
+    experiments: undefined,
+    verdicts: {},
+    guards: undefined,
+    serviceFailure: undefined,
+  });
   for (const conversation of mission.conversations) {
     if (isValidatorsTopic(mission, conversation.topic)) conversation.state = 'closed';
   }

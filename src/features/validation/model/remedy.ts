@@ -21,7 +21,7 @@ export function remedyFor(
   const hasRounds = fixRounds < mission.options.maxFixRounds || failures.every(({ kind }) => kind === 'doubt');
   const sent = new Set([...mission.fixes.values()].flat().map(failureKey));
   const isForOwner = (failure: Failure): boolean =>
-    isGuardFailure(failure) && (sent.has(failureKey(failure)) || !hasRounds);
+    isGuardFailure(failure) && (sent.has(failureKey(failure)) || !hasRounds || failure.kind === 'untested');
   if (failures.every(isForOwner) && !isSentBack) return { type: 'objections_raised', failures };
   if (hasRounds) return { type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures };
   const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;
@@ -29,7 +29,7 @@ export function remedyFor(
   return { type: 'mission_blocked', reason: `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed}.` };
 }
 
-/** True for a test that was weakened while a check ran and in no slice. That may be the owner's own edit. */
+/** True for a test that was weakened while a hook ran and in no slice. That may be the owner's own edit. */
 function isDisputed({ slices, development: { touched } }: Mission, { kind, subject }: Failure): boolean {
   return kind === 'weakened' && touched.has(subject) && !slices.some((slice) => slice.touched.has(subject));
 }

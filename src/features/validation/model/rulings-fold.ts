@@ -14,8 +14,7 @@ export function applyRulings(mission: Mission, event: Event): void {
       rule(`${event.id} is waived: ${event.reason}`);
       return revalidate(mission);
     case 'tests_excluded':
-      mission.validation.excluded.names.push(...event.names);
-      for (const fault of event.faults) mission.validation.excluded.faults.add(fault);
+      mission.validation.excluded.push(...event.names);
       rule(`These tests failed before the mission, and may go on failing: ${event.names.join('; ')}`);
       return revalidate(mission);
     case 'plan_amended':

@@ -1,14 +1,15 @@
 import { allChecks } from '../../../core/checks';
-import type { EventOf } from '../../../core/events';
 import { describeEnding, succeeded } from '../../../core/evidence';
-import type { Snapshot } from '../../../core/snapshot';
-import type { Session } from '../../../engine/session';
+import { assertDefined } from '../../../core/mission';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
-import { outputFolders } from '../../scope/model/generated-paths';
-import { servicesOf } from '../../scope/run/shell/services';
-import { installCheck } from '../model/proving';
-import { runOrReuse } from './run-check';
+import { hasPassed } from '../../proof/model/compare-runs';
+import { checkJob } from '../../proof/run/experiments';
+import { runOnTree } from '../../proof/run/run-on-tree';
+import { proofPlanOf } from '../model/proof-plan';
+import { withCheckout } from './checkout';
+import { installInWorkTree } from './run-check';
+import { runLogOf } from './run-log';
 import { saveTimings } from './timings';
 
 const MAX_TIMINGS = 500;
@@ -16,40 +17,31 @@ const MAX_TIMINGS = 500;
 /** Runs the project's commands and the checks before any work, so that old failures are not blamed on the mission. */
 export async function baseline(context: StepContext, signal: AbortSignal): Promise<void> {
   const { session } = context;
-  const install = installCheck(session.mission.plan.project);
-  // A new worktree has none of the installed packages of the owner's folder.
-  if (session.mission.place && install) {
-    const evidence = await runOrReuse(context, install, signal);
-    if (!succeeded(evidence)) {
-      throw new UserError(
-        `The install command ${describeEnding(evidence)} in the new worktree. "longhaul evidence ${evidence.id}" shows why.`,
-      );
-    }
-  }
-  const checks: EventOf<'baseline_recorded'>['trials'] = [];
-  await servicesOf(context).during(async () => {
-    for (const check of allChecks(session.mission)) {
-      const evidence = await runOrReuse(context, check, signal);
-      checks.push({ trial: check, evidence: evidence.id, passed: succeeded(evidence) });
-    }
-  });
-  saveTimings(
-    session.repository.commonDir,
-    Object.fromEntries([...session.mission.validation.timings].slice(-MAX_TIMINGS)),
-  );
-  const snapshot = await session.workspace.snapshot();
-  await recordOutputFolders(session, snapshot);
-  session.record({ type: 'baseline_recorded', snapshot, trials: checks });
-}
-
-async function recordOutputFolders(session: Session, end: Snapshot): Promise<void> {
   const { mission, workspace } = session;
-  const start = [...mission.evidence.values()].find(({ by }) => by === 'runner')?.snapshot;
-  if (!start || mission.fence.generatedPaths.size === 0) return;
-  const added = (await workspace.changes(start, end)).filter(({ kind }) => kind === 'added').map(({ path }) => path);
-  const paths = outputFolders(
-    new Set(added.filter((path) => mission.fence.generatedPaths.has(path))),
-    await workspace.files(),
+  // A new worktree has none of the installed packages of the owner's folder.
+  const install = mission.place && (await installInWorkTree(context, signal));
+  if (install && !succeeded(install)) {
+    throw new UserError(
+      `The install command ${describeEnding(install)} in the new worktree. "longhaul evidence ${install.id}" shows why.`,
+    );
+  }
+  const [tree, checks] = [await workspace.snapshot(), allChecks(mission)];
+  const plan = proofPlanOf(mission, checks);
+  const jobs = [...plan.commands, ...plan.assertions.map((assertion) => checkJob(assertion, plan))];
+  const results = await withCheckout(context, tree, signal, (checkout) =>
+    runOnTree({ experiment: 'baseline', tree, jobs }, { checkout, plan, log: runLogOf(context), signal }),
   );
+  saveTimings(session.repository.commonDir, Object.fromEntries([...mission.validation.timings].slice(-MAX_TIMINGS)));
+  // Development runs the same commands in its own folder, and what they write there is not its work.
+  const paths = [...new Set(results.flatMap(({ rewritten = [], added = [] }) => [...rewritten, ...added]))];
   if (paths.length > 0) session.record({ type: 'files_churned', paths });
+  const trials = checks.map((trial, at) => {
+    const result = assertDefined(results[at], `result of ${trial.subject}`);
+    return {
+      trial,
+      evidence: assertDefined(result.evidence, `evidence of ${trial.subject}`),
+      passed: hasPassed(result),
+    };
+  });
+  session.record({ type: 'baseline_recorded', snapshot: tree, trials });
 }

@@ -4,13 +4,13 @@ import type { Outcome } from '../../../core/owner-command';
 import type { CommandHandlers } from '../../../engine/command-handlers';
 import { checkedText } from '../../../engine/owner-text';
 import type { Session } from '../../../engine/session';
-import { isFaultOf, testsIn } from '../../../lib/output/test-results';
 import { didYouMean } from '../../../lib/suggestion';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { outputOf } from '../../../platform/store/evidence-files';
+import { isFailed, namesOf } from '../../proof/model/match-tests';
 import { requireApproved } from '../../steering/model/refusals';
 import type { VALIDATION_COMMANDS } from '../model/commands';
+import { storedRun } from './run-log';
 
 export const VALIDATION_HANDLERS: CommandHandlers<typeof VALIDATION_COMMANDS> = { waive, exclude };
 
@@ -30,21 +30,16 @@ function waive(session: Session, { assertion, reason, shown }: CommandOf<'waive'
 
 /** Only tests that failed before the mission can be excluded. Each is given by its name, or by a unique part of it. */
 function exclude(session: Session, { tests: wanted }: CommandOf<'exclude'>): Promise<Outcome> {
-  const runs = [...(requireApproved(session.mission).validation.baseline?.runs.values() ?? [])].filter(
-    ({ exitCode }) => exitCode !== 0,
-  );
-  const failed = [...new Set(runs.flatMap(({ id }) => testsIn(outputOf(session.store, id)).failed))];
+  const runs = [...(requireApproved(session.mission).validation.baseline?.runs.values() ?? [])];
+  const failed = namesOf(runs.flatMap(({ id }) => storedRun(session.store, id)?.result.tests.filter(isFailed) ?? []));
   const names = wanted.map((part) => {
     const [name, ...others] = failed.includes(part) ? [part] : failed.filter((each) => each.includes(part));
     if (name && others.length === 0) return name;
     const problem = name ? `"${part}" fits several tests` : `No test named "${part}" failed before the mission`;
     throw new UserError(`${problem}. Those that failed: ${someOf(failed, 20, '; ') || 'none'}.`);
   });
-  const faults = runs
-    .flatMap((run) => run.faults ?? [])
-    .filter((fault) => names.some((name) => isFaultOf(fault, name)));
   return betweenValidations(session, () => {
-    session.record({ type: 'tests_excluded', names, faults: [...new Set(faults)] });
+    session.record({ type: 'tests_excluded', names });
     return { text: `No check is held to ${someOf(names, 5, '; ')} now.` };
   });
 }

@@ -1,20 +1,26 @@
+import { assertionsOf } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
-import type { Survey } from '../../../core/plan';
-import { secretGlobs, secretsOf } from '../../../core/scope';
-import type { Snapshot } from '../../../core/snapshot';
+import type { Mission } from '../../../core/mission';
+import type { Assertion, Survey } from '../../../core/plan';
+import { secretGlobs } from '../../../core/scope';
+import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
-import { termsOf } from '../../planning/model/files/terms';
-import { pathAccessIn } from '../../scope/model/fence/policy';
+import { isDocPath, isTestPath } from '../../proof/model/split/test-paths';
 import { missionsLines } from '../../scope/run/edits/line-authors';
-import { isDocPath, leftoversIn } from '../model/guards/leftovers';
-import type { Alarm, TextChange } from '../model/guards/text-change';
-import { isTestPath } from '../model/guards/weakening';
+import { leftoversIn } from '../model/leftovers/leftovers';
+import type { Alarm, TextChange } from '../model/leftovers/text-change';
+import type { Validation } from '../schema/state';
+import { missionChanges } from './work';
 
 const MAX_LEFTOVERS = 100;
 
 /** Runs the guards that apply only at the gate. `changes` are the mission's own. */
-export async function gateGuardFailures(session: Session, tree: Snapshot, changes: TextChange[]): Promise<Failure[]> {
+export async function gateGuardFailures(
+  session: Session,
+  validation: Validation,
+  changes: TextChange[],
+): Promise<Failure[]> {
   const {
     plan,
     instructions,
@@ -26,12 +32,13 @@ export async function gateGuardFailures(session: Session, tree: Snapshot, change
   const leftovers = (await withoutOwnersLines(session, leftoversIn(changes, planned), changes))
     .slice(0, MAX_LEFTOVERS)
     .map(({ path, line, text }): Failure => ({ kind: 'leftover', subject: path, line, text, evidence: [] }));
-  const sweeps = await Promise.all((survey?.sweeps ?? []).map((sweep) => sweepFailures(session, tree, sweep, changes)));
+  const sweeps = await Promise.all(
+    (survey?.sweeps ?? []).map((sweep) => sweepFailures(session, validation.snapshot, sweep, changes)),
+  );
   return [
     ...leftovers,
-    ...(await ignoredCodeFailures(session, changes)),
     ...sweeps.flat(),
-    ...(await staleDocs(session, changes)),
+    ...nothingShown(session.mission, await missionChanges(session, validation.snapshot)),
   ];
 }
 
@@ -48,24 +55,6 @@ async function withoutOwnersLines(session: Session, alarms: Alarm[], changes: Te
     }
   }
   return alarms.filter((alarm) => !owners.has(alarm));
-}
-
-/** Finds files that the mission wrote and then had git ignore. The proven tree lacks them, and so would a clone. */
-async function ignoredCodeFailures({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
-  // A .gitignore can ignore itself, and then it does not appear in `changes`.
-  const written = [
-    ...mission.development.ignored,
-    ...changes.flatMap(({ path, before, after }) => (before === after ? [] : path)),
-  ];
-  if (!written.some((path) => path.endsWith('.gitignore'))) return [];
-  const isSecret = secretsOf(mission.options.secrets);
-  const listed = new Set(await workspace.files());
-  const paths = [...mission.development.ignored].filter((path) => !listed.has(path) && !isSecret(path));
-  const times = await workspace.changedAt(paths);
-  const text = 'the mission wrote it, but git ignores it, so a clone would lack it';
-  return paths
-    .filter((_, index) => times[index] !== undefined)
-    .map((subject) => ({ kind: 'leftover', subject, text, evidence: [] }));
 }
 
 /** Fails if a search from Master's survey, which must find nothing at the end, still has matches. */
@@ -101,21 +90,16 @@ async function sweepFailures(
   return [{ kind: 'survey', subject: 'the survey', text, evidence: [] }];
 }
 
-/**
- * Fails if the mission changed code but no docs, unless the plan allows that or there are no docs that it may change.
- */
-async function staleDocs({ mission, workspace }: Session, changes: TextChange[]): Promise<Failure[]> {
-  const words = (text = ''): string => text.replace(/\s+/g, ' ').trim();
-  const changed = changes.filter(({ before, after }) => words(before) !== words(after));
-  // A new summary file at the root does not count, since it leaves the real docs as stale as they were.
-  const isUpdate = ({ path, before }: TextChange): boolean =>
-    isDocPath(path) && (before !== undefined || /\/|^(readme|changelog)/i.test(path));
-  if (!mission.options.docs || !termsOf(mission.plan).docs || changed.length === 0 || changed.some(isUpdate)) return [];
-  const accessOf = pathAccessIn(mission);
-  const docs = (await workspace.files()).filter(
-    (path) => isDocPath(path) && accessOf(path) === 'allowed' && !changed.some((each) => each.path === path),
-  );
-  if (docs.length === 0) return [];
-  const text = `none has changed, and the plan does not say that none needs to. Bring them up to date (${someOf(docs, 5)})`;
-  return [{ kind: 'docs', subject: 'the docs', text, evidence: [] }];
+/** Fails if every check would pass without the mission, and it changed nothing or, unless the plan says so, only docs. */
+function nothingShown(mission: Mission, changes: FileChange[]): Failure[] {
+  const assertions = assertionsOf(mission, null);
+  const isKept = ({ id }: Assertion): boolean =>
+    mission.validation.history.at(-1)?.trials.some(({ trial, proof }) => trial.subject === id && proof === 'kept') ??
+    false;
+  if (mission.notes.rebuilt || assertions.length === 0 || !assertions.every(isKept)) return [];
+  const isOnlyDocs = changes.every(({ path }) => isDocPath(path)) && assertions.every(({ kind }) => !kind);
+  if (changes.length > 0 && !isOnlyDocs) return [];
+  const what = changes.length === 0 ? 'nothing' : 'only documentation';
+  const text = `every check passed before the mission too, and it has changed ${what}, so no work is shown`;
+  return [{ kind: 'unchanged', subject: 'the mission', text, evidence: [] }];
 }

@@ -1,5 +1,4 @@
 import { ownAssertions } from '../../../core/checks';
-import { describeFailure } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { isToolOutput } from '../../../core/generated-paths';
 import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
@@ -10,7 +9,6 @@ import { bullets, describeAssertion, section, sections } from '../../../engine/p
 import { oneLine, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { assertionsToJudge } from '../model/checks';
-import { isTestPath } from '../model/guards/weakening';
 import { requiredEvidence } from '../model/verdict';
 import type { Validation } from '../schema/state';
 
@@ -28,22 +26,19 @@ export interface Work {
 const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
 
 export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
-  const { milestone, trials, guards } = validation;
+  const { milestone, trials, experiments } = validation;
   const features = mission.features.filter(
     (each) => each.status !== 'cancelled' && (milestone === null || each.milestone === milestone),
   );
   const demands = mission.review.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
-  const oldTests = work.changes
-    .filter(({ path, kind }) => kind !== 'added' && isTestPath(path))
-    .map(({ path }) => path);
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
     section('What the developer was asked to do', bullets(features.map(describeFeature))),
     stillToCome(mission),
     section('Already run by the runner', bullets(trials.map(describeCheckResult))),
     section(
-      'Changes to existing tests: the plan allows them, so see that none hides a regression',
-      bullets((guards?.testChanges ?? []).slice(0, 40).map(describeFailure)),
+      'Old tests that fail on the new code or are gone: the plan allows that, so see that none hides a regression',
+      bullets((experiments?.tests.allowedTests ?? []).slice(0, 40)),
     ),
     section(
       'Earlier demands, said to be met. If you ask for the opposite of one, give its id in "reverses"',
@@ -53,7 +48,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or fixed',
       bullets(openDoubts(mission).slice(-20).map(describeFinding)),
     ),
-    section('Old test files that changed', someOf(oldTests, 50, '\n')),
+    section('Old test files that changed', someOf(experiments?.tests.editedTestFiles ?? [], 50, '\n')),
     describeWork(mission, work),
     mission.options.docs &&
       termsOf(mission.plan).docs &&
@@ -140,7 +135,14 @@ function withPlainHeadings(diff: string): string {
   );
 }
 
-function describeCheckResult({ trial, outcome }: Validation['trials'][number]): string {
-  const result = outcome === 'failed_before' ? 'fails as it did before the mission' : outcome;
+function describeCheckResult({ trial, outcome, proof }: Validation['trials'][number]): string {
+  const result = {
+    passed: proof
+      ? { 'red-green': 'passed, and fails without the change', kept: 'passed, as it does without the change' }[proof]
+      : 'passed',
+    failed: 'failed',
+    failed_before: 'fails as it did before the mission',
+    unchecked: 'could not be used',
+  }[outcome];
   return `${trial.subject} ${result}: ${oneLine(trial.command, 200)}`;
 }

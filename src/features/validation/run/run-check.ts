@@ -1,34 +1,30 @@
-import { lackOfRoom } from '../../../core/disk';
-import { type CheckCommand, type Evidence, runKey, succeeded } from '../../../core/evidence';
+import type { Evidence } from '../../../core/evidence';
+import { assertDefined } from '../../../core/mission';
 import type { StepContext } from '../../../engine/step-context';
-import { outputOf } from '../../../platform/store/evidence-files';
+import { runOnTree } from '../../proof/run/run-on-tree';
 import { runFenced } from '../../scope/run/shell/fenced-command';
-import { servicesOf } from '../../scope/run/shell/services';
-import { needsServices } from '../model/checks';
-import { pauseForFault } from './pause-for-fault';
-import { recordFault } from './probes';
+import { proofPlanOf } from '../model/proof-plan';
+import { withCheckout } from './checkout';
+import { runLogOf } from './run-log';
 
-/** Runs a check or a project command on the current tree, unless there is a reusable result for that tree. */
-export async function runOrReuse(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
+/** Runs a command in a clean checkout of the present tree, unless it has already run on that tree. */
+export async function runInCheckout(context: StepContext, command: string, signal: AbortSignal): Promise<Evidence> {
   const { mission, workspace } = context.session;
-  const earlier = mission.validation.reusable.get(runKey(check));
-  return earlier && earlier.snapshot === (await workspace.snapshot()) ? earlier : runAnew(context, check, signal);
+  const [tree, plan] = [await workspace.snapshot(), proofPlanOf(mission, [])];
+  const jobs = [{ kind: 'lint' as const, command, timeoutSeconds: plan.timeoutSeconds }];
+  const start = assertDefined(mission.validation.baseline, 'baseline').snapshot;
+  const [result] = await withCheckout(context, start, signal, (checkout) =>
+    runOnTree({ experiment: 'final', tree, jobs }, { checkout, plan, log: runLogOf(context), signal }),
+  );
+  return assertDefined(mission.evidence.get(result?.evidence ?? ''), `evidence of ${command}`);
 }
 
-export async function runAnew(context: StepContext, check: CheckCommand, signal: AbortSignal): Promise<Evidence> {
-  const { mission, workspace, store } = context.session;
-  const { kind, subject, command, cwd } = check;
-  // Stop the services if they are not needed, since the project's own tests may use their ports.
-  if (!needsServices(mission, check)) await servicesOf(context).stop();
-  else {
-    const fault = await servicesOf(context).start(signal);
-    if (fault) return recordFault(context, command, fault);
-  }
-  const settings = kind === 'command' ? mission.plan.project.settings?.[subject] : undefined;
-  const timeoutSeconds = settings?.timeout ?? mission.options.checkSeconds;
-  const { evidence } = await runFenced(context, { by: 'runner', command, cwd, timeoutSeconds }, signal);
-  // Pause if the disk is full. Otherwise the failure would become a fix, or a baseline failure that hides new ones.
-  const lack = !succeeded(evidence) && lackOfRoom(await workspace.disks(), outputOf(store, evidence.id));
-  if (lack) throw pauseForFault(context.session, lack);
-  return evidence;
+/** Runs the project's install command, if it has one, in the folder where Development works. */
+export async function installInWorkTree(context: StepContext, signal: AbortSignal): Promise<Evidence | undefined> {
+  const { plan, options } = context.session.mission;
+  const { cwd, timeout: timeoutSeconds = options.checkSeconds } = plan.project.settings?.install ?? {};
+  const command = plan.project.commands.install;
+  return command
+    ? (await runFenced(context, { by: 'runner', command, cwd, timeoutSeconds }, signal)).evidence
+    : undefined;
 }

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { event } from '../../../core/event';
-import { CheckCommand, Failure, Validator, Verdict } from '../../../core/evidence';
+import { CheckCommand, Experiment, Failure, Validator, Verdict } from '../../../core/evidence';
 import { Feature } from '../../../core/plan';
 import { FileChange } from '../../../core/snapshot';
+import { DecidedCheck, TestSummary } from './proof-record';
 
 const text = z.string();
 
@@ -12,6 +13,8 @@ export const VALIDATION_EVENTS = [
     snapshot: text,
     trials: z.array(z.object({ trial: CheckCommand, evidence: text, passed: z.boolean() })),
   }),
+  /** The clean checkout is being brought to an experiment's tree. */
+  event('experiment_started', { experiment: Experiment }),
   event('gate_requested', {}),
   event('services_started', { names: z.array(text) }),
   /**
@@ -26,10 +29,17 @@ export const VALIDATION_EVENTS = [
     /** The value of `PROOF_RULES` in the runner that started the validation. */
     rules: z.number().optional(),
   }),
-  /** A check's result. `flaky` is true if it failed and then passed on the same tree. */
+  /** The result of a validation's experiments on the change from the tree `from` to its own. */
+  event('proof_decided', {
+    from: text,
+    checks: z.array(DecidedCheck),
+    failures: z.array(Failure),
+    tests: TestSummary,
+  }),
+  /** Only 0.1.0 recorded this, for each check's result. `flaky` is true if it failed and then passed on the same tree. */
   event('trial_decided', { trial: CheckCommand, evidence: text, flaky: z.boolean() }),
-  /** `testChanges` would be guard failures, but the plan allows those tests to change. */
-  event('guards_checked', { objections: z.array(Failure), testChanges: z.array(Failure) }),
+  /** Only 0.1.0 recorded `testChanges`: the edits to tests that the plan allowed. */
+  event('guards_checked', { objections: z.array(Failure), testChanges: z.array(Failure).optional() }),
   event('service_failed', { failure: Failure }),
   event('verdict_given', { validator: Validator, verdict: Verdict }),
   /** `changes` has all of the mission's changes. `changedSince` lists the paths that changed during this validation. */
@@ -44,6 +54,6 @@ export const VALIDATION_EVENTS = [
   /** With a `refusal`, the guard failures go back to Development. Without one, the owner accepts them. */
   event('objections_answered', { refusal: text.optional() }),
   event('assertion_waived', { id: text, reason: text }),
-  /** `faults` are the baseline's faults that belong to these tests. */
-  event('tests_excluded', { names: z.array(text), faults: z.array(text) }),
+  /** Only 0.1.0 recorded `faults`: the lines of the baseline's output that belonged to these tests. */
+  event('tests_excluded', { names: z.array(text), faults: z.array(text).optional() }),
 ] as const;

@@ -1,5 +1,6 @@
-import type { CheckCommand, Evidence, Failure, Validator, Verdict } from '../../../core/evidence';
+import type { Evidence, Failure, Validator, Verdict } from '../../../core/evidence';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
+import type { DecidedCheck, TestSummary } from './proof-record';
 
 export interface ValidationState {
   /** The seconds that each command took when it was last measured. */
@@ -12,24 +13,20 @@ export interface ValidationState {
   /** The owner's reason for each assertion that need not be proven. */
   waivers: Map<string, string>;
   /** Tests that failed before the mission, and that the owner does not hold against a check. */
-  excluded: { names: string[]; faults: Set<string> };
+  excluded: string[];
   /** The guard failures that the owner has accepted, by `failureKey`. */
   accepted: Map<string, Failure>;
   /** The assertions and commands whose result flipped on one tree. */
   flaky: Set<string>;
   fixAttempts: FixAttempts;
-  /** The runner's results that can be reused, by `runKey`. Cleared whenever ignored files may have changed. */
+  /** The runs in the clean checkout that need not be made again, by their `key`. */
   reusable: Map<string, Evidence>;
 }
 
 export interface Baseline {
   /** The starting tree, with the changes of each branch that has been brought in since. */
   snapshot: Snapshot;
-  /** Project commands that failed on the starting tree and have not passed since, by name. */
-  failing: Map<string, Evidence>;
-  /**
-   * Each command's and check's first result, by `runKey`. For one that was missing at first, this is its first pass.
-   */
+  /** Each command's and check's result on the starting tree, by `runKey`. */
   runs: Map<string, Evidence>;
 }
 
@@ -46,10 +43,10 @@ export interface Validation {
   hasOldRules: boolean;
   /** True if the mission's work has moved to another tree since the validation began, so that it cannot pass. */
   isOutdated?: boolean;
-  /** The ids of the evidence that the runner has recorded since the validation began. */
-  ran: Set<string>;
   trials: CheckResult[];
-  guards?: { objections: Failure[]; testChanges: Failure[] };
+  /** What the experiments showed, once they have run. */
+  experiments?: { from: Snapshot; failures: Failure[]; tests: TestSummary };
+  guards?: { objections: Failure[]; testChanges?: Failure[] };
   serviceFailure?: Failure;
   /** The ids of the evidence that the current validator has gathered. */
   gathered: Set<string>;
@@ -57,17 +54,19 @@ export interface Validation {
   end?: { at: string; failures: Failure[]; changes: FileChange[]; changedSince: string[] };
 }
 
-export interface CheckResult {
-  trial: CheckCommand;
+export interface CheckResult extends Omit<DecidedCheck, 'evidence'> {
   evidence: Evidence;
-  outcome: CheckOutcome;
 }
 
-/** `failed_before`: it fails just as it did on the starting tree, which is not the mission's doing. */
-export type CheckOutcome = 'passed' | 'failed' | 'failed_before';
+/**
+ * `red-green`: the check fails without the change, and passes with it. `kept`: it passes with and without. `observed`:
+ * there is no check, and Acceptance cited evidence.
+ */
+export type AssertionProof = 'red-green' | 'kept' | 'observed';
 
 export interface AssertionResult {
   passed: boolean;
+  proof?: AssertionProof;
   validation: Validation;
   evidence: string[];
   reason: string;
@@ -89,7 +88,7 @@ export function initialValidationState(timings: Record<string, number>): Validat
     sealed: new Set(),
     results: new Map(),
     waivers: new Map(),
-    excluded: { names: [], faults: new Set() },
+    excluded: [],
     accepted: new Map(),
     flaky: new Set(),
     fixAttempts: { fixRounds: 0 },

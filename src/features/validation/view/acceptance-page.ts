@@ -7,7 +7,12 @@ import { code, inline, list, page, section, table } from '../../../lib/write-mar
 import { isGuard } from '../model/checks';
 import type { Validation } from '../schema/state';
 
-const OUTCOMES = { passed: 'passed', failed: '**failed**', failed_before: 'fails as it did before the mission' };
+const OUTCOMES = {
+  passed: 'passed',
+  failed: '**failed**',
+  failed_before: 'fails as it did before the mission',
+  unchecked: '**could not be used**',
+};
 
 export function acceptancePage(mission: Mission): string {
   const validations = mission.validation.history.filter(
@@ -100,7 +105,7 @@ export function caughtFailures({ fixes }: Mission): string[] {
 
 /** Returns the content of a validation's `synthesis.json`. */
 export function synthesisRecord(
-  { id, milestone, snapshot, trials, idle, guards, verdicts }: Validation,
+  { id, milestone, snapshot, trials, idle, experiments, guards, verdicts }: Validation,
   end: NonNullable<Validation['end']>,
 ): unknown {
   return {
@@ -109,14 +114,16 @@ export function synthesisRecord(
     status: end.failures.length > 0 ? 'failed' : 'passed',
     at: end.at,
     snapshot,
-    commands: trials.map(({ trial, outcome, evidence }) => ({
+    commands: trials.map(({ trial, outcome, proof, evidence }) => ({
       ...trial,
       outcome,
+      proof,
       exitCode: evidence.exitCode,
       evidence: evidence.id,
     })),
     notRun: idle,
     testChanges: guards?.testChanges ?? [],
+    tests: experiments?.tests ?? null,
     scrutiny: verdicts.scrutiny ?? null,
     behaviour: verdicts.behaviour ?? null,
     failures: end.failures,

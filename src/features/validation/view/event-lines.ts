@@ -1,6 +1,6 @@
 import { type EventLine, failureLine, line } from '../../../core/event-line';
 import type { Event, EventOf } from '../../../core/events';
-import { describeFailure, type Finding } from '../../../core/evidence';
+import { describeFailure, type Experiment, type Finding } from '../../../core/evidence';
 import { placeOf } from '../../../core/findings';
 import { english, plural, someOf, type Translate } from '../../../lib/text';
 
@@ -8,6 +8,8 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
   switch (event.type) {
     case 'baseline_recorded':
       return line('Runner', t('Recorded the baseline: {0}', describeBaseline(event, t)));
+    case 'experiment_started':
+      return line('Runner', describeExperiment(event.experiment, t));
     case 'gate_requested':
       return line('Owner', t('Asked for the gate'));
     case 'validation_started':
@@ -64,6 +66,15 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
     default:
       return undefined;
   }
+}
+
+function describeExperiment(experiment: Experiment, t: Translate): string {
+  return {
+    baseline: t('Trying the old code with the old tests, in a clean checkout'),
+    final: t('Trying the new code with the new tests, in a clean checkout'),
+    red: t('Trying the old code with the new tests, which should fail'),
+    oldTests: t('Trying the new code with the old tests'),
+  }[experiment];
 }
 
 function describeBaseline({ trials }: EventOf<'baseline_recorded'>, t = english): string {

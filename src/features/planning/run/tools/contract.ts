@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Assertion, type Contract, Surface } from '../../../../core/plan';
+import { Assertion, type Contract, Surface } from '../../../../core/plan';
 import { joinScopes, refuseBadScope } from '../../../../core/scope';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
@@ -25,6 +25,7 @@ export const contract = toolFor<ContractContext>()({
           title: z.string().trim().min(1),
           description: z.string().default('').describe('One claim that can be seen to be true or false'),
           surface: Surface.optional(),
+          kind: Assertion.shape.kind.describe('new: its check must fail without the work. keep: it holds already'),
           check: z.string().optional().describe('A shell command that exits with 0 only if the claim is true'),
           evidence: z.string().optional().describe('With no check: what a reviewer must see'),
         }),

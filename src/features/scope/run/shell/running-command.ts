@@ -1,11 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Offline } from '../../../../addons/remote/schema/machine';
-import { isOnlyCheck } from '../../../../core/checks';
 import type { Actor, Evidence } from '../../../../core/evidence';
 import { outputSignature } from '../../../../engine/digests';
 import type { Session } from '../../../../engine/session';
-import { faultsIn } from '../../../../lib/output/faults';
-import { hiddenFailuresIn, isMissingCommand } from '../../../../lib/output/test-results';
 import { OutputFile, outputOf } from '../../../../platform/store/evidence-files';
 import { startHeartbeat } from '../../../../platform/store/heartbeat';
 import { type Mask, maskInPieces } from '../../../../platform/workspace/secrets';
@@ -146,9 +143,7 @@ export class RunningCommand {
       ...{ id, by, kind: 'command', command, cwd: this.fenced.cwd, exitCode, timedOut, seconds },
       snapshot: tree,
       tainted: this.isTainted,
-      ...(by === 'runner'
-        ? failureIn(this.session, command, exitCode, output)
-        : { gist: outputSignature(command, output) }),
+      ...(by !== 'runner' && { gist: outputSignature(command, output) }),
       // An outside agent's exit code says nothing about its work.
       ...((stopped || isPeer) && { stopped: true }),
       ...(leftRunning && { leftRunning }),
@@ -169,17 +164,6 @@ export class RunningCommand {
     const { id, command } = this.tracked;
     this.session.record({ type: 'command_interrupted', id, command });
   }
-}
-
-function failureIn(
-  { mission }: Session,
-  command: string,
-  exitCode: number,
-  output: string,
-): Pick<Evidence, 'faults' | 'missing'> {
-  if (exitCode !== 0) return { faults: faultsIn(output), missing: isMissingCommand(exitCode, output) };
-  const faults = hiddenFailuresIn(command, output, isOnlyCheck(mission, command));
-  return faults.length > 0 ? { faults } : {};
 }
 
 function sandboxNotice(output: string): string[] {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isDocPath, leftoversIn } from '../../model/guards/leftovers';
+import { isDocPath, leftoversIn } from '../../model/leftovers/leftovers';
 
 const said = (path: string, after: string, planned = ''): string[] =>
   leftoversIn([{ path, after }], planned).map(({ text }) => text);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { isFaultOf, isMissingCommand, testsIn } from '../../../../lib/output/test-results';
-import { leftoversIn } from '../../model/guards/leftovers';
+import { leftoversIn } from '../../model/leftovers/leftovers';
 import { weakeningsIn } from '../../model/guards/weakening';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };

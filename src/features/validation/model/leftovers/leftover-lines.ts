@@ -1,4 +1,5 @@
-import { isDocPath, isTestData, isTestPath, type Language, languageOf } from './paths';
+import { isDocPath, isTestPath } from '../../../proof/model/split/test-paths';
+import { isTestData, type Language, languageOf } from './paths';
 import { type Line, linesOf, plainLines } from './source-lines';
 import { tokensOf } from './tokens';
 

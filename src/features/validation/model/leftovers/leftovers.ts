@@ -1,10 +1,10 @@
 import { hasScratchName } from '../../../../core/generated-paths';
+import { isTestPath, nameOf } from '../../../proof/model/split/test-paths';
 import { basesIn, leftoverLines } from './leftover-lines';
-import { isDocPath, isForeign, isTestData, isTestPath, nameOf } from './paths';
+import { isForeign, isTestData } from './paths';
+import { silencedChecks } from './silenced-checks';
 import { Tally, without } from './tally';
 import { type Alarm, distinct, normalised, quoted, type TextChange } from './text-change';
-
-export { isDocPath };
 
 /** It counts only in a new file, or where it stood already. */
 const GENERATED = /@generated|DO NOT EDIT|auto-?generated/i;
@@ -52,7 +52,7 @@ export function leftoversIn(changes: TextChange[], planned: string): Alarm[] {
     .filter(({ path, before }) => before === undefined && isScratch(path) && !plannedNames.has(nameOf(path)))
     .map(({ path }) => ({ path, text: 'this looks like a scratch file' }));
   const scratch = new Set(files.map(({ path }) => path));
-  return distinct([...files, ...lines.filter(({ path }) => !scratch.has(path))]);
+  return distinct([...files, ...lines.filter(({ path }) => !scratch.has(path)), ...changed.flatMap(silencedChecks)]);
 }
 
 const keyOf = ({ key }: { key: string }): string => key;

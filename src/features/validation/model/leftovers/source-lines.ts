@@ -1,6 +1,7 @@
-import { isDocPath } from './paths';
-import { codeOf } from './statements';
+import { isDocPath } from '../../../proof/model/split/test-paths';
 import type { Token } from './tokens';
+
+const MAX_CODE = 2000;
 
 /** A line's code, texts and comments, each apart. */
 export interface Line {
@@ -39,4 +40,14 @@ export function plainLines(path: string, written: string[]): Line[] {
     strings: isPage && !line.includes('placeholder') ? line : '',
     comment: (isProse ? /^(<!--.*|TODO:.*)/ : /(?:^|\s)((?:#|\/\/|\/\*|<!--|--).*)/).exec(line)?.[1] ?? '',
   }));
+}
+
+function codeOf(tokens: Token[]): string {
+  let code = '';
+  for (const token of tokens) {
+    if (code.length > MAX_CODE) break;
+    const isWord = token.kind === 'word' || token.kind === 'number';
+    code += token.kind === 'string' ? '""' : isWord && /[\w$]/.test(code.at(-1) ?? '') ? ` ${token.text}` : token.text;
+  }
+  return code;
 }

@@ -1,0 +1,58 @@
+import { type CheckCommand, type Failure, isGuardFailure } from '../../../core/evidence';
+import { assertDefined } from '../../../core/mission';
+import { flakyTests, hasPassed } from '../../proof/model/compare-runs';
+import { isPassed } from '../../proof/model/match-tests';
+import type { Proof } from '../../proof/schema/proof';
+import type { CheckOutcome, DecidedCheck, TestSummary } from '../schema/proof-record';
+
+/** The longest list that the journal gets. */
+const MAX_LISTED = 200;
+
+/** Returns each check's result in a proof that found these failures. */
+export function decidedChecks(
+  { verdict, observations }: Proof,
+  checks: CheckCommand[],
+  failures: Failure[],
+): DecidedCheck[] {
+  const isUninstalled = observations.failedInstalls.final !== undefined;
+  const failed = new Set(
+    failures.filter((each) => !isGuardFailure(each)).map(({ kind, subject }) => `${kind} ${subject}`),
+  );
+  const commands = new Map(observations.commands.map(({ command, results }) => [command.name, results]));
+  const assertions = new Map(observations.assertions.map(({ assertion, results }) => [assertion.id, results]));
+  const proofs = new Map(verdict.assertions.map((each) => [each.id, each]));
+  return checks.map((trial) => {
+    const { kind, subject, command } = trial;
+    const results = assertDefined((kind === 'command' ? commands : assertions).get(subject), `result of ${subject}`);
+    const { final } = results;
+    const outcome = ((): CheckOutcome => {
+      if (isUninstalled || failed.has(`${kind} ${subject}`)) return 'failed';
+      if (hasPassed(final)) return 'passed';
+      const status = kind === 'command' && verdict.commands.find(({ name }) => name === subject)?.status;
+      return kind === 'assertion' || status === 'failed_before' ? 'failed_before' : 'unchecked';
+    })();
+    const proven = kind === 'assertion' && outcome !== 'failed' ? proofs.get(subject) : undefined;
+    return {
+      trial,
+      evidence: assertDefined(final.evidence, `evidence of ${subject}`),
+      outcome,
+      proof: proven?.proof ?? undefined,
+      red: proven?.redEvidence,
+      flaky: Object.values(flakyTests(command, results)).flat().length > 0 || undefined,
+      testsPassed: final.tests.length > 0 ? final.tests.filter(isPassed).length : undefined,
+    };
+  });
+}
+
+export function testSummaryOf({ split, verdict }: Proof): TestSummary {
+  const some = (list: string[]): string[] => list.slice(0, MAX_LISTED);
+  return {
+    testFiles: some(split.tests),
+    editedTestFiles: some(split.editedTests),
+    allowedTests: some(verdict.allowedTests),
+    replacedTests: some(verdict.replacedTests),
+    failedBefore: some(verdict.failedBefore),
+    flakyBefore: some(verdict.flakyBefore),
+    notes: some(verdict.notes),
+  };
+}

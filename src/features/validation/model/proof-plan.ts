@@ -1,0 +1,36 @@
+import type { CheckCommand } from '../../../core/evidence';
+import type { Mission } from '../../../core/mission';
+import { hasWorkLeft } from '../../../core/queue';
+import { termsOf } from '../../planning/model/files/terms';
+import { proofPlan } from '../../proof/model/plan';
+import type { ProofPlan } from '../../proof/schema/proof';
+
+/** Returns the plan of a proof that decides these checks. It has every build too, since any check may need one. */
+export function proofPlanOf(mission: Mission, checks: CheckCommand[]): ProofPlan {
+  const { plan, options, planning, notes, validation } = mission;
+  const isWanted = (kind: CheckCommand['kind'], subject: string): boolean =>
+    checks.some((check) => check.kind === kind && check.subject === subject);
+  const assertions = plan.contract.assertions
+    .filter(({ id }) => isWanted('assertion', id))
+    // A rebuilt mission starts on a tree that holds its earlier work, so that work cannot be shown to be new.
+    .map((assertion) => (notes.rebuilt ? { ...assertion, kind: undefined } : assertion));
+  // A command that Master proposed for a new project may be missing for a while, but not at the end.
+  const optional = hasWorkLeft(mission) ? Object.keys(plan.project.commands) : planning.given.commands;
+  const terms = {
+    timeoutSeconds: options.checkSeconds,
+    testPaths: [],
+    testsMayChange: termsOf(plan).testsMayChange,
+    testsMayGo: planning.isUnread ? testsNamedByOwner(mission) : undefined,
+    excludedTests: validation.excluded,
+  };
+  const whole = proofPlan(plan.project, assertions, terms, optional);
+  return {
+    ...whole,
+    commands: whole.commands.filter(({ kind, name }) => kind === 'build' || isWanted('command', name)),
+  };
+}
+
+/** Master may say that tests will change. That there may be fewer takes a person, who wrote or read that. */
+function testsNamedByOwner({ plan: { goal, contract }, planning: { given } }: Mission): string[] {
+  return termsOf({ goal, contract: given.contract ? contract : { text: '' } }).testsMayChange;
+}

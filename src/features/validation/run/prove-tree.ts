@@ -1,0 +1,54 @@
+import type { CheckCommand } from '../../../core/evidence';
+import { assertDefined } from '../../../core/mission';
+import type { Snapshot } from '../../../core/snapshot';
+import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
+import { isTestPath } from '../../proof/model/split/test-paths';
+import { prove } from '../../proof/run/prove';
+import type { Proof } from '../../proof/schema/proof';
+import { othersVersions } from '../../scope/model/edits/lines';
+import { proofPlanOf } from '../model/proof-plan';
+import { withCheckout } from './checkout';
+import { runLogOf } from './run-log';
+
+/** Runs the experiments that decide these checks, on the change from the mission's start to `tree`. */
+export async function proveTree(
+  context: StepContext,
+  tree: Snapshot,
+  checks: CheckCommand[],
+  signal: AbortSignal,
+): Promise<Proof> {
+  const { session } = context;
+  const start = assertDefined(session.mission.validation.baseline, 'baseline').snapshot;
+  const request = {
+    from: await withOwnersTests(session, start, tree),
+    to: tree,
+    plan: proofPlanOf(session.mission, checks),
+    trees: treesOf(session.home),
+    log: runLogOf(context),
+  };
+  return withCheckout(context, start, signal, (checkout) => prove({ ...request, checkout }, signal));
+}
+
+/**
+ * Returns the starting tree with what the owner has since done to the tests. Their edits are then part of the old tests,
+ * so that the mission answers only for its own.
+ */
+async function withOwnersTests({ mission, workspace }: Session, start: Snapshot, tree: Snapshot): Promise<Snapshot> {
+  const paths = (await workspace.changes(start, tree)).map(({ path }) => path).filter(isTestPath);
+  const [before, now] = await Promise.all([workspace.versionsIn(start, paths), workspace.versionsIn(tree, paths)]);
+  const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
+  const owners = now.filter(({ path }) => !mission.development.touched.has(path));
+  const shared = now.flatMap((file, at) => {
+    const { path, version } = file;
+    const all = mission.edits.unrecorded.has(path) ? [] : (mission.edits.byPath.get(path) ?? []);
+    const edits = all.filter(({ slice }) => !undone.has(slice ?? ''));
+    const isShared =
+      all.length > 0 && othersVersions(before[at]?.version, [...all, { path, before: version }]).length > 0;
+    return isShared && mission.development.touched.has(path) ? { ...file, edits } : [];
+  });
+  const separated = shared.length > 0 ? await workspace.withoutEdits(shared) : [];
+  const files = [...owners, ...separated.filter((file) => file !== undefined)];
+  return files.length > 0 ? workspace.snapshotOf(files, start) : start;
+}

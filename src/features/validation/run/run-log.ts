@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { lackOfRoom } from '../../../core/disk';
+import type { Evidence } from '../../../core/evidence';
+import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { faultsIn } from '../../../lib/output/faults';
+import { oneLine } from '../../../lib/text';
+import { outputOf, saveEvidence } from '../../../platform/store/evidence-files';
+import { evidenceFile, type MissionStore } from '../../../platform/store/layout';
+import { attempt } from '../../../platform/workspace/files/attempt';
+import { hasPassed } from '../../proof/model/compare-runs';
+import { isMissing } from '../../proof/model/judge-command';
+import { isFailed, namesOf } from '../../proof/model/match-tests';
+import type { RunLog } from '../../proof/run/experiments';
+import type { Run } from '../../proof/schema/proof';
+import { pauseForFault } from './pause-for-fault';
+
+const MAX_FAULTS = 20;
+
+type Subject = Pick<Evidence, 'command' | 'cwd' | 'snapshot' | 'experiment'>;
+
+/** Records each run in the clean checkout as evidence, and offers it to later proofs. */
+export function runLogOf(context: StepContext): RunLog {
+  const { session } = context;
+  const { mission, store } = session;
+  return {
+    find(key) {
+      const evidence = mission.validation.reusable.get(key);
+      return evidence && storedRun(store, evidence.id);
+    },
+    onSwitch: (experiment) => session.record({ type: 'experiment_started', experiment }),
+    async onInstall(experiment, snapshot, command, { output, ...ending }) {
+      const subject = { command, snapshot, experiment };
+      await finish(context, { id: start(session, subject), ...subject, ...ending }, output);
+    },
+    async record(experiment, { key, tree, command, cwd }, execute) {
+      const subject = { command, cwd, snapshot: tree, experiment };
+      const id = start(session, subject);
+      const made = await execute();
+      const run = { ...made, result: { ...made.result, evidence: id } };
+      const { output, ...result } = run.result;
+      saveEvidence(store, id, 'json', JSON.stringify({ ...run, result, failedInstall: undefined }));
+      // An install may fail for a passing reason, such as the network, so what ran after it is not reused.
+      const reusable = run.failedInstall === undefined ? key : undefined;
+      await finish(context, { id, ...subject, ...endingOf(run), key: reusable }, output);
+      return run;
+    },
+  };
+}
+
+/** Reads a run with its results by test. Returns undefined if they were not stored, or were lost in a power cut. */
+export function storedRun(store: MissionStore, id: string): Run | undefined {
+  const run = attempt(() => JSON.parse(readFileSync(evidenceFile(store, id, 'json'), 'utf8')) as Run);
+  return run && { ...run, result: { ...run.result, output: outputOf(store, id) } };
+}
+
+function start(session: Session, { command, snapshot }: Subject): string {
+  const id = `E${session.mission.jobs.commandsStarted + 1}`;
+  session.record({ type: 'command_started', id, by: 'runner', command, snapshot, confined: true, probe: true });
+  return id;
+}
+
+async function finish(
+  context: StepContext,
+  seen: Omit<Evidence, 'by' | 'kind' | 'tainted'>,
+  output: string,
+): Promise<void> {
+  const { session } = context;
+  // Pause if the disk is full. Otherwise the failure would become a fix, or a baseline failure that hides new ones.
+  const lack = seen.exitCode !== 0 && lackOfRoom(await session.workspace.disks(), output);
+  if (lack) throw pauseForFault(session, lack);
+  saveEvidence(session.store, seen.id, 'txt', (await context.secretLines())(output));
+  session.record({ type: 'evidence_recorded', evidence: { ...seen, by: 'runner', kind: 'command', tainted: false } });
+}
+
+function endingOf({ kind, result }: Run): Pick<Evidence, 'exitCode' | 'seconds' | 'timedOut' | 'missing' | 'faults'> {
+  const { exitCode, seconds, problem, tests, output } = result;
+  const ending = { exitCode, seconds, timedOut: problem?.kind === 'timed_out' };
+  if (hasPassed(result)) return ending;
+  const faults = kind === 'test' ? namesOf(tests.filter(isFailed)) : faultsIn(output);
+  const missing = kind === 'test' ? problem?.kind === 'not_found' : isMissing(result);
+  return { ...ending, missing, faults: faults.slice(0, MAX_FAULTS).map((fault) => oneLine(fault, 200)) };
+}
