@@ -6,7 +6,7 @@ import type { FileChange, Snapshot } from '../../../core/snapshot';
 import { cutTo, perTextLimit } from '../../../engine/agent/window';
 import { share } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
-import { isTestPath } from '../model/guards/weakening';
+import { isTestPath } from '../../proof/model/split/test-paths';
 import type { Work } from './review-brief';
 
 const MAX_PATCH = 4 << 20;
