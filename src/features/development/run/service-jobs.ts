@@ -39,7 +39,8 @@ async function isRunning({ session: { mission, workspace } }: StepContext, servi
 
 async function start(context: StepContext, service: Service, signal: AbortSignal): Promise<string> {
   const { mission, workspace, store } = context.session;
-  const result = await shellContext(context, 'development').runCommand(commandOf(service), JOB_SECONDS, signal);
+  const request = { command: commandOf(service), timeoutSeconds: JOB_SECONDS, wait: Infinity };
+  const result = await shellContext(context, 'development').runCommand(request, signal);
   const id = 'job' in result ? result.job : result.evidence.id;
   const port = portOf(service);
   const failure = (what: string): string =>
