@@ -73,7 +73,10 @@ function read(body: unknown, headers: IncomingHttpHeaders): Transcript {
     if (role === 'assistant') turns.push(replyOf(content, transcript));
     else
       for (const block of content) {
-        turns.push(turnOf(role, block));
+        const [turn, last] = [turnOf(role, block), turns.at(-1)];
+        if (block.type === 'image' && last?.role === role)
+          last.images = [...(last.images ?? []), ...(turn.images ?? [])];
+        else turns.push(turn);
         if ('cache_control' in block) marks.push(turns.length);
       }
   }

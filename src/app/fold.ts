@@ -106,6 +106,7 @@ function started({
   options,
   timings,
   origin,
+  images = [],
 }: EventOf<'mission_started'>): Mission {
   const planning = initialPlanningState(plan);
   return {
@@ -126,6 +127,7 @@ function started({
     lostSnapshots: new Set(),
     conversations: [],
     instructions: [],
+    goalImages: images,
     ownerCommands: new Map(),
     activity: {},
     spent: nothingSpent(at),

@@ -83,7 +83,7 @@ export interface CliForm<Args> extends CliHelp {
   alias?: string;
   /** The argument that an operand fills, where their names differ. */
   operands?: Record<string, keyof Args & string>;
-  /** The arguments that are given as options, each with its description. A boolean becomes a flag. */
+  /** The arguments that are given as options, each with its description. A boolean becomes a flag, and a `FileList` is repeatable. */
   options?: { [Name in keyof Args]?: string };
   /** Arguments that this subcommand always sends. */
   fixed?: Partial<Args>;

@@ -61,6 +61,7 @@ export const COMMAND = {
   runCheck: 'longhaul.runCheck',
   runGate: 'longhaul.runGate',
   saveComment: 'longhaul.saveComment',
+  sendImage: 'longhaul.sendImage',
   sendMessage: 'longhaul.sendMessage',
   sendPlanBack: 'longhaul.sendPlanBack',
   setChannelSecrets: 'longhaul.setChannelSecrets',

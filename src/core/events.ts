@@ -22,6 +22,7 @@ import { VALIDATION_EVENTS } from '../features/validation/schema/events';
 import { Role } from './conversation';
 import { event, type Unstamped } from './event';
 import { Evidence } from './evidence';
+import { Attachment } from './image';
 import { Options } from './options';
 import { Plan } from './plan';
 import { SPENDING_EVENTS } from './spending/events';
@@ -47,6 +48,7 @@ export const Event = z.discriminatedUnion('type', [
     startFolder: text.optional(),
     machine: Machine.optional(),
     plan: Plan,
+    images: z.array(Attachment).optional(),
     /** An option that is missing, because a later version added it, takes its default. */
     options: Options.partial(),
     timings: z.record(text, z.number()),

@@ -20,6 +20,7 @@ import type { Validation, ValidationState } from '../features/validation/schema/
 import type { Role } from './conversation';
 import type { WorkPlace } from './events';
 import type { Evidence, Failure } from './evidence';
+import type { Attachment } from './image';
 import type { Options } from './options';
 import type { Feature, Plan } from './plan';
 import type { Question } from './question';
@@ -88,6 +89,8 @@ export interface Mission {
   conversations: Conversation[];
   /** What the owner has told the agents, oldest first. */
   instructions: Instruction[];
+  /** The images that came with the goal. */
+  goalImages: Attachment[];
   /** What each role is doing now, for display. */
   activity: Partial<Record<Role, { text: string; since: string }>>;
   /** The time, tokens and steps that count against the budgets. */
@@ -167,6 +170,7 @@ export interface Instruction {
   /** `assumption`: Master's question was left to its own guess. `ruling`: an owner's action, such as an undo. */
   kind: 'message' | 'answer' | 'assumption' | 'plan_comment' | 'ruling';
   text: string;
+  images?: Attachment[];
 }
 
 /** Tells the agents what the owner has decided or done. Each conversation gets the text before its next step. */

@@ -10,6 +10,9 @@ export const MAX_MESSAGE_LENGTH = 20_000;
 /** Paths in a command are relative to the folder that the mission works in. */
 export const PathList = z.array(z.string()).min(1).max(1000);
 
+/** Absolute paths of files on the owner's machine. */
+export const FileList = z.array(z.string());
+
 /** The arguments of a command that can answer a question. */
 export const ANSWER_ARGS = {
   /** The `seq` of the question that the owner was shown. */
@@ -64,6 +67,7 @@ export const Launch = z.discriminatedUnion('type', [
     type: z.literal('start'),
     route: Route.optional(),
     goal: z.object({ path: z.string().optional(), text: z.string().optional() }),
+    images: FileList.optional(),
     contract: z.string().optional(),
     features: z.string().optional(),
     worktree: z.boolean().optional(),

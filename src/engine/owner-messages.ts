@@ -4,6 +4,7 @@ import { type Instruction, type Mission, windowOf } from '../core/mission';
 import { excerpt } from '../lib/text';
 import type { PendingMessage } from './agent/agent';
 import { cutTo, perTextLimit } from './agent/window';
+import { attachmentMessages, goalImageMessages } from './image-messages';
 import { bullets, describeScope, section, sections, share } from './prompt-text';
 import type { Session } from './session';
 
@@ -12,8 +13,8 @@ const WINDOW_SHARE = 0.12;
 const MIN_TOKENS = 80;
 
 /** The goal, the scope and the environment, which open every conversation. */
-export function goalMessages({ mission }: Session): PendingMessage[] {
-  return [{ key: 'background', text: () => describeGoal(mission) }];
+export function goalMessages(session: Session): PendingMessage[] {
+  return [{ key: 'background', text: () => describeGoal(session.mission) }, ...goalImageMessages(session)];
 }
 
 export function describeGoal(mission: Mission): string {
@@ -38,7 +39,8 @@ function describeEnvironment({ runner, startFolder, place, worktree }: Mission):
 }
 
 /** The owner's messages, answers and decisions, shortened to fit their share of the context window. */
-export function instructionMessages({ mission }: Session): PendingMessage[] {
+export function instructionMessages(session: Session): PendingMessage[] {
+  const { mission } = session;
   const { instructions } = mission;
   const room = windowOf(mission) * WINDOW_SHARE;
   const where = missionFile(mission.id, 'NOTES.md');
@@ -50,18 +52,22 @@ export function instructionMessages({ mission }: Session): PendingMessage[] {
       shown.map(({ text }) => text),
       room,
     );
-  const pendingMessages = shown.map((each) => ({
-    key: `owner:${each.seq}`,
-    text: () =>
-      describeInstruction({ ...each, text: cutTo(each.text, most(), `[Cut here. Read all of it in ${where}.]`) }),
-  }));
+  const pendingMessages = shown.flatMap((each) => [
+    {
+      key: `owner:${each.seq}`,
+      text: () =>
+        describeInstruction({ ...each, text: cutTo(each.text, most(), `[Cut here. Read all of it in ${where}.]`) }),
+    },
+    ...attachmentMessages(session, String(each.seq), each.images),
+  ]);
   const older = { key: 'owner:older', text: () => `The owner has said more than fits here. Read it in ${where}.` };
   return [...(oldest > 0 ? [older] : []), ...pendingMessages].map((each) => ({ ...each, isWhole: true }));
 }
 
-function describeInstruction({ kind, text }: Instruction): string {
+function describeInstruction({ kind, text, images = [] }: Instruction): string {
+  const attached = images.length > 0 ? ` (attached: ${images.map(({ name }) => name).join(', ')})` : '';
   return {
-    message: `Message from the owner: ${text}`,
+    message: `Message from the owner${attached}: ${text}`,
     answer: `The owner answered a question: ${text}`,
     assumption: `A question to the owner was left to this assumption: ${text}`,
     plan_comment: `The owner sent an earlier plan back with this comment: ${text}`,

@@ -16,6 +16,11 @@ const TOOLS = {
   die: () => (console.error('out of cheese'), process.exit(1)),
 };
 
+function blockOf(text) {
+  const [, mimeType, data] = /^data:(.+);base64,(.+)/.exec(text) ?? [];
+  return data ? { type: 'image', mimeType, data } : { type: 'text', text };
+}
+
 function testServer() {
   const server = new Server({ name: 'test', version: '1' }, { capabilities: { tools: {} } });
   const text = { anyOf: [{ type: 'string' }, { type: 'null' }] };
@@ -25,7 +30,7 @@ function testServer() {
     params?.cursor ? { tools: tools.slice(2) } : { tools: tools.slice(0, 2), nextCursor: 'more' },
   );
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => ({
-    content: [{ type: 'text', text: await TOOLS[params.name](params.arguments) }],
+    content: [blockOf(await TOOLS[params.name](params.arguments))],
   }));
   return server;
 }

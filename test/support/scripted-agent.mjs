@@ -92,7 +92,7 @@ const METHODS = {
   },
   async 'session/prompt'({ prompt }) {
     const turn = readFileSync(logFile, 'utf8').match(/^\{"prompt"/gm)?.length ?? 0;
-    log({ prompt: prompt[0].text, sessionId, env: process.env });
+    log({ prompt: prompt[0].text, images: prompt.slice(1), sessionId, env: process.env });
     for (const [move, ...args] of script.turns[turn] ?? []) if (!isCancelled) await MOVES[move](...args);
     return { stopReason: isCancelled ? 'cancelled' : 'end_turn' };
   },

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { event } from '../../core/event';
+import { Attachment } from '../../core/image';
 import { Options } from '../../core/options';
 
 export const PauseCause = z.enum(['owner', 'budget', 'model', 'configuration', 'fault']);
@@ -10,7 +11,7 @@ const text = z.string();
 export const STEERING_EVENTS = [
   /** `options` has only the options that changed. */
   event('options_changed', { options: Options.partial() }),
-  event('message_sent', { text }),
+  event('message_sent', { text, images: z.array(Attachment).optional() }),
   event('mission_paused', { reason: text, cause: PauseCause }),
   event('mission_blocked', { reason: text }),
   event('mission_stopped', { reason: text }),

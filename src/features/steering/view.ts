@@ -15,7 +15,10 @@ export function describeSteeringEvent(event: Event, t: Translate): EventLine | u
         ),
       );
     case 'message_sent':
-      return line('Owner', t('Said: {0}', event.text));
+      return line(
+        'Owner',
+        t('Said: {0}', [event.text, ...(event.images ?? []).map(({ name }) => `[${name}]`)].join(' ')),
+      );
     case 'mission_paused':
       return event.cause === 'owner'
         ? line('Owner', t('Paused the mission'))

@@ -15,7 +15,7 @@ import { addDeclaredCommands } from './declared-commands';
 import { doctor } from './doctor';
 import { evidence, log, report, status } from './inspect';
 import { addMissionCommands } from './missions';
-import { command, exits, program, subcommand } from './program';
+import { command, exits, filesOption, program, subcommand } from './program';
 import { readTyped } from './read-typed';
 import { resume, run, runDetached } from './run';
 import { withPlanFiles, withRunOptions } from './run-options';
@@ -58,7 +58,9 @@ function addRunCommands(): void {
         ],
       }),
     ),
-  ).action(exits(run));
+  )
+    .addOption(filesOption('image', 'a mock-up or a screenshot that goes with the goal; repeatable'))
+    .action(exits(run));
   withRunOptions(
     subcommand({
       usage: 'resume [id]',

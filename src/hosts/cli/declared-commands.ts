@@ -2,8 +2,9 @@ import { type Command, Option } from 'commander';
 import * as z from 'zod';
 import { OWNER_COMMANDS, type OwnerCommand, parseCommand } from '../../app/commands';
 import type { CliForm, CommandDeclaration } from '../../core/command-declaration';
+import { FileList } from '../../core/owner-command';
 import type { MissionView } from '../client/mission-view';
-import { command, exits, ofMission } from './program';
+import { command, exits, filesOption, ofMission } from './program';
 import { type OfMission, pathIn, steer } from './steer';
 
 type Args = Record<string, unknown>;
@@ -46,6 +47,7 @@ function addSubcommand({ type, schema }: CommandDeclaration, form: CliForm<Args>
 function optionFor(arg: string, schema: unknown, description: string | undefined): Option {
   const inner = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
   const name = arg.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  if (inner === FileList) return filesOption(name, description);
   const option = new Option(inner instanceof z.ZodBoolean ? `--${name}` : `--${name} <${name}>`, description);
   return inner instanceof z.ZodEnum ? option.choices(inner.options.map(String)) : option;
 }

@@ -1,4 +1,5 @@
-import { Command } from 'commander';
+import { resolve } from 'node:path';
+import { Command, Option } from 'commander';
 import { version } from '../../../package.json';
 import type { CliHelp } from '../../core/command-declaration';
 import { printable } from '../../lib/write-markdown';
@@ -38,4 +39,10 @@ export function command(help: CliHelp): Command {
 /** Adds a subcommand that takes `--json` and `--mission`, for when the operands leave no place for the mission's id. */
 export function ofMission(help: CliHelp): Command {
   return command(help).option('-m, --mission <id>', 'by default the newest');
+}
+
+/** A repeatable option whose value is a list of absolute paths. */
+export function filesOption(name: string, description?: string): Option {
+  const collect = (file: string, earlier: string[] = []): string[] => [...earlier, resolve(file)];
+  return new Option(`--${name} <file>`, description).argParser(collect);
 }

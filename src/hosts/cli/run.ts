@@ -33,7 +33,10 @@ export interface PlanFlags {
   features?: string;
 }
 
-export async function run(goal: string | undefined, flags: RunFlags & PlanFlags): Promise<number> {
+export async function run(
+  goal: string | undefined,
+  flags: RunFlags & PlanFlags & { image?: string[] },
+): Promise<number> {
   if (goal !== undefined && flags.goal !== undefined)
     throw new UserError('Give the goal as text or with --goal, not both.');
   const repository = await repositoryOrOffer();
@@ -44,6 +47,7 @@ export async function run(goal: string | undefined, flags: RunFlags & PlanFlags)
     {
       type: 'start',
       goal: { text: goal, path: path(flags.goal) },
+      images: flags.image,
       ...files,
       worktree: flags.worktree,
       folder: currentFolder(),

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { prepareRouted, withStartLock } from '../../addons/threads/run/start';
 import { AGENT_FOLDER } from '../../core/agent-folder';
 import type { ModelSettings } from '../../core/models/settings';
@@ -7,6 +8,7 @@ import type { Plan, Scope } from '../../core/plan';
 import { joinScopes, newEntries, refuseBadScope } from '../../core/scope';
 import { changeOptions } from '../../engine/change-options';
 import { lockForRunner, refuseLostWorktree } from '../../engine/locks';
+import { readOwnerImages } from '../../engine/owner-images';
 import { sourceFile } from '../../engine/project-files';
 import type { Session, SessionHost } from '../../engine/session';
 import { localProvider } from '../../engine/workspace-provider/local-provider';
@@ -23,14 +25,15 @@ import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { readTimings } from '../../features/validation/run/timings';
 import type { SourceFile } from '../../lib/source-file';
 import { UserError } from '../../lib/user-error';
+import { saveAttachment } from '../../platform/store/attachment-files';
 import { Journal } from '../../platform/store/journal';
 import { JournalReader } from '../../platform/store/journal-reader';
 import {
   filesOnlyIds,
-  readRebuildSources,
   findMission,
   type MissionStore,
   missionStore,
+  readRebuildSources,
   worktreeOf,
 } from '../../platform/store/layout';
 import { newMissionId } from '../../platform/store/mission-id';
@@ -75,6 +78,14 @@ async function start(
   const machine = provider.link && { name: provider.link.name, repository: provider.repository };
   const plan = await startingPlan(provider.workspace(), what);
   const options = await startingOptions(provider, what.options, settings, host);
+  const { images, warnings } = readOwnerImages({
+    files: what.images,
+    // A routed goal comes from outside, so its links must not choose files of this machine.
+    text: what.route ? '' : plan.goal.text,
+    folder: what.goal.path === undefined ? process.cwd() : dirname(what.goal.path),
+    root: repository.root,
+    secrets: options.secrets ?? [],
+  });
   await updateRulesForMission(repository.commonDir, provider.workspace(), host);
   const hasCommits = await provider.hasCommits();
   const routed =
@@ -93,12 +104,14 @@ async function start(
       startFolder: machine ? undefined : startFolderOf(repository, what),
       machine,
       plan,
+      images: images.length > 0 ? images.map((image) => saveAttachment(store, image)) : undefined,
       options,
       timings: readTimings(repository.commonDir),
       origin: routed?.origin,
     },
     host.now(),
   );
+  for (const warning of warnings) host.notice(warning);
   if (!hasCommits) {
     host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
   }

@@ -14,6 +14,8 @@ export interface MissionStore {
   journal: string;
   conversations: string;
   evidence: string;
+  /** The images that the owner attached. */
+  images: string;
   snapshots: string;
   lock: string;
   /** An empty file that exists while the mission is archived. */
@@ -33,6 +35,7 @@ export function missionStore(gitDir: string, id: string): MissionStore {
     journal: join(folder, 'journal.jsonl'),
     conversations: join(folder, 'conversations'),
     evidence: join(folder, 'evidence'),
+    images: join(folder, 'images'),
     snapshots: join(folder, 'snapshots.git'),
     lock: join(folder, 'lock'),
     archived: join(folder, 'archived'),

@@ -1,4 +1,5 @@
 import { estimateTokens, type Message, type Usage } from '../../../core/conversation';
+import { estimateImageTokens } from '../../../core/image';
 import { assertDefined, type Conversation, openConversation } from '../../../core/mission';
 import { spentAllowance, spentBudget } from '../../../core/spending/budget';
 import { BudgetSpent } from '../../../engine/model-call';
@@ -57,7 +58,8 @@ export class AgentSession {
   append(message: Message): void {
     this.file ??= new ConversationFile(this.session.store, this.conversation.id, { system: '', tools: [] });
     this.file.append(message);
-    if (message.role !== 'assistant') this.context += estimateTokens(message.text);
+    if (message.role !== 'assistant')
+      this.context += estimateTokens(message.text) + estimateImageTokens(message.images);
   }
 
   countOutput(text: string): void {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as Acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
+import type { TextWithImages } from '../../../engine/agent/tool';
 import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
 import { CallReport, Update } from './updates';
@@ -48,6 +49,8 @@ export class AgentFault extends Error {
 
 /** A connection to one agent process with one session, using version 1 of the Agent Client Protocol. */
 export class Connection {
+  /** Whether a prompt may hold images. It is known once the session is open. */
+  takesImages = false;
   private readonly link: Acp.ClientConnection;
   private sessionId = '';
   private isPrompted = false;
@@ -113,7 +116,8 @@ export class Connection {
     const hello = await this.answer(greeting, seconds);
     if (hello.protocolVersion !== protocolVersion)
       throw new AgentFault('other', `speaks version ${hello.protocolVersion} of ACP, and Longhaul ${protocolVersion}`);
-    const { loadSession, sessionCapabilities } = hello.agentCapabilities ?? {};
+    const { loadSession, sessionCapabilities, promptCapabilities } = hello.agentCapabilities ?? {};
+    this.takesImages = promptCapabilities?.image === true;
     const place = { cwd, mcpServers: [] };
     const method = sessionCapabilities?.resume ? 'session/resume' : loadSession && 'session/load';
     if (earlier && method) {
@@ -133,12 +137,13 @@ export class Connection {
   }
 
   /** Runs one turn. Fails if the agent sends nothing for `seconds`. */
-  async prompt(text: string, seconds: number): Promise<Acp.StopReason> {
+  async prompt({ text, images }: TextWithImages, seconds: number): Promise<Acp.StopReason> {
     this.isPrompted = true;
-    const turn = this.link.agent.request('session/prompt', {
-      sessionId: this.sessionId,
-      prompt: [{ type: 'text', text }],
-    });
+    const prompt: Acp.ContentBlock[] = [
+      { type: 'text', text },
+      ...images.map(({ mediaType, data }) => ({ type: 'image' as const, mimeType: mediaType, data })),
+    ];
+    const turn = this.link.agent.request('session/prompt', { sessionId: this.sessionId, prompt });
     return (await this.answer(turn, seconds).finally(() => (this.isPrompted = false))).stopReason;
   }
 

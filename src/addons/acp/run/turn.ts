@@ -1,5 +1,7 @@
 import type { StopReason } from '@agentclientprotocol/sdk';
 import type { Evidence } from '../../../core/evidence';
+import { imageLabel, omittedImageLabel } from '../../../core/image';
+import type { TextWithImages } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { startFenced } from '../../../features/scope/run/shell/fenced-command';
@@ -24,7 +26,7 @@ const NOT_FOUND = 127;
 export interface OutsideTurn {
   agent: OutsideAgent;
   /** Builds the prompt, which depends on what the session has already been told. */
-  promptFor(agentSession: AgentSession): Promise<string>;
+  promptFor(agentSession: AgentSession): Promise<TextWithImages>;
   /** Checked after each event. Once true, the turn is cancelled as soon as a tool call ends or none is running. */
   shouldYield(): boolean;
 }
@@ -101,10 +103,10 @@ async function converse(
     const agentSession = await openAgentSession(session, connection, turn.agent);
     if (turn.shouldYield()) return { kind: 'gave way' };
     recorder.agentSession = agentSession;
-    const text = await turn.promptFor(agentSession);
-    agentSession.append({ role: 'user', text });
+    const prompt = labelled(await turn.promptFor(agentSession), connection.takesImages);
+    agentSession.append({ role: 'user', ...prompt });
     agentSession.nextStep();
-    const stopping = connection.prompt(text, options.firstByteSeconds);
+    const stopping = connection.prompt(prompt, options.firstByteSeconds);
     unsubscribe = session.subscribe(() => giveWay(!recorder.isInCall));
     // Cancel when any call ends, even if others are open: a call to a subagent stays open through all of its calls.
     recorder.onCallEnded = () => giveWay(true);
@@ -122,6 +124,14 @@ async function converse(
     connection.close();
     recorder.end();
   }
+}
+
+/** Names each image in the prompt's text, and leaves the images out for an agent that takes none. */
+function labelled({ text, images }: TextWithImages, takesImages: boolean): TextWithImages {
+  const labels = images.map((image) =>
+    takesImages ? imageLabel(image) : omittedImageLabel(image.name, 'this agent takes no images in a prompt'),
+  );
+  return { text: [text, ...labels].join('\n'), images: takesImages ? images : [] };
 }
 
 async function openAgentSession(session: Session, connection: Connection, agent: OutsideAgent): Promise<AgentSession> {

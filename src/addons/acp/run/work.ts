@@ -2,6 +2,7 @@ import { assertDefined, type Mission } from '../../../core/mission';
 import { outsideAgent } from '../../../core/models/role-models';
 import type { PendingMessage } from '../../../engine/agent/agent';
 import type { Ending } from '../../../engine/agent/loop';
+import type { TextWithImages } from '../../../engine/agent/tool';
 import { sections } from '../../../engine/prompt-text';
 import { leadingMessages, type TurnRequest } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
@@ -37,7 +38,8 @@ async function workOutside(context: StepContext, request: TurnRequest, signal: A
       interruptionKey(mission) !== heard ||
       !!request.shouldYield?.();
     if (shouldYield()) return { kind: 'finished' };
-    const promptFor = (agentSession: AgentSession): Promise<string> => promptOf(context, request, agentSession, permit);
+    const promptFor = (agentSession: AgentSession): Promise<TextWithImages> =>
+      promptOf(context, request, agentSession, permit);
     const end = await takeOutsideTurn(context, { agent, promptFor, shouldYield }, signal);
     signal.throwIfAborted();
     if (end.kind === 'gave way') return { kind: 'finished' };
@@ -66,7 +68,7 @@ async function promptOf(
   request: TurnRequest,
   agentSession: AgentSession,
   permit: Permit | undefined,
-): Promise<string> {
+): Promise<TextWithImages> {
   const { mission, store } = context.session;
   const all: PendingMessage[] = [
     { key: 'prompt', text: () => OUTSIDE_PROMPT.trim() },
@@ -79,12 +81,13 @@ async function promptOf(
   ];
   const pendingMessages = all.filter(({ key }) => !agentSession.told.has(key));
   const texts = await Promise.all(pendingMessages.map(async (each) => each.text()));
+  const images = (await Promise.all(pendingMessages.map(async (each) => each.images?.() ?? []))).flat();
   const notices = [...agentSession.notices];
   agentSession.notices.clear();
   for (const { key } of pendingMessages) agentSession.told.add(key);
   for (const each of all) each.onTold?.();
   const isBriefed = request.briefs.some((brief) => pendingMessages.includes(brief));
-  return sections(...texts, ...notices, permit && describePermit(permit), !isBriefed && GO_ON);
+  return { text: sections(...texts, ...notices, permit && describePermit(permit), !isBriefed && GO_ON), images };
 }
 
 export const OUTSIDE_DEVELOPER: Developer = { talk: workOutside, brief: outsideBrief };

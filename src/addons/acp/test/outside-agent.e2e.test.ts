@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventsIn, KEY, readIn } from '../../../../test/support/cli';
+import { png } from '../../../../test/support/images';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../../../../test/support/missions';
 import { asEditor } from '../../../../test/support/owner';
 import { scratchFolder, until } from '../../../../test/support/scratch';
@@ -49,6 +50,17 @@ describe('an outside agent (scripted, as is the model)', () => {
   before(function () {
     linuxOnly(this);
   });
+
+  for (const image of [true, false]) {
+    it(`is ${image ? 'sent' : 'only told of'} the goal's image, as its capabilities say`, async () => {
+      const script = { capabilities: { promptCapabilities: { image } }, turns: [FINISH] };
+      const mission = await withAgent(script, { files: { 'mock.png': png() } });
+      assertExit(await mission.run('--image', 'mock.png'), 0);
+      const [{ prompt, images }] = mission.log('prompt');
+      assert.deepEqual(images, image ? [{ type: 'image', mimeType: 'image/png', data: png().toString('base64') }] : []);
+      assert.match(prompt, image ? /\[Image: mock.png, 40x30\]/ : /cannot see the image mock.png/);
+    });
+  }
 
   it('does the slices in one session, within the fence and on the record', async () => {
     const mission = await withAgent(

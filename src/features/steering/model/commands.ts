@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ownerCommand, WHEN } from '../../../core/command-declaration';
 import { Options } from '../../../core/options';
-import { ANSWER_ARGS } from '../../../core/owner-command';
+import { ANSWER_ARGS, FileList } from '../../../core/owner-command';
 
 export const STEERING_COMMANDS = [
   ownerCommand('approve', {
@@ -30,7 +30,7 @@ export const STEERING_COMMANDS = [
 
   ownerCommand(
     'say',
-    { text: z.string() },
+    { text: z.string(), image: FileList.optional() },
     {
       needsWorkLeft: true,
       journalOnly: true,
@@ -38,7 +38,8 @@ export const STEERING_COMMANDS = [
         usage: 'say [id] "text"',
         description: 'send the agents a message',
         group: 'Steer it',
-        examples: ['"Keep the old export names"'],
+        examples: ['"Keep the old export names"', '"The total overlaps the button" --image bug.png'],
+        options: { image: 'a screenshot or a mock-up to show them; repeatable' },
       },
     },
   ),

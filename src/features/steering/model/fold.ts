@@ -8,7 +8,13 @@ export function applySteering(mission: Mission, event: Event): void {
       mission.options = { ...mission.options, ...event.options };
       break;
     case 'message_sent':
-      mission.instructions.push({ seq: event.seq, at: event.at, kind: 'message', text: event.text });
+      mission.instructions.push({
+        seq: event.seq,
+        at: event.at,
+        kind: 'message',
+        text: event.text,
+        ...(event.images && { images: event.images }),
+      });
       break;
     case 'mission_paused':
       mission.halt = { status: 'paused', reason: event.reason, cause: event.cause };

@@ -1,12 +1,24 @@
 import type { CommandHandlers } from '../../../engine/command-handlers';
+import { readOwnerImages } from '../../../engine/owner-images';
 import { checkedText } from '../../../engine/owner-text';
+import { saveAttachment } from '../../../platform/store/attachment-files';
 import type { STEERING_COMMANDS } from '../model/commands';
 
 /** `approve` and `reject` apply to every feature's questions, so hosts/runner/answers.ts handles them. */
 export const STEERING_HANDLERS: Omit<CommandHandlers<typeof STEERING_COMMANDS>, 'approve' | 'reject'> = {
-  say(session, { text }) {
-    session.record({ type: 'message_sent', text: checkedText(text) });
-    return { text: 'The agents get your message before their next step.' };
+  say(session, { text: written, image: files }) {
+    const text = checkedText(written);
+    const { root } = session.repository;
+    const { images, warnings } = readOwnerImages({
+      files,
+      text,
+      folder: root,
+      root,
+      secrets: session.mission.options.secrets,
+    });
+    const attachments = images.map((image) => saveAttachment(session.store, image));
+    session.record({ type: 'message_sent', text, ...(attachments.length > 0 && { images: attachments }) });
+    return { text: 'The agents get your message before their next step.', ...(warnings.length > 0 && { warnings }) };
   },
   pause(session) {
     if (!session.mission.halt)
