@@ -1,11 +1,9 @@
 import * as z from 'zod';
-import { IMAGE_TYPES, readImageHeader } from '../lib/image-header';
-import { UserError } from '../lib/user-error';
 
 /** An image in a conversation. `data` is the whole file in base64, and `name` is what the model is told to call it. */
 export const Image = z.object({
   name: z.string(),
-  mediaType: z.enum(IMAGE_TYPES),
+  mediaType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
   width: z.number(),
   height: z.number(),
   data: z.string(),
@@ -20,28 +18,11 @@ export const Attachment = z.object({
 });
 export type Attachment = z.infer<typeof Attachment>;
 
-/** These are Anthropic's limits, the tightest of the large providers'. The bytes come to 5 MB in base64. */
-export const MAX_IMAGE_BYTES = 3_750_000;
-const MAX_SIDE = 8000;
-
 /** The most images in the goal, in one message from the owner, or in one tool result. */
 export const MAX_IMAGES_AT_ONCE = 8;
 
 /** Providers charge about one token for a square of this many pixels a side, and scale down an image above the cap. */
 const [PATCH_SIDE, MAX_IMAGE_TOKENS] = [28, 4800];
-
-/** Makes an image from a file's bytes. Throws a UserError if they are not an image that providers take. */
-export function imageOf(name: string, bytes: Uint8Array): Image {
-  const header = readImageHeader(bytes);
-  if (!header) throw new UserError(`${name} is not a PNG, JPEG, GIF or WebP image.`);
-  if (bytes.length > MAX_IMAGE_BYTES || Math.max(header.width, header.height) > MAX_SIDE) {
-    throw new UserError(
-      `${name} has ${bytes.length} bytes and ${header.width}x${header.height} pixels, and the limits for an image are ` +
-        `${MAX_IMAGE_BYTES} bytes and ${MAX_SIDE} pixels a side. Crop it or scale it down.`,
-    );
-  }
-  return { name, ...header, data: Buffer.from(bytes).toString('base64') };
-}
 
 export function estimateImageTokens(images: readonly Image[] = []): number {
   const patches = ({ width, height }: Image): number => Math.ceil(width / PATCH_SIDE) * Math.ceil(height / PATCH_SIDE);

@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { type Image, imageOf, MAX_IMAGE_BYTES, MAX_IMAGES_AT_ONCE } from '../core/image';
+import { type Image, MAX_IMAGES_AT_ONCE } from '../core/image';
+import { imageOf, MAX_IMAGE_BYTES } from '../core/image-file';
 import { secretsOf } from '../core/scope';
 import { imageLinksIn, isUrl } from '../lib/image-links';
 import { oneLine } from '../lib/text';

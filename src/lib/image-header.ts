@@ -1,7 +1,5 @@
-export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
-
 export interface ImageHeader {
-  mediaType: (typeof IMAGE_TYPES)[number];
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
   width: number;
   height: number;
 }

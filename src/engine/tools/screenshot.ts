@@ -1,4 +1,5 @@
-import { imageOf, omittedImageLabel } from '../../core/image';
+import { omittedImageLabel } from '../../core/image';
+import { imageOf } from '../../core/image-file';
 import { messageOf } from '../../lib/user-error';
 import type { ToolResult } from '../agent/tool';
 import { hasMaskedText } from '../secret-lines';

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Attachment, type Image, imageOf } from '../../core/image';
+import { type Attachment, type Image } from '../../core/image';
+import { imageOf } from '../../core/image-file';
 import type { MissionStore } from './layout';
 
 /** Stores one of the owner's images, so that the agents see the same bytes whatever becomes of the file. */

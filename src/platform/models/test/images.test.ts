@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { imagesIn, png, urlOf } from '../../../../test/support/images';
 import { imagesOf } from '../../../core/conversation';
-import { imageOf } from '../../../core/image';
+import { imageOf } from '../../../core/image-file';
 import { contentWithin, sizeOf } from '../../../engine/agent/window';
 import { estimateInput } from '../estimates';
 import { withinImageLimit } from '../image-limit';

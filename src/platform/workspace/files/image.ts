@@ -1,4 +1,5 @@
-import { type Image, imageOf } from '../../../core/image';
+import type { Image } from '../../../core/image';
+import { imageOf } from '../../../core/image-file';
 import { hasImageExtension, readImageHeader } from '../../../lib/image-header';
 import type { Source } from './source';
 
