@@ -8,6 +8,8 @@ import { shellContext } from '../../scope/run/shell/agent-command';
 
 /** A job ends with its slice, so this only has to outlast one. */
 const JOB_SECONDS = 24 * 3600;
+/** How long a job that Development started itself may take to open its port. */
+const STARTING_MS = 15_000;
 const POLL_MS = 100;
 const MAX_OUTPUT = 2000;
 
@@ -20,6 +22,7 @@ export async function startServicesFor(
   port: number,
   signal: AbortSignal,
 ): Promise<string | undefined> {
+  await waitForOwnServer(context, port, signal);
   const { services } = context.session.mission.plan.project;
   if (!services.some((service) => portOf(service) === port)) return undefined;
   const absent: Service[] = [];
@@ -29,6 +32,16 @@ export async function startServicesFor(
   const notices: string[] = [];
   for (const service of absent) notices.push(await start(context, service, signal));
   return notices.join('\n');
+}
+
+/** A server that Development has only just started may not be listening yet, and must not be started a second time. */
+async function waitForOwnServer({ session }: StepContext, port: number, signal: AbortSignal): Promise<void> {
+  const { mission, workspace, host } = session;
+  const isStarting = (): boolean =>
+    [...mission.jobs.openCommands.values()].some(
+      ({ by, at }) => by === 'development' && host.now() - Date.parse(at) < STARTING_MS,
+    );
+  while (isStarting() && !(await workspace.isListening(port))) await sleep(POLL_MS, undefined, { signal });
 }
 
 async function isRunning({ session: { mission, workspace } }: StepContext, service: Service): Promise<boolean> {

@@ -22,7 +22,7 @@ export function webPartsOf({ goal, contract, features, project }: Plan): { hasSe
     texts.some((text) => PAGE_WORDS.test(text)) ||
     features.flatMap(filesOf).some((path) => PAGE_FILE.test(path)) ||
     (hasService && !isApi);
-  return { hasServer: hasService || isApi, hasPages };
+  return { hasServer: hasService || isApi || hasPages, hasPages };
 }
 
 function mayServeHttp({ name, start, port, healthcheck = '' }: Service): boolean {

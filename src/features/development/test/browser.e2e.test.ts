@@ -68,8 +68,10 @@ describe("Development's browser and http tools (scripted model)", () => {
           developmentsVisit = lastEvidence(request);
           return steps({ action: 'upload', target: 'Orders', value: '.env' });
         },
-        shell(`node server.js ${other} & until node -e "fetch('http://127.0.0.1:${other}')" 2>/dev/null; do :; done`),
+        shell(`(sleep 2; node server.js ${other}) &`),
         call('http', { url: `localhost:${other}/me` }),
+        call('browser', { url: `localhost:${other}` }),
+        call('browser', { url: '/me' }),
         handoff(),
       ),
       acceptance: async () => {
@@ -89,12 +91,13 @@ describe("Development's browser and http tools (scripted model)", () => {
     });
     assertExit(await mission.run('--yes'), 0);
 
-    const [, broken, , login, later, secret, , own] = mission.requestsOf('development').map(lastText);
+    const [, broken, , login, later, secret, , own, , relative] = mission.requestsOf('development').map(lastText);
     assert.match(broken, /The service "web" \(E\d+\) ended:[^]*Cannot find module/);
     assert.match(login, /Started the service "web" as job E\d+[^]*heading "Hello user=ada"/);
     assert.match(later, /dismissed the confirm "Delete\?"[^]*\/gone answered 404[^]*Hello user=ada[^]*kept;tea,2/);
     assert.match(secret, /\.env cannot be uploaded: it may hold secrets/);
     assert.match(own, /Hello stranger/);
+    assert.match(relative, new RegExp(`The page at http://localhost:${other}/me`));
 
     const [, borrowed, scripted, refused, afresh] = mission.requestsOf('behaviour').map(lastText);
     assert.match(borrowed, /VAL-1 cannot pass without evidence from this review/);

@@ -21,9 +21,9 @@ describe("a plan's web parts", () => {
     ['an API with a service', { service: web, surface: 'api' }, true, false],
     ['an API in words', { description: 'POST /orders answers 201.' }, true, false],
     ['a service of no known kind', { service: web }, true, true],
-    ['an assertion about a page', { surface: 'ui' }, false, true],
-    ['an app in an empty folder', { goal: 'Build a Vite app.' }, false, true],
-    ["a page's file", { description: 'Edit src/App.tsx.' }, false, true],
+    ['an assertion about a page', { surface: 'ui' }, true, true],
+    ['an app in an empty folder', { goal: 'Build a Vite app.' }, true, true],
+    ["a page's file", { description: 'Edit src/App.tsx.' }, true, true],
   ];
   for (const [name, given, hasServer, hasPages] of plans)
     it(`are found for ${name}`, () => assert.deepEqual(webPartsOf(planOf(given)), { hasServer, hasPages }));

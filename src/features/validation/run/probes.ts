@@ -38,11 +38,13 @@ export function probesFor(context: StepContext, caller: Caller): Prober {
       });
     },
     async browse({ url: written, steps, fresh }, signal) {
-      const url = written ? serviceUrl(mission, by, written) : undefined;
-      if (fresh && !url) throw new UserError('A fresh browser has no page open. Give a url.');
+      if (fresh && !written) throw new UserError('A fresh browser has no page open. Give a url.');
       const browser = browserOf(session);
       if (fresh) await browser.close();
       const open = browser.sessionOf(assertDefined(openConversation(mission, topic), 'open conversation'));
+      // A path is relative to the open page, if there is one.
+      const isRelative = open.url !== undefined && written?.startsWith('/');
+      const url = written ? serviceUrl(mission, by, isRelative ? new URL(written, open.url).href : written) : undefined;
       const address = url ?? open.url;
       if (!address) throw new UserError('No page is open. Give a url.');
       const notice = await caller.prepare?.(portOf(address), signal);
