@@ -73,7 +73,8 @@ function read(body: unknown, headers: IncomingHttpHeaders): Transcript {
     if (role === 'assistant') turns.push(replyOf(content, transcript));
     else
       for (const block of content) {
-        const [turn, last] = [turnOf(role, block), turns.at(-1)];
+        const turn = turnOf(role, block);
+        const last: Turn | undefined = turns.at(-1);
         if (block.type === 'image' && last?.role === role)
           last.images = [...(last.images ?? []), ...(turn.images ?? [])];
         else turns.push(turn);
