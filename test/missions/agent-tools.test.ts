@@ -126,7 +126,7 @@ describe("the agents' tools (scripted model)", () => {
       development: inTurn(
         shell('touch a.txt; printf "one\\n2\\n3\\n" > list.txt'),
         handoff(),
-        shell('touch b.txt new.txt; rm gone.txt; printf "one\\ntwo\\n3\\n" > list.txt'),
+        shell('touch b.txt new.txt; rm gone.*; printf "one\\ntwo\\n3\\n" > list.txt'),
         () => (appendFileSync(join(mission.root, 'list.txt'), 'mine\n'), revert('list.txt')),
         look(revert('list.txt', true)),
         look(revert('mine.txt')),
@@ -148,5 +148,6 @@ describe("the agents' tools (scripted model)", () => {
       ['kept\n', 'uncommitted\n', false],
     );
     assert.deepEqual((await statusIn(mission.root)).violations, []);
+    assert.match(readIn(mission.store('evidence/P1.patch')), /^-kept$/m);
   });
 });

@@ -2,7 +2,7 @@ import { assertDefined, openSlice } from '../../../../core/mission';
 import type { Edit } from '../../../../core/snapshot';
 import type { Session } from '../../../../engine/session';
 import { UserError } from '../../../../lib/user-error';
-import { withoutAgentsEdits } from '../tracking/out-of-scope-changes';
+import { nextPatchId, revertToPatch, withoutAgentsEdits } from '../tracking/out-of-scope-changes';
 import { editsBetween } from '../snapshots/edits';
 
 /**
@@ -31,6 +31,9 @@ export async function revertInScope(
   const { before, after, others } = await withoutAgentsEdits(session, [{ path, edits, origin }], 'development');
   // Recorded first, so that a crash cannot leave a change that looks like the owner's.
   session.record({ type: 'files_changed', paths: [path], edits: await editsBetween(workspace, after, before, [path]) });
-  await workspace.restore({ from: after, to: before, paths: [path] });
+  // The owner may want back a change that a check objected to, or one that could be their own save during a command.
+  if (isOrdered || edits?.some(({ isCertain }) => !isCertain))
+    await revertToPatch(session, { id: nextPatchId(session), by: 'development', before, after, paths: [path] });
+  else await workspace.restore({ from: after, to: before, paths: [path] });
   return { others, keepsEarlier };
 }
