@@ -120,6 +120,8 @@ export const Verdict = z.object({
   findings: z.array(Finding),
   assertions: z.array(Judgement),
   cleared: z.array(z.string()),
+  /** The assertions that have a check, and also held when the validator tried them with inputs of its own. */
+  otherInputs: z.array(Judgement.pick({ id: true, evidence: true })).optional(),
 });
 export type Verdict = z.infer<typeof Verdict>;
 

@@ -75,7 +75,11 @@ function applyBranch(mission: Mission, event: Event): void {
       return reopen(mission, [event.feature]);
     }
     case 'evidence_recorded':
-      if (event.evidence.by === 'runner' && event.evidence.command === mission.plan.project.commands.install)
+      if (
+        event.evidence.by === 'runner' &&
+        !event.evidence.experiment &&
+        event.evidence.command === mission.plan.project.commands.install
+      )
         mission.threads.isInstallDue = false;
       return;
     case 'proof_committed': {

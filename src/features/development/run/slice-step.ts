@@ -12,6 +12,7 @@ import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { pruneSnapshots } from '../../scope/run/snapshots/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
+import { installInWorkTree } from '../../validation/run/run-check';
 import { talkToDevelopment } from './development';
 import { describeNewFindings, sliceBrief } from './slice-brief';
 
@@ -33,6 +34,8 @@ export async function slice(
   const { session } = context;
   const { mission } = session;
   const feature = featureById(mission, featureId);
+  // A branch that was brought in may need other packages. If the install fails, Development will meet that itself.
+  if (mission.threads.isInstallDue && !openSlice(mission)) await installInWorkTree(context, signal);
   const open = openSlice(mission) ?? (await begin(context, featureId));
   const ending = await developer.talk(
     context,

@@ -39,7 +39,9 @@ function amend(mission: Mission, { plan }: EventOf<'plan_amended'>): void {
       ),
     )
     .map(({ id }) => id);
-  for (const id of changed) for (const map of [mission.validation.results, mission.validation.waivers]) map.delete(id);
+  for (const id of changed)
+    for (const map of [mission.validation.results, mission.validation.waivers, mission.validation.otherInputs])
+      map.delete(id);
 
   const workOf = (feature: Feature | undefined): unknown => feature && [feature.description, feature.expectedBehavior];
   const planned = plan.features.map((feature): Feature => {

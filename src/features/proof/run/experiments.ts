@@ -104,7 +104,8 @@ export class Experiments {
     return { key: key.digest('hex').slice(0, 32), ...run };
   }
 
-  private async prepare(experiment: Experiment): Promise<PreparedTree> {
+  /** Brings the checkout to an experiment's tree, with its install and its builds. */
+  async prepare(experiment: Experiment): Promise<PreparedTree> {
     const { checkout, plan, log, signal } = this.setting;
     const tree = this.treeOf(experiment);
     if (this.prepared?.tree === tree) return this.prepared;

@@ -11,11 +11,11 @@ export function applyJobs(mission: Mission, event: Event): void {
       for (const open of openCommands.values()) open.isOrphan = true;
       break;
     case 'command_started': {
-      const { id, by, at, command, snapshot, confined, probe } = event;
+      const { id, by, at, command, snapshot, confined, probe, inCheckout } = event;
       mission.jobs.commandsStarted++;
       if (probe) break;
-      openCommands.set(id, { id, by, at, command, isOrphan: false });
-      mission.jobs.window = { snapshot, confined, at };
+      openCommands.set(id, { id, by, at, command, isOrphan: false, inCheckout });
+      if (!inCheckout) mission.jobs.window = { snapshot, confined, at };
       break;
     }
     case 'watch_moved':
@@ -81,5 +81,5 @@ function report(mission: Mission, open: OpenCommand, ending: JobReport['ending']
 
 function forget(mission: Mission, id: string): void {
   mission.jobs.openCommands.delete(id);
-  if (mission.jobs.openCommands.size === 0) mission.jobs.window = undefined;
+  if ([...mission.jobs.openCommands.values()].every(({ inCheckout }) => inCheckout)) mission.jobs.window = undefined;
 }

@@ -37,3 +37,24 @@ export function describeResult(evidence: Evidence, outcome: CheckOutcome): strin
   const excuse = outcome === 'failed_before' ? ', only for tests that the owner excluded' : '';
   return `Its check ${describeEnding(evidence)}${excuse}.`;
 }
+
+/** The share of the mission's time that Acceptance's commands may take before it is no longer asked for other inputs. */
+const OTHER_INPUTS_SHARE = 0.2;
+const MAX_OTHER_INPUTS = 10;
+
+/**
+ * Returns the assertions that Scrutiny should try with inputs of its own. Development wrote the tests that prove them,
+ * so code that special-cases those tests would pass.
+ */
+export function assertionsToRetry(mission: Mission, { milestone, trials, experiments }: Validation): Assertion[] {
+  const spent = [...mission.evidence.values()].reduce(
+    (sum, { by, seconds }) => sum + (by === 'acceptance' ? seconds : 0),
+    0,
+  );
+  if (!experiments?.tests.testFiles.length || spent > mission.options.maxMinutes * 60 * OTHER_INPUTS_SHARE) return [];
+  const isDecidedByNewTests = ({ id }: Assertion): boolean =>
+    trials.some(({ trial, proof }) => trial.kind === 'assertion' && trial.subject === id && proof === 'red-green');
+  return assertionsOf(mission, milestone === null ? null : [milestone])
+    .filter(isDecidedByNewTests)
+    .slice(0, MAX_OTHER_INPUTS);
+}

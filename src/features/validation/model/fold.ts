@@ -135,6 +135,7 @@ function recordVerdict(mission: Mission, { validator, verdict: claimed }: EventO
   });
   validation.verdicts[validator] = { ...claimed, assertions };
   if (mission.proof) return;
+  for (const { id, evidence } of claimed.otherInputs ?? []) mission.validation.otherInputs.set(id, evidence);
   for (const { id, passed, evidence, reason } of assertions) {
     const earlier = mission.validation.results.get(id);
     if (earlier?.validation.snapshot === validation.snapshot && earlier.passed !== passed)

@@ -1,8 +1,8 @@
-import { type Evidence, succeeded, type Validator, type Verdict } from '../../../core/evidence';
+import { type Evidence, type Finding, succeeded, type Validator, type Verdict } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import type { Assertion, Surface } from '../../../core/plan';
 import type { Validation } from '../schema/state';
-import { assertionsToJudge } from './checks';
+import { assertionsToJudge, assertionsToRetry } from './checks';
 
 /** The evidence that an assertion on some surface needs in order to pass. */
 interface Need {
@@ -67,7 +67,8 @@ export function evidenceShortfall(
 
 /**
  * Checks a validator's verdict, and returns either its valid part or what it lacks. Only evidence from this review
- * counts. Assertions that the validator was not asked about are dropped, so that it can never overrule a check.
+ * counts. Assertions that the validator was not asked about are dropped, so that it can never overrule a check. One
+ * that it was asked to try with other inputs, and showed to fail, becomes a finding.
  */
 export function admitVerdict(
   mission: Mission,
@@ -93,6 +94,28 @@ export function admitVerdict(
     if (lack) lacks.push(lack);
     return [{ ...judgement, evidence }];
   });
-  const findings = claimed.findings.map((finding) => ({ ...finding, evidence: gathered(finding.evidence) }));
-  return lacks.length > 0 ? { lacks } : { verdict: { assertions, findings, cleared: claimed.cleared } };
+  const retried = (validator === 'scrutiny' ? assertionsToRetry(mission, validation) : []).flatMap(({ id }) =>
+    claimed.assertions
+      .filter((judgement) => judgement.id === id)
+      .map((each) => ({ ...each, evidence: gathered(each.evidence) })),
+  );
+  const shown = retried.filter(({ evidence }) =>
+    evidence.flatMap((id) => mission.evidence.get(id) ?? []).some(showsSomething),
+  );
+  const findings: Finding[] = [
+    ...claimed.findings.map((finding) => ({ ...finding, evidence: gathered(finding.evidence) })),
+    ...shown
+      .filter(
+        ({ passed, evidence }) =>
+          !passed && !claimed.findings.some((each) => gathered(each.evidence).some((id) => evidence.includes(id))),
+      )
+      .map(({ id, reason, evidence }) => ({
+        kind: 'defect' as const,
+        text: `${id} fails with other inputs: ${reason}`,
+        evidence,
+      })),
+  ];
+  const otherInputs = shown.filter(({ passed }) => passed).map(({ id, evidence }) => ({ id, evidence }));
+  const verdict = { assertions, findings, cleared: claimed.cleared, ...(otherInputs.length > 0 && { otherInputs }) };
+  return lacks.length > 0 ? { lacks } : { verdict };
 }

@@ -1,5 +1,5 @@
 import type { Evidence } from '../../../core/evidence';
-import { assertDefined, type Mission, openConversation } from '../../../core/mission';
+import { assertDefined, type Mission, openConversation, openValidation } from '../../../core/mission';
 import { secretGlobs } from '../../../core/scope';
 import { sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
@@ -79,7 +79,8 @@ async function observe(
 ): Promise<Evidence> {
   const { session } = context;
   const { mission, workspace, store } = session;
-  const snapshot = await workspace.snapshot();
+  const validated = what.by === 'development' ? undefined : openValidation(mission)?.snapshot;
+  const snapshot = validated ?? (await workspace.snapshot());
   const id = `E${mission.jobs.commandsStarted + 1}`;
   session.record({
     type: 'command_started',

@@ -8,7 +8,7 @@ import type { FileChange } from '../../../core/snapshot';
 import { bullets, describeAssertion, section, sections } from '../../../engine/prompt-text';
 import { oneLine, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
-import { assertionsToJudge } from '../model/checks';
+import { assertionsToJudge, assertionsToRetry } from '../model/checks';
 import { requiredEvidence } from '../model/verdict';
 import type { Validation } from '../schema/state';
 
@@ -39,6 +39,10 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     section(
       'Old tests that fail on the new code or are gone: the plan allows that, so see that none hides a regression',
       bullets((experiments?.tests.allowedTests ?? []).slice(0, 40)),
+    ),
+    section(
+      'The developer wrote the tests for these. Try each once with inputs of your own, and list it in "assertions"',
+      bullets(assertionsToRetry(mission, validation).map(describeAssertion)),
     ),
     section(
       'Earlier demands, said to be met. If you ask for the opposite of one, give its id in "reverses"',

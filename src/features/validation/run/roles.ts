@@ -1,7 +1,11 @@
+import type { Snapshot } from '../../../core/snapshot';
 import type { RoleSpec } from '../../../engine/role-turn';
+import type { StepContext } from '../../../engine/step-context';
+import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { read } from '../../../engine/tools/read';
 import { recall } from '../../../engine/tools/recall';
 import { search } from '../../../engine/tools/search';
+import type { ToolContext } from '../../../engine/tools/tool-context';
 import { shell, type ShellContext } from '../../scope/run/tools/shell';
 import { stop } from '../../scope/run/tools/stop';
 import behaviour from './behaviour.md';
@@ -28,3 +32,18 @@ export const BEHAVIOUR: RoleSpec<ShellContext & ProbeContext & VerdictContext> =
   prompt: behaviour,
   tools: [read, search, shell, stop, http, browser, recall, verdict],
 };
+
+/** Returns the tool context of a reviewer, whose `read` and `search` see a snapshot and not the files as they are now. */
+export function reviewerContext(context: StepContext, snapshot: Snapshot): ToolContext {
+  const { workspace } = context.session;
+  const base = toolContextFor(context, 'acceptance');
+  return {
+    ...base,
+    workspace: {
+      resolve: (path) => workspace.resolve(path),
+      read: (path, range) =>
+        path.startsWith('.agent/') ? base.workspace.read(path, range) : workspace.read(path, { ...range, snapshot }),
+      search: (query) => workspace.search({ ...query, snapshot }),
+    },
+  };
+}

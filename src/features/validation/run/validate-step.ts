@@ -5,7 +5,6 @@ import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence/policy';
-import { servicesOf } from '../../scope/run/shell/services';
 import { changeTrackerOf } from '../../scope/run/tracking/change-tracker';
 import { fencedSnapshot, recordReverted, revertedOutOfScope } from '../../scope/run/tracking/out-of-scope-changes';
 import { decidedChecks, testSummaryOf } from '../model/decided-checks';
@@ -15,7 +14,6 @@ import { idleCommands, lastSealed, PROOF_RULES } from '../model/proving';
 import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
 import { proveTree } from './prove-tree';
-import { installInWorkTree } from './run-check';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
 
@@ -27,16 +25,12 @@ import { missionChanges } from './work';
 export async function validate(context: StepContext, milestone: string | null, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission, workspace } = session;
-  // A failure is left to the checkout's own install to report.
-  if (mission.threads.isInstallDue) await installInWorkTree(context, signal);
   if (await changeTrackerOf(session).pausesForBranch()) throw new DeferredToolCall();
   const validation = await begin(session, milestone);
   if (!validation.experiments) await runExperiments(context, validation, signal);
   await checkGuards(context, validation, signal);
-  await servicesOf(context).during(async () => {
-    if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(context, validation, signal);
-    if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(context, validation, signal);
-  });
+  if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(context, validation, signal);
+  if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(context, validation, signal);
   if (dueValidator(mission, validation)) return;
   if (await changeTrackerOf(session).pausesForBranch()) throw new DeferredToolCall();
   const changedSince = (await workspace.changes(validation.snapshot, await workspace.snapshot())).map(

@@ -4,26 +4,25 @@ import { secretsOf } from '../../../core/scope';
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import { takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
-import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { othersLines } from '../../scope/run/edits/line-authors';
-import { shellContext } from '../../scope/run/shell/agent-command';
+import { type PrepareCheckout, shellContext } from '../../scope/run/shell/agent-command';
 import { jobsOf } from '../../scope/run/shell/jobs';
-import { servicesOf } from '../../scope/run/shell/services';
 import type { ShellContext } from '../../scope/run/tools/shell';
 import { assertionsToJudge } from '../model/checks';
 import { lastSealed } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
 import type { Validation } from '../schema/state';
+import { withAgentCheckout } from './agent-checkout';
 import { probesFor, recordFault } from './probes';
 import { behaviourBrief, scrutinyBrief } from './review-brief';
-import { BEHAVIOUR, SCRUTINY } from './roles';
+import { BEHAVIOUR, reviewerContext, SCRUTINY } from './roles';
 import type { VerdictContext } from './tools/verdict';
 import { missionChanges, workOf } from './work';
 
 const SERVICES_RESTARTED =
-  'This trial was interrupted, and the services have been started anew. What they held only in memory is gone, ' +
+  'This trial was interrupted, and the services have been started anew. What they held is gone, ' +
   'which is no defect. Set up again whatever you still need.';
 
 /** Runs the scrutiny validator on the changes since the last sealed milestone or, at the gate, on all changes. */
@@ -42,16 +41,16 @@ export async function scrutinise(context: StepContext, validation: Validation, s
       ownersLines,
     });
   };
-  await servicesOf(context).stop();
-  await review(context, validation, 'scrutiny', (turn) =>
-    takeTurn(context, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),
+  await withAgentCheckout(context, { tree: snapshot, isReview: true }, signal, ({ prepare }) =>
+    review(context, { validation, validator: 'scrutiny', prepare }, (turn) =>
+      takeTurn(context, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),
+    ),
   );
 }
 
 /** Runs the behaviour validator. If it needs a browser and there is none, blocks the mission: no fix can help. */
 export async function tryBehaviour(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
   const { session } = context;
-  const services = servicesOf(context);
   const { mission, workspace } = session;
   const assertions = assertionsToJudge(mission, validation);
   const onPages = assertions.filter(({ surface }) => surface === 'ui').map(({ id }) => id);
@@ -60,46 +59,41 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
     const reason = `${someOf(onPages, 5)} cannot be tried: ${browser.missing} Install a browser, or waive the assertion.`;
     return session.record({ type: 'mission_blocked', reason });
   }
-  if (mission.plan.project.services.length > 0 && assertions.some(({ surface }) => surface !== 'cli')) {
-    const fault = await services.start(signal);
+  const { services } = mission.plan.project;
+  const hasServices = services.length > 0 && assertions.some(({ surface }) => surface !== 'cli');
+  await withAgentCheckout(context, { tree: validation.snapshot, isReview: true }, signal, async (checkout) => {
+    const fault = hasServices && (await checkout.startServices(services));
     if (fault) {
       const { id } = await recordFault(context, `start ${fault.service}`, fault);
       const failure = { kind: 'service' as const, subject: fault.service, text: fault.message, evidence: [id] };
       return session.record({ type: 'service_failed', failure });
     }
-  }
-  const brief = (): string => behaviourBrief(mission, validation, services.areRunning);
-  await review(context, validation, 'behaviour', ({ topic, context: toolContext }) => {
-    // The services stop at the end of each step, so tell a resumed validator that they were restarted.
-    const briefs =
-      services.areRunning && openConversation(mission, topic)
-        ? [{ key: `restart:${mission.updatedAt}`, text: () => `${brief()}\n\n${SERVICES_RESTARTED}` }]
-        : [{ key: 'review', text: brief }];
-    return takeTurn(
-      context,
-      {
-        spec: BEHAVIOUR,
-        topic,
-        context: { ...toolContext, ...probesFor(context, { role: 'acceptance', topic }) },
-        briefs,
-      },
-      signal,
-    );
+    if (hasServices) session.record({ type: 'services_started', names: services.map(({ name }) => name) });
+    const brief = (): string => behaviourBrief(mission, validation, hasServices);
+    await review(context, { validation, validator: 'behaviour', prepare: checkout.prepare }, (turn) => {
+      const { topic } = turn;
+      // The services stop at the end of each step, so tell a resumed validator that they were restarted.
+      const briefs =
+        hasServices && openConversation(mission, topic)
+          ? [{ key: `restart:${mission.updatedAt}`, text: () => `${brief()}\n\n${SERVICES_RESTARTED}` }]
+          : [{ key: 'review', text: brief }];
+      const toolContext = { ...turn.context, ...probesFor(context, { role: 'acceptance', topic }) };
+      return takeTurn(context, { spec: BEHAVIOUR, topic, context: toolContext, briefs }, signal);
+    });
   });
 }
 
 /** Runs a validator's turn. Records its verdict only after its jobs end, and only if no command changed the work. */
 async function review(
   context: StepContext,
-  validation: Validation,
-  validator: Validator,
+  { validation, validator, prepare }: { validation: Validation; validator: Validator; prepare: PrepareCheckout },
   take: (turn: { topic: string; context: ShellContext & VerdictContext }) => Promise<unknown>,
 ): Promise<void> {
   const { session } = context;
   const jobs = jobsOf(session);
   const { mission } = session;
   const topic = `${validation.id}:${validator}`;
-  const shell = shellContext(context, 'acceptance');
+  const shell = shellContext(context, 'acceptance', prepare);
   const voidIfTainted = (): boolean => {
     const changed = someOf(jobs.takeTaint(), 3);
     const id = openConversation(mission, topic)?.id;
@@ -119,7 +113,10 @@ async function review(
     verdict = admitted.verdict;
   };
   try {
-    await take({ topic, context: { ...toolContextFor(context, 'acceptance'), ...shell, runCommand, giveVerdict } });
+    await take({
+      topic,
+      context: { ...reviewerContext(context, validation.snapshot), ...shell, runCommand, giveVerdict },
+    });
   } finally {
     await jobs.stopAll();
     if (!voidIfTainted() && verdict) session.record({ type: 'verdict_given', validator, verdict });

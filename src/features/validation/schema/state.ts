@@ -10,6 +10,8 @@ export interface ValidationState {
   sealed: Set<string>;
   /** The latest result for each assertion that has one. */
   results: Map<string, AssertionResult>;
+  /** For each assertion that Acceptance also tried with inputs of its own: the evidence that it held. */
+  otherInputs: Map<string, string[]>;
   /** The owner's reason for each assertion that need not be proven. */
   waivers: Map<string, string>;
   /** Tests that failed before the mission, and that the owner does not hold against a check. */
@@ -87,6 +89,7 @@ export function initialValidationState(timings: Record<string, number>): Validat
     history: [],
     sealed: new Set(),
     results: new Map(),
+    otherInputs: new Map(),
     waivers: new Map(),
     excluded: [],
     accepted: new Map(),

@@ -61,12 +61,7 @@ export function ruleOn(
   const isServicesData = (path: string, access: PathAccess): boolean => {
     if (access === 'forbidden' || kind === 'alone') return false;
     if (kind === 'service') return access !== 'reserved' || OWN_RECORDS.test(path);
-    return (
-      access !== 'reserved' &&
-      DATA_FILE.test(path) &&
-      !mission.development.touched.has(path) &&
-      !isNamedIn(command, path)
-    );
+    return access !== 'reserved' && looksLikeServiceData(mission, command, path);
   };
   return changes
     .map((change) => ({ ...change, standing: accessOf(change.path) }))
@@ -75,6 +70,11 @@ export function ruleOn(
       const ruling = rulingOn(mission, by, change, change.standing);
       return { ...change, ruling: ruling === 'undo' && mustStay.has(change.path) ? 'flag' : ruling };
     });
+}
+
+/** Whether a file that changed during a command, while the project's services ran, is likely to be their data. */
+export function looksLikeServiceData(mission: Mission, command: string, path: string): boolean {
+  return DATA_FILE.test(path) && !mission.development.touched.has(path) && !isNamedIn(command, path);
 }
 
 /**

@@ -6,8 +6,12 @@ import { UserError } from '../../../../lib/user-error';
 import { judgeCommand } from '../../model/shell/policy';
 import type { Permit } from '../../schema/fence/state';
 import type { ShellContext } from '../tools/shell';
+import type { AgentCheckout } from '../tracking/checkout-tracker';
 import { startFenced } from './fenced-command';
 import { jobsOf } from './jobs';
+
+/** Brings a checkout to its tree, unless that has been done. Returns undefined if the mission has no checkout. */
+export type PrepareCheckout = () => Promise<AgentCheckout | undefined>;
 
 /**
  * Returns only if the command may run. Throws a `UserError` if it is refused, and `DeferredToolCall` after asking the
@@ -35,7 +39,7 @@ export function admitCommand(
 }
 
 /** Returns the function that runs an agent's shell commands, each after `admitCommand` and within the fence. */
-function agentCommands(context: StepContext, by: Role): ShellContext['runCommand'] {
+function agentCommands(context: StepContext, by: Role, prepare?: PrepareCheckout): ShellContext['runCommand'] {
   const { mission, workRoot: root } = context.session;
   return async ({ command, timeoutSeconds, wait }, signal) => {
     const { options } = mission;
@@ -46,11 +50,24 @@ function agentCommands(context: StepContext, by: Role): ShellContext['runCommand
       options.sandbox !== 'required' &&
       judgeCommand(command, options.allowCommands, root).kind === 'safe' &&
       judgeCommand(command, [], root).kind === 'destructive';
-    const fenced = { by, command, timeoutSeconds, unconfined, keepsChildren: jobsOf(context.session).hasRoom };
+    const checkout = await prepare?.();
+    const fenced = {
+      by,
+      command,
+      timeoutSeconds,
+      unconfined,
+      checkout,
+      keepsChildren: jobsOf(context.session).hasRoom,
+    };
     return jobsOf(context.session).waitOrBackground(by, await startFenced(context, fenced, signal), wait, signal);
   };
 }
 
-export function shellContext(context: StepContext, by: Role): Omit<ShellContext, keyof ToolContext> {
-  return { runCommand: agentCommands(context, by), stopJob: (job) => jobsOf(context.session).stop(by, job) };
+/** With `prepare`, the commands run in the checkout that it returns. */
+export function shellContext(
+  context: StepContext,
+  by: Role,
+  prepare?: PrepareCheckout,
+): Omit<ShellContext, keyof ToolContext> {
+  return { runCommand: agentCommands(context, by, prepare), stopJob: (job) => jobsOf(context.session).stop(by, job) };
 }

@@ -2,6 +2,7 @@ import type { Evidence } from '../../../../core/evidence';
 import type { StepContext } from '../../../../engine/step-context';
 import { LONGEST_TIMER_MS, within } from '../../../../platform/workspace/timeout';
 import { changeTrackerOf } from '../tracking/change-tracker';
+import { CheckoutTracker } from '../tracking/checkout-tracker';
 import { type FencedCommand, RunningCommand } from './running-command';
 import { servicesOf } from './services';
 
@@ -31,6 +32,10 @@ export async function startFenced(
   const confined = context.sandbox !== null && !fenced.unconfined;
   const secretLines = await context.secretLines();
   signal.throwIfAborted();
+  if (fenced.checkout) {
+    const tracked = new CheckoutTracker(session, fenced.checkout).begin({ by, command });
+    return new RunningCommand(session, fenced, tracked, context.sandbox !== null, secretLines);
+  }
   // An unsandboxed command can write to `.agent/`. Longhaul delays its own writes there by up to `HOLD_MS`, so that
   // most commands finish first and the two need not be told apart.
   const release = confined ? undefined : await session.files.hold();

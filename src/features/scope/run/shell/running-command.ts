@@ -6,11 +6,12 @@ import type { Session } from '../../../../engine/session';
 import { OutputFile, outputOf } from '../../../../platform/store/evidence-files';
 import { startHeartbeat } from '../../../../platform/store/heartbeat';
 import { type Mask, maskInPieces } from '../../../../platform/workspace/secrets';
-import type { CommandEnding } from '../../../../platform/workspace/workspace';
+import type { CommandEnding, Workspace } from '../../../../platform/workspace/workspace';
 import { isTainted } from '../../model/fence/policy';
 import { MAX_JOBS } from '../../schema/jobs/state';
 import { recordUnsavedWaits, unsavedNamedIn } from '../edits/unsaved-waits';
-import { changeTrackerOf, type TrackedCommand } from '../tracking/change-tracker';
+import { type ChangeTracker, changeTrackerOf, type TrackedCommand } from '../tracking/change-tracker';
+import { type AgentCheckout, CheckoutTracker } from '../tracking/checkout-tracker';
 import { commandEnvironment } from './environment';
 
 /** How much of an unfinished output line is held back, in case it is the start of a secret that must be masked. */
@@ -33,6 +34,8 @@ export interface FencedCommand {
   keepsChildren?: boolean;
   /** The command is an outside agent. See `Command.isPeer`. */
   isPeer?: boolean;
+  /** Runs the command there, and not in the work tree. */
+  checkout?: AgentCheckout;
 }
 
 /**
@@ -56,11 +59,19 @@ export class RunningCommand {
     private readonly confined: boolean,
     secretLines: Mask,
   ) {
-    const { by, command, cwd, input, timeoutSeconds, keepsChildren, isPeer } = fenced;
+    const { by, command, cwd, input, timeoutSeconds, keepsChildren, isPeer, checkout } = fenced;
     const setting = commandEnvironment(session, by, confined, isPeer);
     const stopHeartbeat = startHeartbeat(session.store);
     this.mask = maskInPieces(secretLines, LONGEST_SECRET);
-    this.handle = session.workspace.start({ command, cwd, input, timeoutSeconds, keepsChildren, ...setting });
+    this.handle = this.workspace.start({
+      command,
+      cwd,
+      input,
+      timeoutSeconds,
+      keepsChildren,
+      checkout: checkout?.handle,
+      ...setting,
+    });
     tracked.handle = this.handle;
     this.result = this.follow(0, (ending) => this.recordResult(ending));
     this.ended = this.result
@@ -95,15 +106,22 @@ export class RunningCommand {
     return this.stop();
   }
 
+  private get workspace(): Workspace {
+    return this.fenced.checkout ? this.session.home : this.session.workspace;
+  }
+
   private endProcesses(): Promise<void> {
     return this.handle.then(
-      (handle) => this.session.workspace.end(handle),
+      (handle) => this.workspace.end(handle),
       () => undefined,
     );
   }
 
   private async follow<Result>(pauseMs: number, record: (ending: CommandEnding) => Result): Promise<Result> {
-    const tracker = changeTrackerOf(this.session);
+    const { checkout } = this.fenced;
+    const tracker: Pick<ChangeTracker, 'end'> = checkout
+      ? new CheckoutTracker(this.session, checkout)
+      : changeTrackerOf(this.session);
     try {
       const ending = await this.storeOutput(pauseMs);
       return await tracker.end(this.tracked, () => record(ending), ending.leftRunning);
@@ -116,7 +134,8 @@ export class RunningCommand {
   }
 
   private async storeOutput(pauseMs: number): Promise<CommandEnding> {
-    const { workspace, store } = this.session;
+    const { workspace } = this;
+    const { store } = this.session;
     const handle = await this.handle;
     const file = (this.file ??= new OutputFile(store, this.tracked.id));
     for (;;) {

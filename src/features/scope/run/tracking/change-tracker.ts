@@ -27,7 +27,7 @@ export interface TrackedCommand {
   besideServices: boolean;
   /** The plain snapshot that the command started on. */
   tree: Snapshot;
-  /** The changes that the fence has reverted while the command ran. */
+  /** The changes that the fence has reverted while the command ran or, in a checkout, that it must not make. */
   undone: FileChange[];
   /** Messages from the fence that the command's agent has not received yet. */
   notices: string[];

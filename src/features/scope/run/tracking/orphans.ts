@@ -15,7 +15,9 @@ import { changesUnder } from './scope-check';
 export async function cleanUpOrphans(session: Session): Promise<void> {
   const { mission, workspace, provider } = session;
   await workspace.endAbandoned();
-  const orphans = [...mission.jobs.openCommands.values()];
+  for (const { id, command, inCheckout, isOrphan } of [...mission.jobs.openCommands.values()])
+    if (inCheckout && isOrphan) session.record({ type: 'command_interrupted', id, command });
+  const orphans = [...mission.jobs.openCommands.values()].filter(({ inCheckout }) => !inCheckout);
   const blamed = orphans.findLast(({ by }) => by !== 'runner') ?? orphans.at(-1);
   if (!blamed || !mission.jobs.window) return;
   const { by } = blamed;

@@ -16,6 +16,8 @@ export const JOB_EVENTS = [
     snapshot: text,
     confined: z.boolean(),
     probe: z.boolean().optional(),
+    /** The command runs in a clean checkout, so no change in the work tree is its doing. */
+    inCheckout: z.boolean().optional(),
   }),
   /** Without an `id`, the event applies to every open command. */
   event('command_interrupted', { id: text.optional(), command: text }),

@@ -12,6 +12,7 @@ export interface OpenCommand {
   command: string;
   /** The runner that started the command has gone, or the connection to its machine has dropped. */
   isOrphan: boolean;
+  inCheckout?: boolean;
   /** Set once the agent has moved on. Says what still runs: the `command` itself, or the `children` that it left. */
   job?: 'command' | 'children';
 }
@@ -35,7 +36,7 @@ export interface JobState {
   commandsStarted: number;
   /** By id, oldest first. */
   openCommands: Map<string, OpenCommand>;
-  /** While any command is open: the snapshot up to which the commands' changes have been handled. */
+  /** While any command is open in the work tree: the snapshot up to which the commands' changes have been handled. */
   window?: { snapshot: Snapshot; confined: boolean; at: string };
   unreported: JobReport[];
 }
