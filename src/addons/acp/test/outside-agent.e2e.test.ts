@@ -98,7 +98,7 @@ describe('an outside agent (scripted, as is the model)', () => {
     assert.match(prompts[0].prompt, /^You are Development[^]*must not change: locked[^]*# Assignment: a/);
     assert.match(prompts[1].prompt, /Refused: shell git reset --hard[^]*were undone.*locked\/f.txt/);
     assert.match(prompts[2].prompt, /^The handoff is refused \(1 of 3\)/);
-    assert.match(prompts[3].prompt, /^# Assignment: b/);
+    assert.match(prompts[3].prompt, /^## The pattern[^#]*# Assignment: b/);
     assert.doesNotMatch(prompts.map(({ prompt }) => prompt).join(), /call handoff|with handoff/);
     assert.ok(!JSON.stringify(prompts[0].env).includes(KEY) && !prompts[0].env.OPENAI_BASE_URL);
     assert.deepEqual(

@@ -68,7 +68,7 @@ describe('the router', () => {
     assert.equal(git(rig.root, 'show', `${branch}:parts/a.txt`), 'ok\nwish-blue\n');
 
     const [why, overview, inbox] = await Promise.all([
-      rig.cli('router', 'T4'),
+      rig.cli('router', 'T3'),
       rig.cli('router', '--json'),
       rig.cli('inbox'),
     ]);
@@ -76,7 +76,7 @@ describe('the router', () => {
     const [task, ...others] = JSON.parse(overview.stdout).tasks;
     assert.deepEqual(
       [task.status, task.branch, task.threads, others],
-      ['done', branch, ['inbox:T1', 'inbox:T3', 'slack:C1/1.2'], []],
+      ['done', branch, ['inbox:T1', 'slack:C1/1.2'], []],
     );
     assert.match(inbox.stdout, /You +Make parts[^]*Longhaul Taken on as task-1/);
     assert.match((await rig.cli('serve', '--stop')).stdout, /has stopped/);
