@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { unlessOffline } from '../../../addons/remote/schema/machine';
+import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { toolFor } from '../../../engine/agent/tool';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { oneLine, someOf } from '../../../lib/text';
@@ -6,6 +8,7 @@ import { UserError } from '../../../lib/user-error';
 import { findNote, repeats } from '../model/sameness';
 import { NoteKind } from '../schema/events';
 import { type Note, NOTE_NAMES, notesOf } from '../schema/state';
+import { RETRACTED, standingFacts } from './facts';
 
 export const note = toolFor<ToolContext>()({
   name: 'note',
@@ -20,7 +23,7 @@ export const note = toolFor<ToolContext>()({
     drop: z.boolean().optional().describe('Removes the note with this text, which is wrong.'),
   }),
   subject: ({ kind }) => kind,
-  run({ kind, text, done, replaces, drop }, context) {
+  async run({ kind, text, done, replaces, drop }, context) {
     const { mission, role } = context;
     const known = notesOf(mission, kind);
     if (done && kind === 'todo') {
@@ -30,6 +33,12 @@ export const note = toolFor<ToolContext>()({
     const words = replaces || (drop && text);
     const wrong = words ? findNote(known, words) : undefined;
     if (wrong?.relay) throw new UserError('The owner wrote that note, so it stays. Note what you found beside it.');
+    const outdated = words && !wrong && kind === 'fact' ? await earlierFact(context, words) : undefined;
+    if (outdated) {
+      context.record({ type: 'note_recorded', role, kind, text: `${RETRACTED}${outdated}` });
+      if (!drop) context.record({ type: 'note_recorded', role, kind, text });
+      return `${drop ? 'Dropped' : 'Noted, in place of'}: ${oneLine(outdated, 200)}`;
+    }
     if (drop) {
       const dropped = (wrong ?? refuseUnknown(kind, known)).text;
       context.record({ type: 'note_dropped', role, kind, text: dropped });
@@ -47,6 +56,13 @@ export const note = toolFor<ToolContext>()({
     return replaces ? 'Noted. No single earlier note of this kind has those words, so none is replaced.' : 'Noted.';
   },
 });
+
+/** Finds the fact from an earlier mission that these words refer to. */
+async function earlierFact({ workspace }: ToolContext, words: string): Promise<string | undefined> {
+  const file = await workspace.read(AGENT_FOLDER.facts, { offset: 1, limit: 10_000 }).catch(unlessOffline(undefined));
+  const facts = standingFacts(file?.lines.join('\n') ?? '').map((text) => ({ text }));
+  return findNote(facts, words)?.text;
+}
 
 function refuseUnknown(kind: NoteKind, open: Note[]): never {
   const texts = open.map(({ text }) => oneLine(text, 120));

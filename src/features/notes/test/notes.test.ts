@@ -96,29 +96,42 @@ describe('notes that repeat each other', () => {
   ];
   for (const [a, b, expected] of cases) it(`${a} / ${b}`, () => assert.equal(repeats(a, b), expected));
 
-  it('are noted once, and can be corrected and ticked off', () => {
+  it('are noted once, and can be corrected and ticked off', async () => {
     const mission = missionWith({ type: 'note_added', kind: 'fact', text: 'Refunds are manual.' });
-    const context = { mission, role: 'development', record: (event) => apply(mission, { ...event, seq: 9, at: '' }) };
+    const page = ['- The shop runs on Node 18.', '- Tests need Redis.'];
+    const workspace = { read: async () => ({ lines: page }) };
+    const context = {
+      mission,
+      workspace,
+      role: 'development',
+      record: (event) => apply(mission, { ...event, seq: 9, at: '' }),
+    };
     const say = (kind, text, more = {}) => note.run({ kind, text, ...more }, context);
-    say('fact', 'Prices are stored in cents.');
-    assert.equal(say('fact', 'prices are stored in cents'), 'Already noted.');
-    assert.match(say('fact', 'Prices are stored in whole cents.'), /in place of/);
-    say('fact', 'The port is 80.');
-    say('fact', 'The port is 81.', { replaces: 'port is 80' });
-    assert.throws(() => say('fact', 'Refunds run at night.', { replaces: 'Refunds' }), /The owner wrote/);
-    say('fact', 'The cache is never cleared.');
-    assert.equal(say('fact', 'cache is never', { drop: true }), 'Dropped: The cache is never cleared.');
-    assert.throws(() => say('fact', 'cache is never', { drop: true }), /No single fact/);
-    assert.throws(() => say('fact', 'Refunds are manual.', { drop: true }), /The owner wrote/);
-    say('todo', 'Rename the price column.');
-    assert.throws(() => say('todo', 'Paint it.', { done: true }), /The present ones: Rename/);
-    say('todo', 'Renamed the price column', { done: true });
+    await say('fact', 'Prices are stored in cents.');
+    assert.equal(await say('fact', 'prices are stored in cents'), 'Already noted.');
+    assert.match(await say('fact', 'Prices are stored in whole cents.'), /in place of/);
+    await say('fact', 'The port is 80.');
+    await say('fact', 'The port is 81.', { replaces: 'port is 80' });
+    await assert.rejects(say('fact', 'Refunds run at night.', { replaces: 'Refunds' }), /The owner wrote/);
+    await say('fact', 'The cache is never cleared.');
+    assert.equal(await say('fact', 'cache is never', { drop: true }), 'Dropped: The cache is never cleared.');
+    await assert.rejects(say('fact', 'cache is never', { drop: true }), /No single fact/);
+    await assert.rejects(say('fact', 'Refunds are manual.', { drop: true }), /The owner wrote/);
+    await say('todo', 'Rename the price column.');
+    await assert.rejects(say('todo', 'Paint it.', { done: true }), /The present ones: Rename/);
+    await say('todo', 'Renamed the price column', { done: true });
     context.record({ type: 'note_struck', kind: 'fact', text: 'Refunds are manual.', isDone: false });
-    assert.match(say('fact', 'Refunds are manual.'), /the owner has deleted/);
+    assert.match(await say('fact', 'Refunds are manual.'), /the owner has deleted/);
     assert.deepEqual(
       mission.notes.entries.map(({ text }) => text),
       ['Prices are stored in whole cents.', 'The port is 81.'],
     );
+
+    // Facts from earlier missions are withdrawn by a later line in the project's file.
+    await say('fact', 'The shop runs on Node 22.', { replaces: 'runs on Node 18' });
+    await say('fact', 'need Redis', { drop: true });
+    const added = mission.notes.entries.slice(2).map(({ text }) => `- ${text}`);
+    assert.match(briefFacts([...page, ...added].join('\n')), /since\.\n- The shop runs on Node 22\.$/);
   });
 });
 
