@@ -39,6 +39,8 @@ export async function allIgnored(
   const listed = (await ignoredPaths(root)).filter((path) => !isAgentPath(path) && !isDraft(path));
   // Git also lists a folder that is not ignored itself, if everything in it is.
   const above = new Set(listed.flatMap((path) => lineage(path).slice(0, -1)));
+  // A virtual environment may be ignored only from inside, by its own `.gitignore`.
+  environments.push(...[...above].filter((folder) => isEnvironment(root, folder)));
   const found: RawPath[][] = [];
   let left = limit;
   for (const start of listed.filter((path) => !above.has(path))) {

@@ -14,7 +14,7 @@ export function relocated(env: NodeJS.ProcessEnv, owner: string, root: string): 
   const editable = [env.VIRTUAL_ENV ?? '', env.CONDA_PREFIX ?? '']
     .filter(isOutside)
     .flatMap((folder) => editableFolders(folder, owner));
-  const changed = {
+  const changed: NodeJS.ProcessEnv = {
     ...env,
     ...(editable.length > 0 && { PYTHONPATH: [env.PYTHONPATH || [], editable].flat().join(delimiter) }),
     // uv would install this copy into the environment that the owner's folder uses.

@@ -24,8 +24,8 @@ const MAX_NAMED = 20;
 const TOO_MANY = 'git ignores it, and it has too many files to copy';
 const NO_ROOM = 'git ignores it, and there is no room for a copy';
 
-/** Files with which Python, Cargo and other tools mark a folder that they can rebuild. */
-const MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG', 'conda-meta', 'CMakeCache.txt'];
+/** Files with which Cargo and other tools mark a folder that they can rebuild. */
+const MARKERS = ['CACHEDIR.TAG', 'conda-meta', 'CMakeCache.txt'];
 
 interface Tracked {
   stamp?: string;
@@ -179,7 +179,9 @@ export class IgnoredFiles {
 
 /** Whether an ignored path holds installed packages, a cache or a compiler's output. */
 export function isRebuildable(root: string, path: RawPath): boolean {
-  return isDerived(readableOf(path)) || MARKERS.some((name) => lstatOf(root, `${path}/${name}`));
+  // Git lists the parts of a virtual environment, and not the folder, if only its own `.gitignore` ignores it.
+  const isInEnvironment = lineage(path).some((folder) => lstatOf(root, `${folder}/pyvenv.cfg`));
+  return isInEnvironment || isDerived(readableOf(path)) || MARKERS.some((name) => lstatOf(root, `${path}/${name}`));
 }
 
 /**

@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { needsSandbox, posixOnly } from '../../../../test/support/skips';
+import { unsavedWorkIn } from '../branches/unsaved-work';
 import { addWorktree } from '../branches/worktree';
 import { saveIgnored } from '../checkout/save-ignored';
 import { requirementsOf } from '../python/requirements';
@@ -187,6 +188,19 @@ describe('The ignored files from before a mission', () => {
     assert.match(inside.output, /ran/);
     assert.doesNotMatch(inside.output, /A=1/);
     assert.deepEqual([await sh('cat .env'), ...files.map((file) => readFileSync(file, 'utf8'))], ['A=1', 'A=1', 'A=1']);
+  });
+
+  it('include a virtual environment that only its own .gitignore ignores', async () => {
+    const root = project(
+      { 'a/b/env/.gitignore': '*', 'a/b/env/pyvenv.cfg': '', 'a/b/env/lib/x.py': 'x' },
+      { 'a/b/c': '' },
+    );
+    const mission = await missionOf(root);
+    await mission.save({ all: true });
+    const checkout = await mission.checkout();
+    await checkout.switchTo();
+    assert.equal(await checkout.sh('cat a/b/env/lib/x.py'), 'x');
+    assert.deepEqual((await unsavedWorkIn(mission.owner)).ignored, ['.env']);
   });
 
   it('include a virtual environment that is in the snapshots, since git does not ignore it', async () => {
