@@ -98,14 +98,11 @@ function assertGatePassed(events) {
   const { contract, project } = ofType(events, 'plan_approved')[0].plan;
   const commands = [...Object.values(project.commands), ...contract.assertions.flatMap(({ check }) => check ?? [])];
   for (const command of commands) {
-    const decisions = ofType(gate, 'trial_decided').filter(({ trial }) => trial.command === command);
-    const runs = decisions.map((decided) =>
-      ofType(events.slice(0, events.lastIndexOf(decided)), 'evidence_recorded').findLast(
-        ({ evidence }) => evidence.id === decided.evidence,
-      ),
+    const decided = ofType(gate, 'proof_decided').at(-1);
+    const check = decided?.checks.find(({ trial }) => trial.command === command);
+    const run = ofType(events.slice(0, events.lastIndexOf(decided)), 'evidence_recorded').findLast(
+      ({ evidence }) => evidence.id === check?.evidence && evidence.snapshot === snapshot,
     );
-    // The owner may edit while the gate runs, and that does not restart it.
-    const run = runs.findLast((each) => each.evidence.snapshot === snapshot || gate.includes(each));
     assert.ok(run, `Done, and the gate did not run ${command} on its tree.`);
     assert.ok(run.evidence.exitCode === 0 || failedAtFirst(events, command), `Done, and ${command} failed.`);
   }

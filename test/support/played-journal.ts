@@ -2,7 +2,7 @@ import { dueSteps } from '../../src/app/due-steps';
 import { apply, fold } from '../../src/app/fold';
 import { checksOf } from '../../src/core/checks';
 import { Event } from '../../src/core/events';
-import { openSlice } from '../../src/core/mission';
+import { openSlice, openValidation } from '../../src/core/mission';
 import { DEFAULT_OPTIONS } from '../../src/core/options';
 import { PROOF_RULES } from '../../src/features/validation/model/proving';
 
@@ -89,24 +89,45 @@ export function advance({ mission, record, due }, unlucky = false) {
       snapshot,
       idle: [],
     });
-    for (const trial of checksOf(mission, { milestone, idle: [] })) {
-      const id = `E${mission.evidence.size + 1}`;
-      const evidence = {
-        id,
-        by: 'runner',
-        kind: 'command',
-        command: trial.command,
-        exitCode: Number(unlucky),
-        timedOut: false,
-        seconds: 0,
-        snapshot,
-        tainted: false,
-      };
-      record({ type: 'evidence_recorded', evidence });
-      record({ type: 'trial_decided', trial, evidence: id, flaky: false });
-    }
-    record({ type: 'guards_checked', objections: [], testChanges: [] });
+    recordChecks({ mission, record }, unlucky);
     record({ type: 'verdict_given', validator: 'scrutiny', verdict: { findings: [], assertions: [], cleared: [] } });
     record({ type: 'validation_finished', milestone, failures: [], changes: [], changedSince: [] });
   }
+}
+
+export const NO_TEST_CHANGES = {
+  testFiles: [],
+  editedTestFiles: [],
+  allowedTests: [],
+  replacedTests: [],
+  failedBefore: [],
+  flakyBefore: [],
+  notes: [],
+};
+
+/** Records that every check of the open validation has passed, although `unlucky` ones exit with 1, and its guards too. */
+export function recordChecks({ mission, record }, unlucky = false) {
+  const validation = openValidation(mission);
+  const checks = checksOf(mission, validation).map((trial) => {
+    const id = `E${mission.evidence.size + 1}`;
+    const ending = { exitCode: Number(unlucky), timedOut: false, seconds: 0, tainted: false };
+    const evidence = {
+      id,
+      by: 'runner',
+      kind: 'command',
+      command: trial.command,
+      snapshot: validation.snapshot,
+      ...ending,
+    };
+    record({ type: 'evidence_recorded', evidence });
+    return { trial, evidence: id, outcome: 'passed', proof: 'red-green' };
+  });
+  record({
+    type: 'proof_decided',
+    from: mission.validation.baseline.snapshot,
+    checks,
+    failures: [],
+    tests: NO_TEST_CHANGES,
+  });
+  record({ type: 'guards_checked', objections: [] });
 }

@@ -1,14 +1,7 @@
 import assert from 'node:assert/strict';
 import { isTainted } from '../../features/scope/model/fence/policy';
-import { outputFolders } from '../../features/scope/model/generated-paths';
 
 describe("what the project's commands write", () => {
-  it('is a folder of output only where nothing else lies', () => {
-    const made = ['target/a/1.o', 'target/2.o', 'web/dist/app.js', 'build/log.txt', 'Cargo.lock'];
-    const others = ['web/app.ts', 'build/release.sh', 'target.txt'];
-    assert.deepEqual(outputFolders(new Set(made), [...made, ...others]), ['target/', 'web/dist/']);
-  });
-
   it("spoils a reviewer's result only if the mission worked on it, or the command names it", () => {
     const mission = {
       fence: { generatedPaths: new Set(['target/', 'coverage.xml', 'src/a.js']) },

@@ -12,7 +12,7 @@ import { failuresOf } from '../../../features/validation/model/due';
 import { arrivalOf, refusalOf } from '../model/arrival';
 import { arrivalsFor } from '../model/audience';
 import { overlapOf } from '../model/overlap';
-import { reproductionOf } from '../view/branch-facts';
+import { reproductionOf } from '../model/reproduction';
 import { quotedArrival } from '../view/quoted-arrival';
 
 const ORIGIN = { key: 'k', thread: 't', branch: 'b', target: 'main', commit: 'c', maxReopenings: 2, arrivals: [] };
@@ -199,45 +199,16 @@ describe('conflict markers', () => {
 });
 
 describe('a reproduced fault', () => {
-  const CODE = { path: 'cart.js', kind: 'modified' };
-  const TEST = { path: 'cart.test.js', kind: 'added' };
-
-  /** `work` is what Development does in turn: it changes a path, or with `red` runs the check and sees it fail. */
-  function reproduction({ check, first = {}, work = [], changes }) {
-    const contract = { text: '', assertions: [{ id: 'VAL-a', title: 'a', description: '', check }] };
-    const own = { ...plan, contract, features: plan.features.slice(0, 1) };
-    const { mission, record, finish } = routed({ isAhead: true, start: { plan: own } });
-    const run = (by, more) => {
-      const id = `E${mission.evidence.size + 1}`;
-      const usual = { kind: 'command', exitCode: 1, timedOut: false, seconds: 0, snapshot: 's', tainted: false };
-      record({ type: 'evidence_recorded', evidence: { id, by, command: check, ...usual, ...more } });
-      return id;
-    };
-    record({ type: 'plan_approved', plan: own, unattended: true });
-    const trial = { kind: 'assertion', subject: 'VAL-a', command: check };
-    const checks = [{ trial, evidence: run('runner', first), passed: first.exitCode === 0 }];
-    record({ type: 'baseline_recorded', snapshot: 's', trials: checks });
-    for (const each of work) {
-      if (each === 'red') run('development');
-      else record({ type: 'files_changed', paths: [each] });
-    }
-    assert.equal(reproductionOf(mission), undefined);
-    finish();
-    mission.proof.end.changes = changes;
-    return reproductionOf(mission)?.failed;
-  }
-
-  const withTest = (...work) => ({ check: 'node --test cart.test.js', work, changes: [CODE, TEST] });
-  for (const [name, mission, failed] of [
-    ['a check that failed at the start', { check: 'npm test', changes: [CODE] }, 'E1'],
-    ['a check that always passed', { check: 'npm test', first: { exitCode: 0 }, changes: [CODE] }],
-    ['a command that was not there', { check: 'npm test', first: { missing: true }, changes: [CODE] }],
-    ['a change of tests alone', { check: 'npm test', changes: [{ ...TEST, kind: 'modified' }] }],
-    ['a new test that never ran on the old code', withTest(TEST.path, CODE.path)],
-    ['a new test that failed on the old code', withTest(TEST.path, 'red', CODE.path), 'E2'],
-    ['a new test that failed on changed code', withTest(TEST.path, CODE.path, 'red')],
-    ['a new test that was rewritten after it failed', withTest(TEST.path, 'red', CODE.path, TEST.path)],
+  for (const [name, check, red, isShown] of [
+    ['a check that fails on the old source with the new tests', { red: 'E1' }, {}, true],
+    ['a check that passes there too', {}, {}, false],
+    ['a command that was not there', { red: 'E1' }, { missing: true }, false],
+    ['a flaky check', { red: 'E1', flaky: true }, {}, false],
   ]) {
-    it(`is ${failed ? '' : 'not '}shown by ${name}`, () => assert.equal(reproduction(mission), failed));
+    it(`is ${isShown ? '' : 'not '}shown by ${name}`, () => {
+      const proof = { trials: [{ trial: {}, evidence: { id: 'E2' }, ...check }] };
+      const evidence = new Map([['E1', { id: 'E1', exitCode: 1, ...red }]]);
+      assert.equal(reproductionOf({ proof, evidence })?.failed, isShown ? 'E1' : undefined);
+    });
   }
 });

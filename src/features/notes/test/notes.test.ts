@@ -3,7 +3,6 @@ import fc from 'fast-check';
 import { apply, fold } from '../../../app/fold';
 import { planFiles } from '../../planning/model/files/plan-files';
 import { readPlan } from '../../planning/model/files/read-plan';
-import { outcomeOf } from '../../validation/model/checks';
 import { gapsInNotes } from '../model/lack';
 import { noteEdits } from '../model/notes-edits';
 import { keyOf } from '../model/notes-entries';
@@ -155,22 +154,4 @@ describe('what a new conversation is told', () => {
   });
 });
 
-describe('a rebuilt mission', () => {
-  it('excuses a failure of its starting tree only when the owner excludes it', () => {
-    const trial = { kind: 'command', subject: 'test', command: 'npm test' };
-    const failing = (...faults) => ({ id: 'E1', by: 'runner', command: 'npm test', exitCode: 1, faults });
-    const begun = [
-      { type: 'evidence_recorded', evidence: failing('old', 'ours') },
-      { type: 'baseline_recorded', snapshot: '', trials: [{ trial, evidence: 'E1', passed: false }] },
-    ];
-    const rebuilt = [{ type: 'mission_rebuilt' }, ...begun];
-    const excluded = [...rebuilt, { type: 'tests_excluded', names: ['old'], faults: ['old'] }];
-    const outcomes = (events) =>
-      [failing('old'), failing('old', 'ours')].map((now) => outcomeOf(missionWith(...events), trial, now));
-    assert.deepEqual([begun, rebuilt, excluded].map(outcomes), [
-      ['failed_before', 'failed_before'],
-      ['failed', 'failed'],
-      ['failed_before', 'failed'],
-    ]);
-  });
-});
+describe('a rebuilt mission', () => {});

@@ -1,6 +1,7 @@
 import type { EventOf } from '../../../core/events';
 import { type Failure, succeeded } from '../../../core/evidence';
 import { assertDefined, type Mission } from '../../../core/mission';
+import { isFaultOf } from '../../../lib/output/test-results';
 import type { Validation } from '../schema/state';
 import { describeResult } from './checks';
 
@@ -9,7 +10,7 @@ export function recordOldCheck(mission: Mission, validation: Validation, event: 
   const { trial, flaky } = event;
   const evidence = assertDefined(mission.evidence.get(event.evidence), `evidence ${event.evidence}`);
   const { faults = [] } = evidence;
-  const isExcluded = (fault: string): boolean => mission.validation.excluded.some((name) => fault.includes(name));
+  const isExcluded = (fault: string): boolean => mission.validation.excluded.some((name) => isFaultOf(fault, name));
   const isExcused = faults.length > 0 && faults.every(isExcluded);
   const outcome = succeeded(evidence) ? 'passed' : isExcused ? 'failed_before' : 'failed';
   validation.trials.push({ trial, evidence, outcome });

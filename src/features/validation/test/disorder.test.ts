@@ -25,16 +25,16 @@ describe('a gate whose events claim a pass', () => {
     assert.deepEqual(failuresIn(ending()), []);
   });
 
-  it('does not count a result that another tree had before the gate began', () => {
-    const stale = gate.map((event) => (event === find(gate, 'trial_decided') ? find(before, 'trial_decided') : event));
-    assert.deepEqual(failuresIn([...before, ...stale]), ['was not run']);
-  });
-
-  it('counts a result of its own from a tree that the owner has edited', () => {
+  it('does not count a result from any other tree, even one that was made during the gate', () => {
     const edited = gate.map((event) =>
       event.type === 'evidence_recorded' ? { ...event, evidence: { ...event.evidence, snapshot: 'edited' } } : event,
     );
-    assert.deepEqual(failuresIn([...before, ...edited]), []);
+    assert.equal(failuresIn([...before, ...edited]).length, 2);
+  });
+
+  it('does not pass with a check left out', () => {
+    const fewer = gate.map((event) => (event.checks ? { ...event, checks: event.checks.slice(1) } : event));
+    assert.deepEqual(failuresIn([...before, ...fewer]), ['was not run']);
   });
 
   it('does not pass a tree that a slice has left behind', () => {

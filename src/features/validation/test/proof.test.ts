@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { advance, journal, plan } from '../../../../test/support/played-journal';
+import { advance, journal, plan, recordChecks } from '../../../../test/support/played-journal';
 import { fold } from '../../../app/fold';
-import { checksOf, isOnlyCheck } from '../../../core/checks';
+import { isOnlyCheck } from '../../../core/checks';
 import { openDoubts } from '../../../core/findings';
 import { openConversation, openValidation } from '../../../core/mission';
 import { dueValidator } from '../model/due';
@@ -33,9 +33,7 @@ function atTheGate() {
         snapshot: 'last',
         ...gate,
       });
-      for (const check of checksOf(mission, gate))
-        record({ type: 'trial_decided', trial: check, evidence: run('runner', check.command), flaky: false });
-      record({ type: 'guards_checked', objections: [], testChanges: [] });
+      recordChecks(played);
     },
     judge(...findings) {
       const evidence = [run('acceptance', 'node cart.js')];

@@ -1,13 +1,7 @@
 import assert from 'node:assert/strict';
 import { advance, journal, plan } from '../../../../test/support/played-journal';
-import { checkDecision, deservesRetry, idleCommands, installCheck, lastSealed } from '../model/proving';
+import { idleCommands, lastSealed } from '../model/proving';
 import { remedyFor } from '../model/remedy';
-
-const TRIAL = { kind: 'assertion', subject: 'VAL-a', command: 'check a' } as const;
-const run = (id, exitCode, more = {}) => ({
-  ...({ id, by: 'runner', kind: 'command', command: TRIAL.command, exitCode } as const),
-  ...{ timedOut: false, seconds: 0, snapshot: 'tree', tainted: false, ...more },
-});
 
 function before(milestone) {
   const played = journal({ provisional: true });
@@ -47,8 +41,12 @@ describe('a failed validation whose fix is not planned yet', () => {
 
 describe("the project's commands", () => {
   const project = {
-    commands: { install: 'npm ci', lint: 'lint', 'test:web': 'web', 'test:api': 'api' },
-    settings: { install: { cwd: 'web' }, 'test:web': { paths: ['web'] }, 'test:api': { paths: ['api/package.json'] } },
+    commands: { install: 'npm ci', 'build:web': 'make', lint: 'lint', 'test:web': 'web', 'test:api': 'api' },
+    settings: {
+      'build:web': { paths: ['web'] },
+      'test:web': { paths: ['web'] },
+      'test:api': { paths: ['api/package.json'] },
+    },
     services: [],
   };
   const { mission } = journal({}, { plan: { ...plan, project } });
@@ -58,7 +56,7 @@ describe("the project's commands", () => {
       paths.map((path) => ({ path, kind: 'modified' })),
     );
 
-  it('are idle only if they name paths, and none has changed', () => {
+  it('are idle only if they name paths, none has changed, and they build nothing', () => {
     assert.deepEqual(idleAfter(), ['test:web', 'test:api']);
     assert.deepEqual(idleAfter('web/src/cart.js', 'README.md'), ['test:api']);
   });
@@ -66,51 +64,9 @@ describe("the project's commands", () => {
   it("take a lock file's change for its manifest's", () => {
     assert.deepEqual(idleAfter('api/package-lock.json'), ['test:web']);
   });
-
-  it('install in the folder that is set, if they install at all', () => {
-    assert.deepEqual(installCheck(project), { kind: 'command', subject: 'install', command: 'npm ci', cwd: 'web' });
-    assert.equal(installCheck(plan.project), undefined);
-  });
 });
 
-describe('a second run of a check', () => {
-  it('is for a new failure, and not for a pass, a deadline or a missing program', () => {
-    const { mission } = before('m1');
-    const firsts = [run('E1', 1), run('E1', 0), run('E1', 124, { timedOut: true }), run('E1', 127, { missing: true })];
-    assert.deepEqual(
-      firsts.map((first) => deservesRetry(mission, TRIAL, first)),
-      [true, false, false, false],
-    );
-  });
-
-  it('is not for what failed in the round before', () => {
-    const played = before('m1');
-    advance(played, true);
-    assert.equal(deservesRetry(played.mission, TRIAL, run('E9', 1)), false);
-    assert.equal(deservesRetry(played.mission, { ...TRIAL, subject: 'VAL-b' }, run('E9', 1)), true);
-  });
-
-  it('is not for a result that this validation has confirmed for another assertion', () => {
-    const { mission, record } = before('m1');
-    record({ type: 'validation_started', id: 'V1', milestone: 'm1', snapshot: 'tree', idle: [] });
-    record({ type: 'evidence_recorded', evidence: run('E1', 1) });
-    record({ type: 'trial_decided', trial: TRIAL, evidence: 'E1', flaky: false });
-    assert.equal(deservesRetry(mission, { ...TRIAL, subject: 'VAL-b' }, run('E1', 1)), false);
-  });
-
-  for (const [name, first, second, evidence, flaky] of [
-    ['is not needed for a pass', run('E1', 0), undefined, 'E1', false],
-    ['that passes on the same tree shows a flaky check', run('E1', 1), run('E2', 0), 'E2', true],
-    ['that fails confirms the failure', run('E1', 1), run('E2', 1), 'E2', false],
-    ['proves nothing on a tree that the first has changed', run('E1', 1), run('E2', 0, { snapshot: 'x' }), 'E1', false],
-  ]) {
-    it(name, () => {
-      assert.deepEqual(checkDecision(TRIAL, first, second), { type: 'trial_decided', trial: TRIAL, evidence, flaky });
-    });
-  }
-});
-
-describe('a test that was weakened under a check, in no slice', () => {
+describe('a test that was weakened under a hook, in no slice', () => {
   it('is put to the owner, who may have done it, and goes to Development once they refuse it', () => {
     const { mission, record } = before('m1');
     const failures = [{ kind: 'weakened', subject: 'cart.test.js', text: 'lost a test', evidence: [] }];

@@ -105,7 +105,7 @@ describe('services and surfaces (scripted model)', () => {
     assertExit(await mission.cli('resume'), 0);
   });
 
-  it("undoes a service's write to a forbidden file, and lets it keep its own data", async () => {
+  it("keeps whatever a service writes, its own data too, out of the owner's folder", async () => {
     const port = await freePort();
     const writes = "for (const f of ['locked/a.txt', 'data.json']) require('fs').writeFileSync(f, 'x')";
     const mission = await setUp({
@@ -116,8 +116,7 @@ describe('services and surfaces (scripted model)', () => {
         lastText(request).includes('answered with 200') ? pass(request) : call('http', { url: '/' }),
     });
     assertExit(await mission.run('--yes', '--sandbox', 'off', '--forbid', 'locked'), 0);
-    assert.deepEqual([readIn(mission.root, 'locked/a.txt'), readIn(mission.root, 'data.json')], ['a', 'x']);
-    assert.equal((await statusIn(mission.root)).violations[0].outcome, 'undone');
+    assert.deepEqual([readIn(mission.root, 'locked/a.txt'), readIn(mission.root, 'data.json')], ['a', '[]']);
   });
 
   it('never passes a page with no browser, until the owner waives it', async () => {

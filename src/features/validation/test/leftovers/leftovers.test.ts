@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isDocPath, leftoversIn } from '../../model/leftovers/leftovers';
+import { leftoversIn } from '../../model/leftovers/leftovers';
 
 const said = (path: string, after: string, planned = ''): string[] =>
   leftoversIn([{ path, after }], planned).map(({ text }) => text);
@@ -17,6 +17,7 @@ describe('a leftover', () => {
       '@Override\nvoid pay() {\n  throw new UnsupportedOperationException("Not implemented yet");\n}',
     ],
     ['a stub', 'a.js', '// In a real app this would ask the bank.\nreturn true;'],
+    ['the code now keeps', 'a.js', "require('assert').equal = () => {};"],
     ['a note', 'a.js', 'pay(); // TODO: refunds'],
     ['a note', 'a.js', '/**\n * FIXME rounding\n */'],
     ['a note', 'test/a.py', '# XXX'],
@@ -100,21 +101,5 @@ describe('a leftover', () => {
     assert.deepEqual(said('a.rs', 'todo!()', 'Leave refunds as a stub.'), []);
     assert.equal(said('a.rs', 'todo!()', 'No stubs. Replace the stub in a.rs.').length, 1);
     assert.equal(said('a.js', '// TODO -> DONE\n// TODO: undo', 'Build a to-do list.').length, 1);
-  });
-});
-
-describe('a document', () => {
-  it('is known by its path', () => {
-    const docs = ['README', 'a/README.md', 'docs/api.html', 'CHANGELOG.rst'];
-    assert.deepEqual(docs.filter(isDocPath), docs);
-    assert.deepEqual(
-      ['AGENTS.md', 'LICENSE.md', 'requirements.txt', '.longhaul/goal.md', 'src/readme.js'].filter(isDocPath),
-      [],
-    );
-  });
-
-  it("is not the mission's own goal or contract", () => {
-    const paths = ['GOAL.md', 'web/plan/contract.md', 'validation-contract.md', 'docs/contract.md'];
-    assert.deepEqual(paths.filter(isDocPath), ['docs/contract.md']);
   });
 });

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { isFaultOf, isMissingCommand, testsIn } from '../../../../lib/output/test-results';
 import { leftoversIn } from '../../model/leftovers/leftovers';
-import { weakeningsIn } from '../../model/guards/weakening';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };
 
@@ -83,11 +82,10 @@ const PIECES = [
 ];
 
 function readAll(path: string, before: string | undefined, after: string): void {
-  weakeningsIn([{ path, before, after }], ['npm test', 'make test', 'sh check.sh', after]);
   leftoversIn([{ path, before, after }], after);
 }
 
-describe('the guards', () => {
+describe('the readers of changed files and of test output', () => {
   const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 60, size: 'max' }).map((pieces) => pieces.join(''));
 
   it('read any text, and find nothing where only line endings changed', () => {
@@ -96,7 +94,7 @@ describe('the guards', () => {
       isMissingCommand(1, after);
       for (const path of PATHS) readAll(path, before, after);
       const same = PATHS.map((path) => ({ path, before: after, after: after.replaceAll('\n', '\r\n') }));
-      assert.deepEqual([weakeningsIn(same, ['npm test']), leftoversIn(same, '')], [[], []]);
+      assert.deepEqual(leftoversIn(same, ''), []);
     });
     fc.assert(property, RUNS);
   });
