@@ -39,7 +39,11 @@ export async function runCalls<Context>(
       // Later results are shortened to fit. Otherwise they could overflow the context, and the model would see none.
       const room = outcomes.length > 0 ? agent.room() - MIN_RESULT_TOKENS * (calls.length - outcomes.length) : Infinity;
       const text = cutTo(outcome.text, Math.max(room, 0), NO_ROOM);
-      const content = contentWithin(room - estimateTokens(text), text, outcome.images);
+      const content = contentWithin(
+        outcome.images ? Math.min(room, agent.room()) - estimateTokens(text) : 0,
+        text,
+        outcome.images,
+      );
       agent.transcript.append({ role: 'tool', call: call.id, ...content });
       outcomes.push(outcome);
     }

@@ -55,8 +55,6 @@ export function adjustments(dialect: Dialect, { kind, details }: Failure, histor
   const withoutEffort = { ...dialect, omitted: [...dialect.omitted, EFFORT] };
   if (/reasoning[_. ]effort/i.test(providerError)) return [withoutEffort];
   if (kind !== 'rejected') return [];
-  // No dialect helps a model that refuses images. `ImageSupport` sends the request again without them.
-  if (ABOUT_IMAGES.test(details.said ?? '') && history.some((message) => imagesOf(message).length > 0)) return [];
   const cap = Number(/max_tokens: \d+ > (\d+)/.exec(providerError)?.[1]);
   if (cap < (dialect.outputTokens ?? Infinity)) return [{ ...dialect, outputTokens: cap }];
   if (/missing a thought_signature/i.test(providerError)) return [{ ...dialect, signatureOnEveryCall: true }];
@@ -74,6 +72,9 @@ export function adjustments(dialect: Dialect, { kind, details }: Failure, histor
   const named = [...new Set([...OPTIONAL_PARAMETERS, ...extras.flatMap(Object.keys)])].filter((name) =>
     words.has(name),
   );
+  // No dialect helps a model that refuses images. `ImageSupport` sends the request again without them.
+  const hasImages = history.some((message) => imagesOf(message).length > 0);
+  if (named.length === 0 && hasImages && ABOUT_IMAGES.test(details.said ?? '')) return [];
   return [
     ...named.map((name) => ({ ...dialect, omitted: [...dialect.omitted, name] })),
     ...(words.has('content') ? [{ ...dialect, emptyTextForNull: true }] : []),

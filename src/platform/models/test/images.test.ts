@@ -63,6 +63,12 @@ describe('images in a request', () => {
     assert.equal(imagesIn(service.requests.at(-1)).length, 1);
   });
 
+  it('keeps the images when a model with "vision" in its name rejects a parameter', async () => {
+    const { ask, service } = await rig([error(400, 'llama-vision does not take stream_options'), FINE], ownModel);
+    await ask([showing(1)]);
+    assert.equal(imagesIn(service.requests[1]).length, 1);
+  });
+
   it("keeps a tool's image for a server whose roles must alternate", async () => {
     const { ask, service } = await rig([error(400, 'roles must alternate'), FINE], ownModel);
     await ask([showing(), ...reading(1), showing(2)]);
