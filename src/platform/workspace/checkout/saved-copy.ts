@@ -50,7 +50,7 @@ export function savedIgnored(snapshotDir: string): IgnoredSource {
   if (!manifest) {
     throw new UserError(
       `The copy of the ignored files from before this mission is gone from ${copy}. ` +
-        `It is removed after ${KEPT_DAYS} days unused. Check the work with "longhaul verify", or start a new mission.`,
+        `It is removed after ${KEPT_DAYS} days unused. Start a new mission, which saves them again.`,
     );
   }
   utimesSync(join(copy, MANIFEST_FILE), new Date(), new Date());
