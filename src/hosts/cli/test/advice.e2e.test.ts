@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
-import { assertExit, handoff, inTurn, ONE_FILE, setUp, write } from '../../../../test/support/missions';
+import { assertExit, handoff, inTurn, ONE_FILE_TO_REVIEW, setUp, write } from '../../../../test/support/missions';
 
 const commandsIn = ({ output }) => [...output.matchAll(/[`"]longhaul ([^`"]+)/g)].map(([, line]) => line.trim());
 
 describe('the commands that the CLI suggests (scripted model)', () => {
   it('reach the mission that they are about, also when a newer one waits', async () => {
-    const { cli, run } = await setUp({ plan: ONE_FILE, development: inTurn(write('out.txt', 'ok\n'), handoff()) });
+    const { cli, run } = await setUp({
+      plan: ONE_FILE_TO_REVIEW,
+      development: inTurn(write('out.txt', 'ok\n'), handoff()),
+    });
     const statusOf = async (...id) => JSON.parse((await cli('status', ...id, '--json')).stdout);
     assert.deepEqual(commandsIn(await run()), ['approve', 'reject', 'resume']);
     const { id } = await statusOf();
