@@ -38,6 +38,7 @@ const SETTINGS = {
   'gate.docs': 'docs',
   'snapshots.megabytes': 'snapshotMegabytes',
   keepAwake: 'keepAwake',
+  shareMissions: 'shareMissions',
   secrets: 'secrets',
   'worktree.copy': 'copy',
 } satisfies Record<string, keyof Options>;
@@ -107,6 +108,8 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 # prices: # per million tokens, such as my-model: { input: 3, cached: 0.3, output: 15 }
 
 # keepAwake: ${DEFAULT_OPTIONS.keepAwake} # whether the machine is kept from sleeping while a mission works
+
+# shareMissions: # true lets git see .agent/missions/, so that a clone can resume them; then run "longhaul init"
 
 # hooks: # commands, which get the event as JSON on standard input
 #   change: # when code has changed, such as { run: npx tsc --noEmit, paths: [src] }

@@ -7,12 +7,14 @@ export const AGENT_FOLDER = {
   facts: '.agent/FACTS.md',
   pitfalls: '.agent/PITFALLS.md',
   rules: '.agent/rules',
+  missions: '.agent/missions',
+  ignore: '.agent/.gitignore',
 };
 
 export const PLAN_FILES = { goal: 'GOAL.md', contract: 'validation-contract.md', features: 'features.json' };
 
 export function missionFile(id: string, name: string): string {
-  return `.agent/missions/${id}/${name}`;
+  return `${AGENT_FOLDER.missions}/${id}/${name}`;
 }
 
 /**

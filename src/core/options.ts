@@ -67,6 +67,8 @@ export const Options = z.object({
   docs: z.boolean(),
   hooks: z.array(Hook),
   keepAwake: z.boolean(),
+  /** Whether git sees the missions' files under `.agent/`. By default, only if it tracks some already. */
+  shareMissions: z.boolean().optional(),
 });
 export type Options = z.infer<typeof Options>;
 

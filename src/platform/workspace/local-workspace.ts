@@ -16,7 +16,7 @@ import type { Rule } from './commands/sandbox-rules';
 import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
 import { displacedBy } from './files/displaced';
 import { readImage } from './files/image';
-import { listFiles } from './files/listing';
+import { isTracked, listFiles } from './files/listing';
 import { OwnFiles } from './files/own-files';
 import { PathFinder } from './files/path-finder';
 import { ignoresCase, resolvePath, resolveText } from './files/paths';
@@ -132,6 +132,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       return search(source, { ...query, path }, mask);
     },
     files: () => listFiles(root),
+    isTracked: (path) => isTracked(root, path),
     texts: async (snapshot, paths, maxBytes) =>
       (await (await treeOf(snapshot)).texts(paths, maxBytes)).map((text) => text && mask(text)),
 

@@ -34,6 +34,8 @@ export interface Workspace extends Snapshots, Checkouts {
   search(query: Query): Promise<Found>;
   /** Lists the files that git does not ignore, sorted, without `.agent/`. */
   files(): Promise<string[]>;
+  /** Returns whether git tracks this file, or any file in this folder. */
+  isTracked(path: string): Promise<boolean>;
   /**
    * Reads files from a snapshot, in the order of `paths`. A missing file gives undefined. A link, or a file that is
    * binary, larger than `maxBytes` or not stored, gives ''.

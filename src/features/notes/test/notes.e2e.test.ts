@@ -146,6 +146,8 @@ describe('the notes (scripted model)', () => {
     ])
       assertExit(await first.cli(...args), 0);
     const { id } = await statusIn(first.root);
+    writeFileSync(join(first.root, '.agent/config.yaml'), 'shareMissions: true\n');
+    assertExit(await first.cli('init'), 0);
     const root = join(scratchFolder(), 'clone');
     const commit = 'git -c user.name=a -c user.email=a@example.invalid commit -qm work';
     execFileSync('sh', ['-c', `git add -A && ${commit} && git clone -q . "$0"`, root], { cwd: first.root });

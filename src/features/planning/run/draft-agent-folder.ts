@@ -5,6 +5,7 @@ import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { detectCommands } from '../../../platform/workspace/detect-commands';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { addToServices } from '../model/files/write-services';
+import { updateIgnoreFile } from './ignore-file';
 
 const SERVICES_TEMPLATE = `# Each milestone and the gate run build, typecheck, lint and test. The agents are told of the rest.
 commands: {}
@@ -36,6 +37,7 @@ export async function draftAgentFolder(workspace: Workspace): Promise<string[]> 
     addToServices(SERVICES_TEMPLATE, { commands: await detectCommands(workspace), services: [] }),
   );
   for (const [path, text] of Object.entries(TEMPLATES)) await draft(path, () => text);
+  await updateIgnoreFile(workspace);
   return drafted;
 }
 

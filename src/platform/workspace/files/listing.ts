@@ -8,6 +8,10 @@ export async function listFiles(root: string): Promise<string[]> {
   return (await filesOf(root)).filter((path) => !isAgentPath(path)).sort();
 }
 
+export async function isTracked(root: string, path: string): Promise<boolean> {
+  return (await git(['ls-files', '-z', '--cached', '--', path], { cwd: root })).length > 0;
+}
+
 /** Files that the owner has committed or staged although an ignore rule matches them. */
 export async function trackedButIgnored(root: string, encoding: BufferEncoding = 'utf8'): Promise<string[]> {
   const output = await git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'], { cwd: root });
