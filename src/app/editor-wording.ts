@@ -35,6 +35,7 @@ const PHRASES: [terminal: string, editor: string][] = [
   ['"longhaul restart" gives it', '"Longhaul: Restart from Notes" gives it'],
   ['End it first with "longhaul stop {}"', 'Stop it first'],
   ['"longhaul commit" can still save', '"Longhaul: Commit Slices to a Branch" can still save'],
+  ['run "longhaul apply" first', 'run "Longhaul: Apply to My Folder" first'],
   ['Make one with "longhaul commit"', 'Make one with "Longhaul: Commit Slices to a Branch"'],
   [
     'Save that with "longhaul commit -m {}", or give it up with --discard-work',

@@ -37,7 +37,10 @@ export function nextMove(mission: Mission): string | undefined {
       mission.place && mission.delivery.applied === undefined
         ? '`longhaul apply` brings the result to your folder.'
         : undefined;
-    const delivery = mission.threads.origin ? nextBranchCommand(mission) : applying;
+    const committing = mission.delivery.committed
+      ? undefined
+      : '`longhaul commit` puts the work on a branch, and `longhaul pr` opens a pull request.';
+    const delivery = mission.threads.origin ? nextBranchCommand(mission) : (applying ?? committing);
     return howToAnswer ?? delivery;
   }
   if (mission.halt?.status === 'blocked') {

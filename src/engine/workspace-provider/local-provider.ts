@@ -2,7 +2,7 @@ import type { WorkPlace } from '../../core/events';
 import { MAX_PATCH_BYTES } from '../../core/slices';
 import { lastHeartbeat } from '../../platform/store/heartbeat';
 import { missionStore } from '../../platform/store/layout';
-import { commitSlices } from '../../platform/workspace/branches/commits';
+import { commitSlices, draftSlices } from '../../platform/workspace/branches/commits';
 import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
 import { mergeBaseOf, mergedTrees } from '../../platform/workspace/branches/merge-branch';
 import {
@@ -11,8 +11,10 @@ import {
   draftCommit,
   moveBranch,
   pushBranch,
+  subjectsOf,
   tipOf,
 } from '../../platform/workspace/branches/mission-branch';
+import { switchBranch } from '../../platform/workspace/branches/switch-branch';
 import { unsavedWorkIn } from '../../platform/workspace/branches/unsaved-work';
 import { addWorktree, removeWorktree } from '../../platform/workspace/branches/worktree';
 import { inSkill, skillFileText, skillsIn } from '../../platform/workspace/files/skill-files';
@@ -52,6 +54,9 @@ export function localOperations(repository: Repository): RepositoryOperations {
     unsavedWork: (place) => unsavedWorkIn(worktreeAt(repository, place)),
     removeWorktree: (worktree) => removeWorktree(repository, worktree),
     commitSlices: (mission, request) => commitSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
+    draftSlices: (mission, request) => draftSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
+    switchBranch: (request) => switchBranch(repository, request),
+    subjectsOf: (revision, count) => subjectsOf(repository, revision, count),
 
     currentBranch: () => currentBranch(repository),
     tipOf: (branch, remote) => tipOf(repository, branch, remote),
@@ -60,7 +65,7 @@ export function localOperations(repository: Repository): RepositoryOperations {
       mergedTrees(worktreeAt(repository, place), { ...request, snapshotDir: snapshotsOf(mission) }),
     draftCommit: (place, request) => draftCommit(repository, worktreeAt(repository, place), request),
     moveBranch: (place, branch, commit) => moveBranch(worktreeAt(repository, place), branch, commit),
-    pushBranch: (remote, branch, commit) => pushBranch(repository, remote, branch, commit),
+    pushBranch: (remote, branch, commit, advice) => pushBranch(repository, remote, branch, commit, advice),
     deleteBranch: (branch) => deleteBranch(repository, branch),
 
     repairSnapshots: (mission, request) => repairStore(repository, snapshotsOf(mission), request),

@@ -1,9 +1,10 @@
 import type { WorkPlace } from '../../core/events';
 import type { Move } from '../../core/slices';
 import type { Snapshot } from '../../core/snapshot';
-import type { CommitRequest, Committed } from '../../platform/workspace/branches/commits';
+import type { CommitRequest, Committed, DraftRequest } from '../../platform/workspace/branches/commits';
 import type { MergedTrees, MergeRequest } from '../../platform/workspace/branches/merge-branch';
 import type { ProofCommit } from '../../platform/workspace/branches/mission-branch';
+import type { SwitchRequest } from '../../platform/workspace/branches/switch-branch';
 import type { UnsavedWork } from '../../platform/workspace/branches/unsaved-work';
 import type { WorktreeRequest } from '../../platform/workspace/branches/worktree';
 import type { Skill } from '../../platform/workspace/files/skill-files';
@@ -54,6 +55,9 @@ export interface RepositoryOperations {
   unsavedWork(place: WorkPlace): Promise<UnsavedWork>;
   removeWorktree(root: string): Promise<void>;
   commitSlices(mission: string, request: Omit<CommitRequest, 'snapshotDir'>): Promise<Committed>;
+  draftSlices(mission: string, request: Omit<DraftRequest, 'snapshotDir'>): Promise<string>;
+  switchBranch(request: SwitchRequest): Promise<string[]>;
+  subjectsOf(revision: string, count: number): Promise<string[]>;
 
   currentBranch(): Promise<string | undefined>;
   tipOf(branch: string, remote?: string): Promise<string | undefined>;
@@ -61,7 +65,7 @@ export interface RepositoryOperations {
   mergedTrees(mission: string, place: WorkPlace, request: Omit<MergeRequest, 'snapshotDir'>): Promise<MergedTrees>;
   draftCommit(place: WorkPlace, request: ProofCommit): Promise<string>;
   moveBranch(place: WorkPlace, branch: string, commit: string): Promise<void>;
-  pushBranch(remote: string, branch: string, commit: string): Promise<void>;
+  pushBranch(remote: string, branch: string, commit: string, advice: string): Promise<void>;
   deleteBranch(branch: string): Promise<void>;
 
   repairSnapshots(mission: string, request: RepairRequest): Promise<Repair>;

@@ -15,6 +15,8 @@ export function describeDeliveryEvent(event: Event, t: Translate): EventLine | u
       );
     case 'slices_committed':
       return line('Owner', t('Made {0} on the branch {1}', plural(event.commits.length, 'commit', t), event.branch));
+    case 'commits_pushed':
+      return line('Owner', t('Pushed {0} to {1}', event.branch, event.remote));
     default:
       return undefined;
   }

@@ -11,7 +11,7 @@ import { liveHolder } from '../../platform/store/lock-holder';
 
 const REPLY_TIMEOUT_MS = 30_000;
 /** These commands have no timeout, because they run the owner's hooks or wait for a git remote. */
-const UNTIMED_COMMANDS: string[] = ['commit', 'merge', 'push', 'discard'];
+const UNTIMED_COMMANDS: string[] = ['commit', 'switch', 'merge', 'push', 'discard'];
 
 /**
  * Sends a command to the mission's runner. Returns undefined if no runner is alive, or if it exits before replying. It

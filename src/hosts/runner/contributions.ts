@@ -11,6 +11,7 @@ import { recall } from '../../engine/tools/recall';
 import { compact } from '../../features/context/run/compact-step';
 import { checkContext } from '../../features/context/run/context-check-step';
 import { missionNotes } from '../../features/context/run/recap';
+import { commitStyleMessages } from '../../features/delivery/run/commit-style';
 import { talkToDevelopment } from '../../features/development/run/development';
 import { BUILT_IN_DEVELOPER, type Developer, slice } from '../../features/development/run/slice-step';
 import { developmentProbes } from '../../features/development/run/probes';
@@ -57,7 +58,14 @@ export const CONTRIBUTIONS: Contributions = {
     validate: (context, step, signal) => validate(context, step.milestone, signal),
   },
   tools: [developmentProbes, threadTools, mcpTools],
-  leadingMessages: [goalMessages, projectMessages, instructionMessages, patternMessages, threadMessages],
+  leadingMessages: [
+    goalMessages,
+    projectMessages,
+    commitStyleMessages,
+    instructionMessages,
+    patternMessages,
+    threadMessages,
+  ],
   trailingMessages: [guideMessages, skillMessages, recoveryMessages, jobMessages],
   waitForJobs: (session, role, signal) => jobsOf(session).wait(role, signal),
   guards: [brokenRules],

@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import { repositoryHere } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import { command, exits, type Json, program, subcommand } from '../../../hosts/cli/program';
@@ -19,6 +20,7 @@ import {
 import { type MissionSummary, spentToday, taskStatusOf } from '../model/router-input';
 import type { StoredTrigger, Task } from '../schema/state';
 import { inbox, inboxFromInput } from './inbox';
+import { createPullRequest } from './pull-request';
 import { serve, serveDetached } from './serve';
 
 const SHOWN = 15;
@@ -51,6 +53,18 @@ export function addRouterCommands(): void {
     group: 'Start missions from events',
     examples: ['T12', 'task-1 --json'],
   }).action(exits(show));
+  command({
+    usage: 'pr [id]',
+    description: "push a finished mission's branch, and open a GitHub pull request with its report",
+    group: 'Review its work',
+    after: 'push',
+    examples: ['--base release', '--remote fork --repo acme/shop'],
+  })
+    .option('--base <branch>', 'the branch to merge into; by default the one that the commits were made from')
+    .option('--remote <name>', 'where to push; by default origin')
+    .option('--repo <owner/name>', "where to open it; by default the remote's repository")
+    .addOption(new Option('--variables-on-stdin').hideHelp())
+    .action(exits(createPullRequest));
   program.command('serve-detached', { hidden: true }).action(exits(serveDetached));
   program.command('inbox-store', { hidden: true }).action(exits(inboxFromInput));
 }

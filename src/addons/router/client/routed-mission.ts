@@ -11,12 +11,12 @@ import { MissionView } from '../../../hosts/client/mission-view';
 import type { Repository } from '../../../platform/workspace/repository';
 import { UserError } from '../../../lib/user-error';
 import { missionIds, routedSuffix } from '../../../platform/store/layout';
-import { reportPage } from '../../../reports/proof-pages';
 import { overlapBetween } from '../../threads/model/overlap';
 import type { DeliveredEvent, Route } from '../../threads/schema/route';
 import { targetCommit } from '../../threads/schema/state';
 import { type MissionSummary, needsRunner } from '../model/router-input';
 import { summarizeMission } from './mission-summary';
+import { pullRequestText } from './pull-request-text';
 
 const NO_SCOPE: Scope = { allow: [], forbid: [] };
 
@@ -158,13 +158,8 @@ export class RoutedMission {
   }
 
   pullRequest(): PullRequestText {
-    const {
-      plan,
-      threads: { origin },
-    } = this.mission;
-    const { branch, target } = origin ?? refuse(`Mission ${this.id} has no branch of its own.`);
-    // The body drops the report's first line, because the title is a separate field.
-    return { branch, base: target, title: plan.goal.title, body: reportPage(this.mission).replace(/^.*\n+/, '') };
+    const { branch, target } = this.mission.threads.origin ?? refuse(`Mission ${this.id} has no branch of its own.`);
+    return { branch, base: target, ...pullRequestText(this.mission) };
   }
 
   /** Stops the mission, and removes its worktree and its local branch. Its record stays. */

@@ -40,6 +40,8 @@ export interface Reply {
 
 export interface PullRequest {
   repository: string;
+  /** The repository that has the branch, if that is another one. */
+  fork?: string;
   branch: string;
   base: string;
   title: string;

@@ -22,6 +22,7 @@ import { type Found, lookUp } from '../model/look-up';
 import { type Service, SERVICES } from '../schema/channel-settings';
 import { ALL_SERVICES, ChannelSecrets, SERVICE_NAMES } from './channel-secrets';
 import { subjectOf } from './inbox-rows';
+import { createPullRequest } from './pull-request';
 
 export const ROUTER_EDITOR_COMMANDS: EditorCommands = {
   startRouter: { title: 'Start Router', icon: 'play', run: start },
@@ -35,6 +36,12 @@ export const ROUTER_EDITOR_COMMANDS: EditorCommands = {
   },
   openEventSource: { title: 'Open in Browser', icon: 'link-external', when: WHEN.never, run: openSource },
   setChannelSecrets: { title: 'Set Channel Secrets', when: 'longhaul.hasRouter', run: setSecrets },
+  createPullRequest: {
+    title: 'Create Pull Request',
+    icon: 'git-pull-request',
+    when: 'longhaul.state == done',
+    run: createPullRequest,
+  },
   showRoutedMission: { run: showMission },
 };
 

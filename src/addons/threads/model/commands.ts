@@ -20,11 +20,13 @@ export const THREADS_COMMANDS = [
 
   ownerCommand(
     'push',
-    {},
+    { remote: z.string().optional() },
     {
+      allowsLostWorktree: true,
       cli: {
         usage: 'push',
-        description: "commit a routed mission's proven tree, and push its branch",
+        description: "commit a finished mission's work, and push its branch",
+        options: { remote: 'by default origin' },
         group: 'Review its work',
       },
     },

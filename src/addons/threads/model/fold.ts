@@ -106,7 +106,14 @@ function applyBranch(mission: Mission, event: Event): void {
 /** Moves the baseline to include the target's changes, so no guard, review or diff attributes them to the mission. */
 function takeMerge(mission: Mission, { seq, branch, commit, base, paths, conflicts }: EventOf<'branch_merged'>): void {
   const baseline = assertDefined(mission.validation.baseline, 'baseline');
-  mission.threads.merges.push({ seq, branch, commit, conflicts, oldBase: base && baseline.snapshot });
+  mission.threads.merges.push({
+    seq,
+    slices: mission.slices.length,
+    branch,
+    commit,
+    conflicts,
+    oldBase: base && baseline.snapshot,
+  });
   if (base) baseline.snapshot = base;
   else for (const path of paths) mission.development.touched.add(path);
   if (paths.length + conflicts.length === 0) return;

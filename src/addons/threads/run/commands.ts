@@ -1,6 +1,7 @@
 import type { CommandOf } from '../../../app/commands';
 import { changeOptions } from '../../../engine/change-options';
 import type { CommandHandler, CommandHandlers } from '../../../engine/command-handlers';
+import { pushCommits } from '../../../features/delivery/run/push';
 import type { THREADS_COMMANDS } from '../model/commands';
 import { noticeOverlap, receive } from './arrivals';
 import { merge } from './merge';
@@ -8,7 +9,8 @@ import { commitProof, push } from './publish';
 
 export const THREADS_HANDLERS: CommandHandlers<typeof THREADS_COMMANDS> = {
   merge: (session, { branch }) => merge(session, branch),
-  push,
+  push: (session, { remote }) =>
+    session.mission.threads.origin ? push(session, remote) : pushCommits(session, remote ?? 'origin'),
   deliver: receive,
   overlap: noticeOverlap,
   budget(session, { budget }) {

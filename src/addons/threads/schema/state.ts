@@ -37,6 +37,8 @@ export interface Received extends Arrival {
 
 export interface Merge {
   seq: number;
+  /** How many slices had begun. */
+  slices: number;
   branch: string;
   commit: string;
   /** The baseline snapshot that this merge replaced. Absent for a merge of the mission's own branch. */

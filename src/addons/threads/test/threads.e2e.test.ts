@@ -80,10 +80,7 @@ describe('routed missions (scripted model)', () => {
     assert.match(first.body, /^\*\*Done[^]*T1, an issue from visitor in github:acme\/shop#1: the mission started/);
     const changed = () => git(remote.bare, 'diff', '--name-only', `main...${branch}`);
     assert.equal(changed(), 'out.txt\n');
-    assert.equal(
-      git(remote.bare, 'log', '-1', '--format=%B', branch),
-      'Mend the total\n\n- Clos\u200bes #7 (skip ci)\n\n',
-    );
+    assert.equal(git(remote.bare, 'log', '-1', '--format=%B', branch), 'Clos\u200bes #7 (skip ci)\n\n');
     assert.equal(await mission.commit(), first.commit);
 
     const log = `${'noise\n'.repeat(500)}the cause\n${'noise\n'.repeat(500)}`;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ownerCommand } from '../../../core/command-declaration';
+import { ownerCommand, WHEN } from '../../../core/command-declaration';
 import { PREVIEW_ARGS } from '../../../core/owner-command';
 
 export const DELIVERY_COMMANDS = [
@@ -46,10 +46,25 @@ export const DELIVERY_COMMANDS = [
       startsNoRunner: true,
       cli: {
         usage: 'commit [branch]',
-        description: 'make a new branch with one commit for each slice',
+        description: 'make a new branch with one commit for each feature',
         group: 'Review its work',
         examples: ['checkout-v2'],
       },
+    },
+  ),
+
+  ownerCommand(
+    'switch',
+    {},
+    {
+      allowsLostWorktree: true,
+      startsNoRunner: true,
+      cli: {
+        usage: 'switch',
+        description: 'put your folder on the branch that "commit" made, keeping your own edits',
+        group: 'Review its work',
+      },
+      palette: { id: 'switchToBranch', title: "Switch to the Mission's Branch", when: WHEN.hasSlices },
     },
   ),
 

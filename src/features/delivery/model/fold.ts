@@ -14,7 +14,13 @@ export function applyDelivery(mission: Mission, event: Event): void {
       home: 'home' in event ? event.home : event.type === 'result_applied',
     };
   }
+  if (mission.delivery.committed && changesWork(event)) mission.delivery.committed.isOutdated = true;
   switch (event.type) {
+    case 'slices_committed': {
+      const { branch, base, commits, beforeHooks } = event;
+      mission.delivery.committed = { branch, base, beforeHooks, tip: commits.at(-1), isOutdated: false };
+      break;
+    }
     case 'slice_finished':
       mission.delivery.hasUnappliedSlices = true;
       break;
@@ -37,6 +43,11 @@ export function applyDelivery(mission: Mission, event: Event): void {
       break;
     default:
   }
+}
+
+function changesWork(event: Event): boolean {
+  if (event.type === 'slice_finished') return event.changes.length > 0;
+  return ['slices_undone', 'slices_redone', 'change_accepted'].includes(event.type);
 }
 
 /**

@@ -4,6 +4,7 @@ import { apply } from './apply';
 import { commit } from './commit';
 import { previewOrDiscard } from './discard';
 import { restoreBackup } from './restore-backup';
+import { switchToBranch } from './switch';
 import { redo, undo } from './undo';
 
 export const DELIVERY_HANDLERS: CommandHandlers<typeof DELIVERY_COMMANDS> = {
@@ -11,7 +12,11 @@ export const DELIVERY_HANDLERS: CommandHandlers<typeof DELIVERY_COMMANDS> = {
   redo,
   restore: restoreBackup,
   apply,
-  commit: (session, { branch }) => commit(session, branch),
+  async commit(session, { branch }) {
+    const { text } = await commit(session, branch);
+    return { text: `${text}\n"longhaul switch" puts you on it, and "longhaul pr" opens a pull request.` };
+  },
+  switch: switchToBranch,
   discard: previewOrDiscard,
   repair: () => ({ text: 'The snapshots are checked.' }),
 };

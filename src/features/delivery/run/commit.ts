@@ -1,22 +1,25 @@
-import { activeSlices, featureById, type FinishedSlice, type Mission, openSlice } from '../../../core/mission';
+import { activeSlices, type FinishedSlice, openSlice } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
-import { moveOf } from '../../../core/slices';
+import { type Move, moveOf } from '../../../core/slices';
 import type { Session } from '../../../engine/session';
-import { oneLine, plural, someOf } from '../../../lib/text';
+import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
+import type { PlannedCommit } from '../../../platform/workspace/branches/commits';
+import { commitMessage } from '../model/commit-message';
+import { squash } from '../model/squash';
 
-/** Makes one commit for each finished slice, on a new branch. The owner's HEAD, index and files stay as they are. */
+const SUBJECTS_SHOWN = 20;
+
+/** Makes one commit for each feature, on a new branch. The owner's HEAD, index and files stay as they are. */
 export async function commit(session: Session, name: string | undefined): Promise<Outcome> {
   const { mission, provider } = session;
   const branch = name ?? `longhaul/${mission.id}`;
-  const slices = activeSlices(mission)
-    .filter(({ handoff }) => handoff.changes.length > 0)
-    .map((slice) => ({ message: commitMessage(mission, slice), ...moveOf(slice) }));
+  const slices = activeSlices(mission).filter(({ handoff }) => handoff.changes.length > 0);
   if (!mission.validation.baseline || slices.length === 0)
     throw new UserError(`Mission ${mission.id} has no finished slice with changes.`);
   // A last commit adds the owner's edits to the same files and the changes that they accepted, since those are part of
   // the tree that was proven.
-  const from = (await session.home.merge(mission.validation.baseline.snapshot, slices)).snapshot;
+  const from = (await session.home.merge(mission.validation.baseline.snapshot, slices.map(moveOf))).snapshot;
   const to =
     mission.proof?.snapshot ??
     openSlice(mission)?.before ??
@@ -24,16 +27,41 @@ export async function commit(session: Session, name: string | undefined): Promis
   const paths = (await session.home.changes(from, to))
     .map(({ path }) => path)
     .filter((path) => mission.development.touched.has(path));
-  const rest = paths.length > 0 ? [{ message: 'Take in the changes made between slices', from, to, paths }] : [];
-  const { commits, notices } = await provider.commitSlices(mission.id, { branch, slices: [...slices, ...rest] });
+  const rest = { message: `Apply corrections to ${someOf(paths, 2)}`, moves: [{ from, to, paths }] };
+  const planned = [...(await planCommits(session, slices)), ...(paths.length > 0 ? [rest] : [])];
+  const base = await provider.currentBranch();
+  const { commits, notices, beforeHooks } = await provider.commitSlices(mission.id, { branch, commits: planned });
   if (mission.development.ignored.size > 0)
     notices.push(`Left out, since git ignores them: ${someOf([...mission.development.ignored], 10)}`);
   if (commits.length === 0) throw new UserError(notices.join('\n'));
-  session.record({ type: 'slices_committed', branch, commits });
-  return { text: [`Made ${plural(commits.length, 'commit')} on the branch ${branch}.`, ...notices].join('\n') };
+  session.record({ type: 'slices_committed', branch, commits, base, beforeHooks });
+  const subjects = await provider.subjectsOf(`refs/heads/${branch}`, commits.length);
+  const log = someOf(
+    subjects.reverse().map((subject) => `  ${subject}`),
+    SUBJECTS_SHOWN,
+    '\n',
+  );
+  return { text: [`Made ${plural(commits.length, 'commit')} on the branch ${branch}:`, log, ...notices].join('\n') };
 }
 
-function commitMessage(mission: Mission, { feature, handoff }: FinishedSlice): string {
-  const [sentence = ''] = oneLine(featureById(mission, feature).description).split(/(?<=[.。])\s/);
-  return `${oneLine(sentence.replace(/[.。]$/, '') || feature, 72)}\n\n${handoff.summary}`.trim();
+/** Turns slices into commits with their messages, squashing revisions and fixes into their features. */
+export async function planCommits({ mission, home }: Session, slices: FinishedSlice[]): Promise<PlannedCommit[]> {
+  const commits = await squash(mission, slices, async (original, reordered, paths) => {
+    const start = slices[0]?.before ?? '';
+    const [one, other] = [await home.merge(start, original.map(plain)), await home.merge(start, reordered.map(plain))];
+    const differing = (await home.changes(one.snapshot, other.snapshot)).map(({ path }) => path);
+    return ![...one.conflicts, ...other.conflicts, ...differing].some((path) => paths.includes(path));
+  });
+  return commits.map((parts) => ({
+    message: commitMessage(
+      mission,
+      parts.map(({ slice }) => slice),
+    ),
+    moves: parts.map(plain),
+  }));
+}
+
+/** Drops all but a move's own fields, since the move may be sent to another machine. */
+function plain({ from, to, paths }: Move): Move {
+  return { from, to, paths };
 }

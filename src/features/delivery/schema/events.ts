@@ -11,5 +11,12 @@ export const DELIVERY_EVENTS = [
   event('result_applied', { applied: text, ...REWRITE }),
   /** The files of an undo, a redo, an apply or an accepted change have all been written. */
   event('rewrite_finished', {}),
-  event('slices_committed', { branch: text, commits: z.array(text) }),
+  /** `base` is the branch that the owner was on. `beforeHooks` is the git tree without the commit hooks' changes. */
+  event('slices_committed', {
+    branch: text,
+    commits: z.array(text),
+    base: text.optional(),
+    beforeHooks: text.optional(),
+  }),
+  event('commits_pushed', { remote: text, branch: text, commit: text }),
 ] as const;

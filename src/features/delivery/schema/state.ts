@@ -7,6 +7,8 @@ export interface DeliveryState {
   applied?: Snapshot;
   /** Whether a slice has finished since the last apply. */
   hasUnappliedSlices?: boolean;
+  /** The branch that the latest `commit` made from `base`. It is outdated once the mission's work has changed. */
+  committed?: { branch: string; base?: string; tip?: string; beforeHooks?: string; isOutdated: boolean };
   /** A rewrite of files that has begun and not finished. `home` is true if it is in the owner's folder. */
   rewriting?: Rewrite & { home: boolean };
 }

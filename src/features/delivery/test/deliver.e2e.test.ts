@@ -41,7 +41,7 @@ const work = () => [
 ];
 
 describe('bringing the work home (scripted model)', () => {
-  it("makes one commit for each slice on a branch, with the owner's identity and hooks", async () => {
+  it("makes one commit for each feature on a branch, with the owner's identity and hooks", async () => {
     const root = ownersRepository();
     writeFiles(root, { '.git/hooks/commit-msg': '#!/bin/sh\nprintf "\\nHooked: yes\\n" >> "$1"\n' });
     chmodSync(join(root, '.git/hooks/commit-msg'), 0o755);
@@ -51,11 +51,24 @@ describe('bringing the work home (scripted model)', () => {
     assertExit(await mission.cli('commit', 'topic'), 0);
     assert.equal(
       git(root, 'log', '--reverse', '--format=%an|%s|%(trailers:key=Hooked,separator=)', '--name-only', 'main..topic'),
-      'Owner|Write a.txt|Hooked: yes\n\na.txt\nOwner|Write b.txt|Hooked: yes\n\nb.txt\nshared.txt\n',
+      'Owner|Added a.|Hooked: yes\n\na.txt\nOwner|Write b.txt|Hooked: yes\n\nb.txt\nshared.txt\n',
     );
     assert.equal(git(root, 'show', 'topic:shared.txt'), LINES.replace('9', 'nine'));
     assert.deepEqual({ files: filesIn(root), ...gitStateOf(root), refs: '' }, before);
     assertExit(await mission.cli('commit', 'topic'), 2);
+  });
+
+  it("switches to the branch with a formatting hook's changes, except in a file that the owner has edited", async () => {
+    const root = ownersRepository();
+    const format = 'for f in a.txt b.txt; do if grep -qsx "[ab]" $f; then echo tidy > $f; git add $f; fi; done';
+    writeFiles(root, { '.git/hooks/pre-commit': `#!/bin/sh\n${format}\n` });
+    chmodSync(join(root, '.git/hooks/pre-commit'), 0o755);
+    const mission = await setUp({ root, plan: TWO_FILES, development: inTurn(...work()) });
+    assertExit(await mission.run('--yes'), 0);
+    assertExit(await mission.cli('commit', 'topic'), 0);
+    writeFiles(root, { 'a.txt': 'mine\n' });
+    assert.match((await mission.cli('switch')).stdout, /as they were: a.txt, shared.txt, new.txt\./);
+    assert.deepEqual([readIn(root, 'a.txt'), readIn(root, 'b.txt')], ['mine\n', 'tidy\n']);
   });
 
   it("commits the owner's own corrections too, so that the branch is what was proven", async () => {

@@ -3,7 +3,7 @@ import { WHEN } from '../../../core/command-declaration';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Outcome, Preview } from '../../../core/owner-command';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { type Action, COMMIT, forMission, REDO } from '../../../hosts/vscode/ui/actions';
+import { type Action, COMMIT, CREATE_PULL_REQUEST, forMission, REDO, SWITCH } from '../../../hosts/vscode/ui/actions';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { requireShownMission, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, type FileDiff, showDiff } from '../../../hosts/vscode/documents/diff-tabs';
@@ -99,7 +99,7 @@ export async function commitSlices({ follower, control }: Longhaul, given: unkno
       : await vscode.window.showInputBox({
           title: vscode.l10n.t('Commit Slices to a Branch'),
           prompt: vscode.l10n.t(
-            'A new branch, with one commit for each slice. Your hooks run. Your HEAD, index and files stay.',
+            'A new branch, with one commit for each feature. Your hooks run. Your HEAD, index and files stay.',
           ),
           value: `longhaul/${view.mission.id}`,
           ignoreFocusOut: true,
@@ -108,7 +108,8 @@ export async function commitSlices({ follower, control }: Longhaul, given: unkno
   const { text } = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
     control.send(view, { type: 'commit', branch: branch.trim() }),
   );
-  showMessage('info', text);
+  // The last line names the next steps for a terminal. Here they are buttons.
+  showMessage('info', text.replace(/\n"longhaul switch".*$/, ''), forMission(view, [SWITCH, CREATE_PULL_REQUEST]));
 }
 
 async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Promise<void> {

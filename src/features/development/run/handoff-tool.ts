@@ -12,7 +12,12 @@ export const handoff = toolFor<HandoffContext>()({
     "End your work on the assignment. The runner then runs the assignment's checks and returns any failure to " +
     'you. Use status "blocked" only for what a person must resolve, and say what you need.',
   input: z.object({
-    summary: z.string().max(20_000).describe('What you did, and anything left undone'),
+    summary: z
+      .string()
+      .max(20_000)
+      .describe(
+        "A commit message: a subject line in the repository's style, then what changed and why, and anything left undone",
+      ),
     status: z.enum(['done', 'blocked']).optional(),
     needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
   }),

@@ -9,7 +9,16 @@ import type { Status } from '../../../core/status';
 import { awaitedSaves } from '../../../features/scope/vscode/awaited-saves';
 import { caveatsOf } from '../../../reports/caveats';
 import type { MissionView } from '../../client/mission-view';
-import { type Action, COMMIT, GIVE_ADVICE, PAUSE, REDO, RESUME, SET_UP_MODEL } from '../ui/actions';
+import {
+  type Action,
+  COMMIT,
+  CREATE_PULL_REQUEST,
+  GIVE_ADVICE,
+  PAUSE,
+  REDO,
+  RESUME,
+  SET_UP_MODEL,
+} from '../ui/actions';
 import { answersTo, questionText } from './question-actions';
 import type { Crash } from './crash';
 
@@ -209,7 +218,7 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
         icon: 'pass-filled',
         alert: 'finished',
         reason: proven,
-        actions: [OPEN_REPORT, ...applyActions(mission), COMMIT],
+        actions: [OPEN_REPORT, ...applyActions(mission), COMMIT, CREATE_PULL_REQUEST],
       };
     }
   }

@@ -5,7 +5,7 @@ import { EDITOR_SOURCE, sources } from '../../../../test/support/sources';
 /** The commands that do not depend on which mission the window shows. */
 const INDEPENDENT =
   /^(startMission\w*|switchFolder|stopListed|setUpModel|tryExample|cancelPreview|openDetail|\w+Pitfalls?|removeRule|startRouter|setChannelSecrets|showRoutedMission)$/;
-const MISSION_ACTIONS = /^(RESUME|PAUSE|GIVE_ADVICE|REDO|COMMIT|OPEN_REPORT|answersTo)$/;
+const MISSION_ACTIONS = /^(RESUME|PAUSE|GIVE_ADVICE|REDO|COMMIT|SWITCH|CREATE_PULL_REQUEST|OPEN_REPORT|answersTo)$/;
 
 /** The actions on the shown mission within this expression, but for those that are tied to a mission. */
 function untiedIn(node) {

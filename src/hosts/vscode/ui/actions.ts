@@ -64,6 +64,15 @@ export const GIVE_ADVICE: Action = {
 
 export const REDO: Action = { title: vscode.l10n.t('Redo…'), icon: 'redo', command: COMMAND.redo, args: [] };
 
+export const SWITCH: Action = { title: vscode.l10n.t('Switch to It'), command: COMMAND.switchToBranch, args: [] };
+
+export const CREATE_PULL_REQUEST: Action = {
+  title: vscode.l10n.t('Create Pull Request…'),
+  icon: 'git-pull-request',
+  command: COMMAND.createPullRequest,
+  args: [],
+};
+
 export const COMMIT: Action = {
   title: vscode.l10n.t('Commit to a Branch…'),
   icon: 'git-commit',

@@ -5,23 +5,34 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import type { Repository } from '../repository';
 import { openStore } from '../snapshots/store';
 import { refuseBadBranch } from './branch-name';
-import { commit, type Committer, committerOf, linkDependencies } from './committer';
+import { commit, type Committer, committerOf, unattendedCommitter, linkDependencies } from './committer';
 import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
-import { type SliceChange, treeWithSlice } from './slice-tree';
+import type { Move } from '../../../core/slices';
+import { treeWithSlice } from './slice-tree';
 import { StagingWorktree } from './staging-worktree';
+
+export interface PlannedCommit {
+  message: string;
+  /** The changes that the commit holds, in order. */
+  moves: Move[];
+}
 
 export interface CommitRequest {
   snapshotDir: string;
   branch: string;
-  slices: (SliceChange & { message: string })[];
+  commits: PlannedCommit[];
 }
+
+export type DraftRequest = Omit<CommitRequest, 'branch'> & { parent: string };
 
 export interface Committed {
   commits: string[];
   notices: string[];
+  /** The tree that the branch would have without the hooks' changes, if they made any. */
+  beforeHooks?: string;
 }
 
-/** Creates a branch from the owner's HEAD with one commit per slice. If nothing is committed, no branch is left. */
+/** Creates a branch from the owner's HEAD with the planned commits. If nothing is committed, no branch is left. */
 export async function commitSlices(home: Repository, request: CommitRequest): Promise<Committed> {
   const { branch } = request;
   const ref = `refs/heads/${branch}`;
@@ -36,10 +47,11 @@ export async function commitSlices(home: Repository, request: CommitRequest): Pr
     if (head) await hooklessGit(['update-ref', '-m', 'branch: Created from HEAD', ref, head, ''], { cwd: root });
     dropsBranch = true;
     await hooklessGit(['symbolic-ref', 'HEAD', ref], { cwd: root });
-    const { commits, notices } = await commitEach(home, worktree, committer, request);
+    const result = await commitEach(home, worktree, committer, request);
+    const { commits, notices } = result;
     dropsBranch = commits.length === 0;
     if (dropsBranch) notices.push(`There was nothing to commit, so the branch ${branch} was not made.`);
-    return { commits, notices };
+    return result;
   } catch (error) {
     throw new UserError(`The branch ${branch} was not made. ${messageOf(error)}`, { cause: error });
   } finally {
@@ -48,22 +60,35 @@ export async function commitSlices(home: Repository, request: CommitRequest): Pr
   }
 }
 
+/** Makes the planned commits on top of `parent`, and returns the last. It moves no ref, and runs no hook. */
+export async function draftSlices(home: Repository, request: DraftRequest): Promise<string> {
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'longhaul-commits-')));
+  try {
+    const worktree = await linkWorktree(home, root, request.parent);
+    const { commits } = await commitEach(home, worktree, await unattendedCommitter(home), request);
+    return commits.at(-1) ?? request.parent;
+  } finally {
+    await unlinkWorktree(home, root);
+  }
+}
+
 async function commitEach(
   home: Repository,
   worktree: Repository,
   committer: Committer,
-  { snapshotDir, slices }: CommitRequest,
+  { snapshotDir, commits }: Omit<CommitRequest, 'branch'>,
 ): Promise<Committed> {
   const staging = new StagingWorktree(worktree, await openStore(worktree, snapshotDir), committer.env);
   const result: Committed = { commits: [], notices: [] };
   await staging.checkOut(await staging.tip());
-  for (const [index, slice] of slices.entries()) {
-    const message = slice.message.replaceAll('\0', '').trim() || `Slice ${index + 1}`;
+  for (const [index, planned] of commits.entries()) {
+    const message = planned.message.replaceAll('\0', '').trim() || `Slice ${index + 1}`;
     const subject = `"${message.split('\n', 1)[0]?.trim().slice(0, 72)}"`;
     try {
       const tip = await staging.tip();
-      const { tree, notices } = await treeWithSlice(home, staging, tip, slice);
+      const { tree, notices } = await treeWithMoves(home, staging, tip, planned.moves);
       result.notices.push(...notices.map((notice) => `In ${subject}, ${notice}.`));
+      result.beforeHooks &&= (await treeWithMoves(home, staging, result.beforeHooks, planned.moves)).tree;
       if (tree === tip) continue;
       await staging.checkOut(tree);
       await linkDependencies(home.root, worktree.root);
@@ -71,9 +96,26 @@ async function commitEach(
       const made = await headOf(worktree);
       if (!made || made === result.commits.at(-1)) throw new Error('git made no commit');
       result.commits.push(made);
+      if ((await staging.tip()) !== tree) result.beforeHooks ??= tree;
     } catch (error) {
       throw new Error(`${subject} could not be committed: ${messageOf(error)}`, { cause: error });
     }
   }
   return result;
+}
+
+async function treeWithMoves(
+  home: Repository,
+  staging: StagingWorktree,
+  start: string,
+  moves: Move[],
+): Promise<{ tree: string; notices: string[] }> {
+  let tree = start;
+  const notices: string[] = [];
+  for (const move of moves) {
+    const next = await treeWithSlice(home, staging, tree, move);
+    tree = next.tree;
+    notices.push(...next.notices);
+  }
+  return { tree, notices: [...new Set(notices)] };
 }

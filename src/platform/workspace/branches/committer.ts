@@ -21,6 +21,8 @@ export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor'];
 /** The identity settings. They are read in the owner's folder, since a conditional include may not apply elsewhere. */
 const IDENTITY = String.raw`^((user|author|committer)\.(name|email|signingkey)|commit\.gpgsign|gpg\.format)$`;
 const FIXED = ['gc.auto=0', 'maintenance.auto=false', 'i18n.commitEncoding=UTF-8'];
+/** The fallback identity, for a server on which git has none. */
+const NO_IDENTITY = ['user.name=Longhaul', 'user.email=longhaul@longhaul.invalid'];
 const IDLE_TIMEOUT_MS = 30 * 60_000;
 const MAX_OUTPUT = 8000;
 
@@ -40,6 +42,13 @@ export async function committerOf({ root }: Repository): Promise<Committer> {
   // A relative hooks folder, such as husky's, is partly ignored, so only the owner's folder has all of it.
   const hooks = resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], call)));
   return { env, settings: [...identity.map((entry) => entry.replace('\n', '=')), `core.hooksPath=${hooks}`, ...FIXED] };
+}
+
+/** Like `committerOf`, but it needs no identity, and turns off the hooks, which could change the files that were proven. */
+export async function unattendedCommitter(home: Repository): Promise<Committer> {
+  const fallback = { env: commandEnvironment(process.env, []), settings: [...NO_IDENTITY, ...FIXED] };
+  const { env, settings } = await committerOf(home).catch(() => fallback);
+  return { env, settings: [...settings, 'core.hooksPath=/dev/null'] };
 }
 
 /** Commits what is staged. The message goes through a file, and so is never read as an option or a comment. */

@@ -7,12 +7,10 @@ import { commandEnvironment } from '../commands/environment';
 import { inputOf, rawOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
-import { committerOf } from './committer';
+import { unattendedCommitter } from './committer';
 import { hooklessGit, lineOf } from './linked-worktree';
 
 const NETWORK_SECONDS = 300;
-/** The fallback identity, for a server on which git has none. */
-const NO_IDENTITY = ['user.name=Longhaul', 'user.email=longhaul@longhaul.invalid'];
 
 /** Returns the checked-out branch, or undefined while HEAD is detached. */
 export async function currentBranch({ root }: Repository): Promise<string | undefined> {
@@ -43,8 +41,32 @@ export async function tipOf(home: Repository, branch: string, remote?: string): 
   }
 }
 
+/** Returns the subjects of the latest commits that are not merges, newest first. Empty if there is no such revision. */
+export async function subjectsOf({ root }: Repository, revision: string, count: number): Promise<string[]> {
+  const options = [
+    '-z',
+    '--no-merges',
+    '--no-show-signature',
+    '--encoding=UTF-8',
+    '--format=%s',
+    `--max-count=${count}`,
+  ];
+  return fieldsOf(
+    await git(['log', ...options, '--end-of-options', revision, '--'], { cwd: root, okExitCodes: [128] }),
+  );
+}
+
+/** Returns a remote's URL, after git's `insteadOf` rules, and as it is written in the configuration. */
+export async function urlsOf({ root }: Repository, remote: string): Promise<string[]> {
+  const call = { cwd: root, okExitCodes: [1, 2, 128] };
+  const resolved = await git(['remote', 'get-url', '--', remote], call);
+  const written = await git(['config', '--get', `remote.${remote}.url`], call);
+  return [lineOf(resolved), lineOf(written)].filter(Boolean);
+}
+
 export interface ProofCommit {
-  branch: string;
+  /** The commit that the new one follows. */
+  tip: string;
   /**
    * The target branch's commit that the work is based on. The new tree is its tree plus `paths` as they are on disk.
    */
@@ -62,11 +84,10 @@ export interface ProofCommit {
  * could make the commit differ from what was proven.
  */
 export async function draftCommit(home: Repository, worktree: Repository, request: ProofCommit): Promise<string> {
-  const { branch, base, merged, message } = request;
+  const { tip, base, merged, message } = request;
   const index = join(worktree.gitDir, 'proof-index');
   const call = { cwd: worktree.root, env: { GIT_INDEX_FILE: index } };
   const ask = async (...args: string[]): Promise<string> => lineOf(await hooklessGit(args, call));
-  const tip = await ask('rev-parse', '--verify', `refs/heads/${branch}`);
   const listed = await Promise.all(
     [tip, base].map((each) => hooklessGit(['ls-tree', '-rz', '--name-only', each], call)),
   );
@@ -83,7 +104,7 @@ export async function draftCommit(home: Repository, worktree: Repository, reques
   const independent = (await ask('merge-base', '--independent', ...heads)).split('\n');
   const [first = tip, ...others] = heads.filter((head) => independent.includes(head));
   if (others.length === 0 && tree === (await ask('rev-parse', `${first}^{tree}`))) return first;
-  const { env, settings } = await committerOf(home).catch(() => ({ env: {}, settings: NO_IDENTITY }));
+  const { env, settings } = await unattendedCommitter(home);
   const isSigned = settings.some((setting) => /^commit\.gpgsign(=(true|yes|on|1))?$/i.test(setting));
   const args = [
     ...settings.flatMap((setting) => ['-c', setting]),
@@ -100,13 +121,22 @@ export async function moveBranch(worktree: Repository, branch: string, commit: s
   await hooklessGit(['reset', '--quiet', '--mixed', commit, '--'], { cwd: worktree.root });
 }
 
-/** Pushes from the owner's folder, so that the owner's pre-push hook runs and not one that the mission wrote. */
-export async function pushBranch(home: Repository, remote: string, branch: string, commit: string): Promise<void> {
+/**
+ * Pushes from the owner's folder, so that the owner's pre-push hook runs and not one that the mission wrote. `advice`
+ * says what to do if the remote's branch has other commits.
+ */
+export async function pushBranch(
+  home: Repository,
+  remote: string,
+  branch: string,
+  commit: string,
+  advice: string,
+): Promise<void> {
   await refuseBadNames(home, branch, remote);
   const only = ['--no-follow-tags', '--recurse-submodules=no'];
   await git(['push', ...only, remote, `${commit}:refs/heads/${branch}`], overNetwork(home)).catch((error: unknown) => {
     const isBehind = /\((fetch first|non-fast-forward)\)/.test(messageOf(error));
-    const why = isBehind ? 'it has commits there that the mission lacks. "longhaul merge" brings them in.' : undefined;
+    const why = isBehind ? `it has commits there that the mission lacks. ${advice}` : undefined;
     throw new UserError(`${branch} was not pushed to ${remote}: ${why ?? redactedGitError(error)}`);
   });
 }

@@ -1,4 +1,4 @@
-import type { Snapshot } from '../../../core/snapshot';
+import type { Move } from '../../../core/slices';
 import { trackedButIgnored } from '../files/listing';
 import { isAgentPath, isAmong, lineage } from '../files/paths';
 import { lstatOf, type RawPath, readableOf } from '../files/raw-paths';
@@ -10,13 +10,6 @@ import { type Entry, isRegular, isSame, MODES } from '../snapshots/entry';
 import { standInsAmong } from '../snapshots/stand-ins';
 import type { Difference } from '../snapshots/trees';
 import type { StagingWorktree } from './staging-worktree';
-
-export interface SliceChange {
-  from: Snapshot;
-  to: Snapshot;
-  /** The paths to commit. A folder includes all of its files. */
-  paths: string[];
-}
 
 /** One file's versions: at the tip of the branch, before the slice, and after it. */
 interface Versions {
@@ -34,7 +27,7 @@ export async function treeWithSlice(
   home: Repository,
   staging: StagingWorktree,
   tip: string,
-  slice: SliceChange,
+  slice: Move,
 ): Promise<{ tree: string; notices: string[] }> {
   const changed = await changedFiles(staging.store, slice);
   if (changed.length === 0) return { tree: tip, notices: [] };
@@ -98,7 +91,7 @@ async function combine(
 }
 
 /** Lists the slice's changes, without what only watched snapshots hold: `.git`, `.agent`, and gaps with their files. */
-async function changedFiles(archive: Archive, { from, to, paths }: SliceChange): Promise<Difference[]> {
+async function changedFiles(archive: Archive, { from, to, paths }: Move): Promise<Difference[]> {
   const all = await differences(archive, from, to);
   const gaps = all.filter(({ before, after }) => before?.mode === MODES.gap || after?.mode === MODES.gap);
   const isHidden = isAmong(['.git', ...gaps.map(({ path }) => path)]);

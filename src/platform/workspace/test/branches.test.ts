@@ -208,7 +208,8 @@ describe('a commit for each slice', () => {
   }
 
   function commitAll(home: Opened, slices: Awaited<ReturnType<typeof slice>>[], branch = 'work') {
-    return commitSlices(home.repository, { snapshotDir: home.snapshotDir, branch, slices });
+    const commits = slices.map(({ message, ...move }) => ({ message, moves: [move] }));
+    return commitSlices(home.repository, { snapshotDir: home.snapshotDir, branch, commits });
   }
 
   it(

@@ -27,18 +27,23 @@ export async function postComment(api: GitHubApi, issue: string, reply: Reply, s
   await api.call('POST', `${issue}/comments`, { body: { body }, signal });
 }
 
+/** Opens a pull request, or updates the text of the branch's open one. */
 export async function openPullRequest(
-  api: GitHubApi,
-  { repository, branch, base, ...words }: PullRequest,
+  api: Pick<GitHubApi, 'call'>,
+  { repository, fork = repository, branch, base, ...words }: PullRequest,
   signal: AbortSignal,
 ): Promise<{ thread: string; url: string }> {
   const pulls = `/repos/${repository}/pulls`;
-  const text = { title: oneLine(sanitizeMarkdown(words.title), MAX_TITLE), body: bodyOf(branch, words.body) };
-  const head = encodeURIComponent(`${repository.split('/')[0]}:${branch}`);
-  const [open] = await api.get(`${pulls}?state=open&head=${head}`, z.array(Opened), signal);
+  const text = {
+    title: oneLine(sanitizeMarkdown(words.title), MAX_TITLE),
+    body: withFolds(bodyOf(branch, words.body)),
+  };
+  const head = `${fork.split('/')[0]}:${branch}`;
+  const listed = await api.call('GET', `${pulls}?state=open&head=${encodeURIComponent(head)}`, { signal });
+  const [open] = z.array(Opened).parse(listed.data);
   const { data } = open
     ? await api.call('PATCH', `${pulls}/${open.number}`, { body: text, signal })
-    : await api.call('POST', pulls, { body: { ...text, head: branch, base }, signal });
+    : await api.call('POST', pulls, { body: { ...text, head: fork === repository ? branch : head, base }, signal });
   const { number, html_url: url } = Opened.parse(data);
   return { thread: `github:${repository}#${number}`, url };
 }
@@ -48,6 +53,11 @@ function bodyOf(id: string, text: string): string {
     plain(`<!-- ${replyMarker(id)} -->\n${sanitizeMarkdown(text)}`).slice(0, MAX_BODY + 1),
   ).toString();
   return body.length > MAX_BODY ? `${body}\n\n(Cut here: it is longer than GitHub allows.)` : body;
+}
+
+/** Enables again the tags with which a report folds its details away. Without attributes, they can do nothing else. */
+function withFolds(sanitized: string): string {
+  return sanitized.replace(/<\u200b(\/?(?:details|summary)>)/g, '<$1');
 }
 
 function plain(text: string): string {
