@@ -36,6 +36,11 @@ const PHRASES: [terminal: string, editor: string][] = [
   ['End it first with "longhaul stop {}"', 'Stop it first'],
   ['"longhaul commit" can still save', '"Longhaul: Commit Slices to a Branch" can still save'],
   ['run "longhaul apply" first', 'run "Longhaul: Apply to My Folder" first'],
+  [
+    '"longhaul switch" puts you on it, and "longhaul pr" opens a pull request.',
+    'You can now switch to it, or create a pull request.',
+  ],
+  ['Name one with --remote.', 'Name one with "longhaul push --remote" in a terminal.'],
   ['Make one with "longhaul commit"', 'Make one with "Longhaul: Commit Slices to a Branch"'],
   [
     'Save that with "longhaul commit -m {}", or give it up with --discard-work',

@@ -12,7 +12,7 @@ const WITHOUT_LOG_LINE = `clock_set_back owner_command_finished work_queued conv
 
 /** Recorded only to be read in the log. */
 const WITHOUT_REDUCER =
-  'backups_restored images_refused services_started slices_committed agent_joined agent_line_skipped experiment_started';
+  'backups_restored images_refused services_started commits_pushed agent_joined agent_line_skipped experiment_started';
 
 /** The types of event that no source file with such a path names. A reducer's switch cannot be exhaustive. */
 function unnamedIn(paths) {

@@ -108,8 +108,7 @@ export async function commitSlices({ follower, control }: Longhaul, given: unkno
   const { text } = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
     control.send(view, { type: 'commit', branch: branch.trim() }),
   );
-  // The last line names the next steps for a terminal. Here they are buttons.
-  showMessage('info', text.replace(/\n"longhaul switch".*$/, ''), forMission(view, [SWITCH, CREATE_PULL_REQUEST]));
+  showMessage('info', text, forMission(view, [SWITCH, CREATE_PULL_REQUEST]));
 }
 
 async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Promise<void> {
