@@ -18,7 +18,9 @@ export async function splitChange(
   to: Snapshot,
   plan: ProofPlan,
 ): Promise<SplitChange> {
-  const [changes, oldPaths] = await Promise.all([trees.changes(from, to), trees.files(from)]);
+  // A snapshot holds a virtual environment that git does not ignore, which is no part of the change.
+  const [before, after] = await Promise.all([trees.withoutEnvironments(from), trees.withoutEnvironments(to)]);
+  const [changes, oldPaths] = await Promise.all([trees.changes(before, after), trees.files(before)]);
   const manifests = [];
   for (const [tree, paths] of [
     [from, oldPaths],

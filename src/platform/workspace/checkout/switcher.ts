@@ -199,7 +199,7 @@ export class Switcher {
     const spared = rewritten ? new Set([...tracked].filter((path) => !rewritten.has(path))) : tracked;
     const intact = sweep(root, { tracked: spared, stamps, caches: compiledCrates(root, tracked) });
     const examined = await examine(store, tree, files, this.written);
-    await writeTrackedFiles(store, layout.folders, examined, files);
+    await writeTrackedFiles(store, layout, examined, files);
     await copyIncluded(
       layout,
       source.root,

@@ -1,15 +1,16 @@
-import { rm } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { copyFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Snapshot } from '../../../core/snapshot';
-import { UserError } from '../../../lib/user-error';
-import { fileOf, type RawPath, readableOf } from '../files/raw-paths';
+import { fileOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
 import { type Archive, environmentOf } from '../snapshots/archive';
 import { hasCopy, writeCopyTo } from '../snapshots/copies';
 import type { Entry } from '../snapshots/entry';
-import { standInsAmong } from '../snapshots/stand-ins';
+import { isStandInFor, obstacleTo, REASONS, standInsAmong } from '../snapshots/stand-ins';
 import { settingsOf } from '../snapshots/store';
 import { compareTrees } from '../snapshots/trees';
+import type { Layout } from './confine';
 import type { CheckoutFolders } from './folders';
 
 /** A tree, with the ids of the stand-ins in it. */
@@ -40,7 +41,7 @@ export async function examine(
  */
 export async function writeTrackedFiles(
   store: Archive,
-  folders: CheckoutFolders,
+  { folders, repository }: Layout,
   { tree, standIns }: Examined,
   files: Map<RawPath, Entry>,
 ): Promise<void> {
@@ -54,12 +55,18 @@ export async function writeTrackedFiles(
 
   for (const [path, { id }] of standIns.length > 0 ? files : []) {
     if (!standIns.includes(id)) continue;
-    if (!hasCopy(store, id)) {
-      throw new UserError(
-        `${readableOf(path)} cannot be checked out: the snapshots have no copy. Raise snapshots.megabytes.`,
-      );
+    const [file, original] = [fileOf(folders.files, path), lstatOf(repository.root, path)];
+    if (hasCopy(store, id)) await writeCopyTo(store, id, file);
+    else {
+      // The snapshots had no room for it, or could not read it. It is left out unless the owner's is still the same.
+      await rm(file, { force: true });
+      if (
+        original &&
+        isStandInFor(path, original, id) &&
+        obstacleTo(fileOf(repository.root, path), original) !== REASONS.unreadable
+      )
+        await copyFile(fileOf(repository.root, path), file, constants.COPYFILE_FICLONE);
     }
-    await writeCopyTo(store, id, fileOf(folders.files, path));
   }
 }
 

@@ -225,13 +225,16 @@ async function loadEach(mocha, load) {
   mocha.files = files;
 }
 
+/** Mocha has titlePath only from version 4. */
+const titlesOf = (each) => (each && !each.root ? [...titlesOf(each.parent), each.title] : []);
+
 function listen(mocha, run) {
   const runner = run();
   const seen = new Set();
   const brokenSuites = [];
   const record = (outcome) => (test) => {
     seen.add(test);
-    write({ file: test.file ?? test.parent?.file, titles: test.titlePath(), outcome });
+    write({ file: test.file ?? test.parent?.file, titles: titlesOf(test), outcome });
     if (test.type === 'hook' && test.parent?.eachTest) brokenSuites.push(test.parent);
   };
   const keepGoing = (suite) => {
