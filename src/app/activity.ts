@@ -49,6 +49,7 @@ export function followActivity(mission: Mission, event: Event): void {
     case 'plan_proposed':
     case 'exception_requested':
     case 'command_asked':
+    case 'rehearsal_finished':
     case 'baseline_recorded':
     case 'validation_finished':
     case 'mission_paused':
@@ -62,5 +63,6 @@ export function followActivity(mission: Mission, event: Event): void {
 
 /** Returns the role that waits for the runner's commands. */
 function waiterOf(mission: Mission): Role {
+  if (mission.stage !== 'approved') return 'master';
   return openSlice(mission) || !mission.validation.baseline ? 'development' : 'acceptance';
 }

@@ -23,7 +23,9 @@ const MAX_INSPECTIONS = 3;
  */
 export type Step =
   | { kind: 'decide'; event: NewEvent }
-  | { kind: 'plan' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'check_context' | 'recover' }
+  | {
+      kind: 'plan' | 'rehearse' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'check_context' | 'recover';
+    }
   | { kind: 'slice'; feature: string }
   | { kind: 'inspect'; slice: string }
   | { kind: 'patrol'; cause: 'suspicion' | 'interval' }
@@ -87,7 +89,9 @@ function inspectionsOf({ slices }: Mission): Step[] {
 }
 
 function mainSteps(mission: Mission): Step[] {
-  if (mission.stage === 'given') return [decide({ type: 'plan_proposed', summary: '' })];
+  const { rehearsal, isRehearsalDeferred } = mission.validation;
+  if (mission.stage === 'given')
+    return [rehearsal || isRehearsalDeferred ? decide({ type: 'plan_proposed', summary: '' }) : { kind: 'rehearse' }];
   if (mission.stage !== 'approved') return [{ kind: 'plan' }];
   if (hasOrphans(mission) || mission.delivery.rewriting) return [{ kind: 'settle' }];
   if (awaitsMilestoneHooks(mission)) return [];

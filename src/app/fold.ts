@@ -42,6 +42,7 @@ import { applySubagents } from '../features/supervision/model/subagents/fold';
 import { initialPatrolState } from '../features/supervision/schema/patrol/state';
 import { initialDelegateState } from '../features/supervision/schema/subagents/state';
 import { applyResumedFixes, applyValidation } from '../features/validation/model/fold';
+import { applyRehearsal } from '../features/validation/model/rehearsal-fold';
 import { applyRulings } from '../features/validation/model/rulings-fold';
 import { initialValidationState } from '../features/validation/schema/state';
 import { followActivity } from './activity';
@@ -74,6 +75,7 @@ export function apply(mission: Mission, event: Event): void {
   applyEvidence(mission, event);
   applyRepair(mission, event);
   applyDevelopment(mission, event);
+  applyRehearsal(mission, event);
   applyValidation(mission, event);
   applyFindings(mission, event);
   applyAmendments(mission, event);

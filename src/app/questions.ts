@@ -6,6 +6,7 @@ import { PLANNING_QUESTIONS } from '../features/planning/model/questions';
 import { REVIEW_QUESTIONS } from '../features/review/model/questions';
 import { SCOPE_QUESTIONS } from '../features/scope/model/questions';
 import { VALIDATION_QUESTIONS } from '../features/validation/model/questions';
+import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
 import { english } from '../lib/text';
 import { UserError } from '../lib/user-error';
 
@@ -65,5 +66,9 @@ export function choicesOf(mission: Mission, question: Question, t = english): Ch
 
 /** The risks and costs that the owner should know before they answer. */
 export function warningsOf(mission: Mission, question: Question, t = english): string[] {
-  return [...(kindOf(question).warnings?.(mission, t) ?? []), ...mcpWarnings(mission, question)];
+  const rehearsed =
+    question.kind === 'plan'
+      ? [...untestedWarnings(mission, t), ...protectionLines(mission, t), ...rehearsalWarnings(mission, t)]
+      : [];
+  return [...rehearsed, ...(kindOf(question).warnings?.(mission, t) ?? []), ...mcpWarnings(mission, question)];
 }

@@ -9,6 +9,7 @@ import { hookLabel } from '../features/hooks/view';
 import { termsOf } from '../features/planning/model/files/terms';
 import { scopeList } from '../features/scope/view';
 import { isGuard } from '../features/validation/model/checks';
+import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
 import { plural } from '../lib/text';
 import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
 
@@ -26,10 +27,18 @@ export function planPage(mission: Mission): string {
   } = mission;
   return page(
     `Plan: ${inline(plan.goal.title)}`,
+    ...(stage === 'approved' ? [] : untestedWarnings(mission).map((warning) => `**${inline(warning)}**`)),
     stage === 'approved'
       ? 'This plan is approved, and pinned: an edit to its files is offered as an amendment, and counts only once you take it.'
       : HOW_TO_EDIT,
     summary && quoted(summary),
+    stage !== 'drafting' &&
+      stage !== 'given' &&
+      section(
+        'What will protect the work',
+        list(protectionLines(mission).map((line) => inline(line))),
+        ...rehearsalWarnings(mission).map((warning) => inline(warning)),
+      ),
     section(
       'Survey',
       survey && quoted(survey.summary),
@@ -81,7 +90,7 @@ function commandList(mission: Mission): string {
     : `**There is no sandbox: all of them run with your rights.** ${options.askCommands ? "You are asked before an agent's command outside the safe list." : "When you approve, you can choose to be asked before an agent's command outside the safe list."}`;
   const { install } = plan.project.commands;
   const commands = list([
-    ...(place && install ? [`install, once, in the new worktree: ${code(install)}`] : []),
+    ...(install ? [`install, in the clean checkout${place ? ' and the new worktree' : ''}: ${code(install)}`] : []),
     ...projectChecks(plan.project).map(
       ({ subject, command }) => `${subject}, at the start, each milestone and the gate: ${code(command)}`,
     ),
@@ -103,22 +112,16 @@ function limits({ options }: Mission): string {
 }
 
 /** Lists what the gate requires besides the contract, and what the plan exempts. The text is not escaped. */
-export function gateTerms({ plan, options, runner, planning: { survey } }: Mission): string[] {
-  const { testsMayChange, docs, mocks } = termsOf(plan);
-  const needsBrowser = plan.contract.assertions.some(({ surface, check }) => surface === 'ui' && !check);
+export function gateTerms({ plan, planning: { survey } }: Mission): string[] {
+  const { testsMayChange, testPaths, mocks } = termsOf(plan);
   return [
-    testsMayChange.length > 0
-      ? `Guards the existing tests, except for ${testsMayChange.join(', ')}`
-      : 'Guards every existing test',
+    `Needs the existing tests to pass as they are written now${testsMayChange.length > 0 ? `, except for ${testsMayChange.join(', ')}` : ''}`,
+    `Counts as tests: files with the usual names of tests, fixtures and runner settings${testPaths.length > 0 ? `, and ${testPaths.join(', ')}` : ''}`,
     ...(survey?.sweeps ?? []).map(
       ({ pattern, path, count }) =>
         `Needs no match of /${pattern}/ in ${path || 'the repository'}; there ${count === 1 ? 'is' : 'are'} ${count} now`,
     ),
     `Refuses stubs, TODOs, debug lines, fake data and scratch files that the mission added${mocks ? `. Mocks allowed: ${mocks}` : ''}`,
-    docs && options.docs ? 'Needs the docs updated' : 'Needs no change to the docs',
-    ...(needsBrowser && runner?.browser === null
-      ? ['Needs Chrome, Edge or Chromium to try the pages, and none was found']
-      : []),
   ];
 }
 

@@ -26,6 +26,8 @@ describe('a journal that 0.1.0 wrote', () => {
         const { mission } = reader;
         const status = checkpoints[seq]?.status;
         const today = { steps: dueSteps(mission, Date.parse(at)), status: status && statusReport(mission, null) };
+        // 0.1.0 proposed a plan that was given whole at once. Now it is rehearsed first.
+        if (steps.some(({ event }) => event?.type === 'plan_proposed')) steps = [{ kind: 'rehearse' }];
         if (isPastPlannedWork(mission) && steps.some((step) => isFirstReview(mission, step))) {
           assert.ok(!today.steps.some((step) => isFirstReview(mission, step)), `after event ${seq}, ${type}`);
           continue;

@@ -59,6 +59,7 @@ export function journal(options = {}, start = {}) {
 
 /** Does the step that is due, as a runner would. An `unlucky` check fails, and its validation still claims a pass. */
 export function advance({ mission, record, due }, unlucky = false) {
+  if (due()?.kind === 'rehearse') record({ type: 'rehearsal_finished' });
   const step = due();
   const snapshot = `tree-${mission.slices.length}-${mission.delivery.undos.length}`;
   if (step?.kind === 'decide') record(step.event);

@@ -3,6 +3,7 @@ import { projectChecks } from '../../core/checks';
 import type { Mission } from '../../core/mission';
 import { milestonesOf } from '../../core/plan';
 import { hookLabel } from '../../features/hooks/view';
+import { protectionLines, rehearsalWarnings, untestedWarnings } from '../../features/validation/view/rehearsal';
 import { oneLine } from '../../lib/text';
 import { expectedTime, gateTerms } from '../../reports/plan-page';
 
@@ -11,7 +12,6 @@ export function planText(mission: Mission): string {
   const {
     plan,
     runner,
-    place,
     options,
     planning: { survey, summary },
   } = mission;
@@ -23,7 +23,8 @@ export function planText(mission: Mission): string {
       .map(({ id, description }) => `  ${id}: ${oneLine(description)}`),
   ]);
   const blocks: [string, string[]][] = [
-    [`Plan: ${title}`, summary ? [oneLine(summary)] : []],
+    [`Plan: ${title}`, [...untestedWarnings(mission), ...(summary ? [oneLine(summary)] : [])]],
+    ['What will protect the work', [...protectionLines(mission), ...rehearsalWarnings(mission)]],
     [
       'Survey',
       survey ? [oneLine(survey.summary), ...survey.rows.map((row) => oneLine(`${row.path}: ${row.finding}`))] : [],
@@ -48,7 +49,7 @@ export function planText(mission: Mission): string {
     [
       'Commands that it will run, besides those checks',
       [
-        ...(place && plan.project.commands.install ? [`install: ${plan.project.commands.install}`] : []),
+        ...(plan.project.commands.install ? [`install: ${plan.project.commands.install}`] : []),
         ...projectChecks(plan.project).map(({ subject, command }) => `${subject}: ${command}`),
         ...plan.project.services.map(({ name, start }) => `the service ${name}: ${start}`),
         ...options.hooks.map((hook) => `${hookLabel(hook)}: ${hook.run}`),

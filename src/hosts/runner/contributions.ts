@@ -32,6 +32,7 @@ import { patrol } from '../../features/supervision/run/patrol-step';
 import { recover } from '../../features/supervision/run/recover-step';
 import { recoveryMessages } from '../../features/supervision/run/recovery-messages';
 import { baseline } from '../../features/validation/run/baseline-step';
+import { rehearseForMaster, rehearsePlan } from '../../features/validation/run/rehearsal-step';
 import { validate } from '../../features/validation/run/validate-step';
 import { approve } from './answers';
 import { recordsFor } from './recall/look-up';
@@ -43,6 +44,7 @@ import { recordsFor } from './recall/look-up';
 export const CONTRIBUTIONS: Contributions = {
   steps: {
     plan: (context, _, signal) => plan(context, planningAids(context), signal),
+    rehearse: (context, _, signal) => rehearsePlan(context, signal),
     approve: ({ session }) => approve(session, { unattended: true }),
     baseline: (context, _, signal) => baseline(context, signal),
     settle: ({ session }) => finishInterruptedWork(session),
@@ -77,6 +79,7 @@ function planningAids(context: StepContext): PlanningAids {
     tools: [recall, note, delegateToolFor(context, 'master')],
     notes: () => missionNotes(context.session.mission),
     lateMessages: () => pitfallMessages(context),
+    rehearse: (signal) => rehearseForMaster(context, signal),
   };
 }
 

@@ -62,8 +62,11 @@ export interface Workspace extends Snapshots, Checkouts {
   /**
    * Stores a copy of the owner's ignored files and virtual environments as they are now, for a checkout with `ignored:
    * 'saved'`. It replaces the mission's earlier copy, unless it refuses. `names` are the few outermost paths saved.
+   * `digest` stays the same while the files do.
    */
-  saveIgnored(request: IgnoredRequest): Promise<{ files: number; names: string[] } | { refused: string }>;
+  saveIgnored(
+    request: IgnoredRequest,
+  ): Promise<{ files: number; names: string[]; digest: string } | { refused: string }>;
 
   head(): Promise<Head>;
   /**

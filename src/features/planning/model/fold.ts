@@ -1,6 +1,6 @@
 import type { Event } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
-import type { Plan, Scope } from '../../../core/plan';
+import type { Plan, Project, Scope } from '../../../core/plan';
 
 /** Folds the events that lead from a goal to an approved plan. After approval, only an amendment changes the plan. */
 export function applyPlanning(mission: Mission, event: Event): void {
@@ -29,6 +29,7 @@ export function applyPlanning(mission: Mission, event: Event): void {
       break;
     case 'project_proposed':
       mission.plan = { ...mission.plan, project: event.project };
+      mission.planning.replaced = replacedIn(event.project, event.replaced ?? {});
       break;
     case 'plan_proposed':
       mission.stage = 'proposed';
@@ -43,14 +44,14 @@ export function applyPlanning(mission: Mission, event: Event): void {
         commands: [],
         scope: scopeFromOwner(mission, event.plan),
       };
-      mission.plan = event.plan;
+      takeEdits(mission, event.plan);
       mission.instructions.push({ seq, at, kind: 'plan_comment', text: event.comment });
       mission.question = undefined;
       break;
     case 'plan_approved':
       mission.stage = 'approved';
       mission.planning.isUnread = event.unattended;
-      mission.plan = event.plan;
+      takeEdits(mission, event.plan);
       mission.features = event.plan.features.map((feature) => ({
         ...feature,
         status: feature.status === 'in_progress' ? 'pending' : feature.status,
@@ -60,6 +61,20 @@ export function applyPlanning(mission: Mission, event: Event): void {
       break;
     default:
   }
+}
+
+/** Takes the plan as read from its files. A command that the owner has edited there is no longer Master's. */
+function takeEdits(mission: Mission, edited: Plan): void {
+  const { plan, planning } = mission;
+  const isUnedited = ([name]: [string, string]): boolean =>
+    edited.project.commands[name] === plan.project.commands[name];
+  planning.replaced = Object.fromEntries(Object.entries(planning.replaced).filter(isUnedited));
+  mission.plan = edited;
+}
+
+/** Leaves out the commands that Master has put back. */
+function replacedIn({ commands }: Project, replaced: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(replaced).filter(([name, old]) => commands[name] !== old));
 }
 
 /** Returns the part of a rejected plan's scope that the owner gave or has just added. Master may revise the rest. */

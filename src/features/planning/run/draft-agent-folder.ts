@@ -7,7 +7,9 @@ import type { Workspace } from '../../../platform/workspace/workspace';
 import { addToServices } from '../model/files/write-services';
 import { updateIgnoreFile } from './ignore-file';
 
-const SERVICES_TEMPLATE = `# Each milestone and the gate run build, typecheck, lint and test. The agents are told of the rest.
+export const SERVICES_HEADING = '# Each milestone and the gate run build, typecheck, lint and test.';
+
+const SERVICES_TEMPLATE = `${SERVICES_HEADING} The agents are told of the rest.
 commands: {}
 
 # NAME: { start: COMMAND, healthcheck: COMMAND, port: NUMBER, depends_on: [NAME] }

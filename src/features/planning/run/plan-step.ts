@@ -17,6 +17,7 @@ import { readPlanFiles } from '../model/files/plan-files';
 import { refuseProblems } from '../model/files/read-plan';
 import { type Terms, writeTerms } from '../model/files/terms';
 import { addToServices } from '../model/files/write-services';
+import { correctableCommands } from './correctable-commands';
 import { appendOnce } from './draft-agent-folder';
 import master from './master.md';
 import { planningBrief } from './planning-brief';
@@ -24,11 +25,11 @@ import { ask } from './tools/ask';
 import { contract, type ContractContext } from './tools/contract';
 import { features } from './tools/features';
 import { project, type ProjectContext } from './tools/project';
-import { propose } from './tools/propose';
+import { propose, type ProposeContext } from './tools/propose';
 import { survey } from './tools/survey';
 
 /** The tools and context that other features supply for Master's planning. */
-export interface PlanningAids {
+export interface PlanningAids extends Pick<ProposeContext, 'rehearse'> {
   /** Tools for research, such as recalling records and delegating questions. */
   tools: Tool<ToolContext>[];
   /** Returns the mission's notes, for the brief. */
@@ -42,6 +43,8 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
   const revision = mission.instructions.filter(({ kind }) => kind === 'plan_comment').length;
   const toolContext = {
     ...toolContextFor(context, 'master'),
+    rehearse: aids.rehearse,
+    correctableCommands: () => correctableCommands(mission, home),
     writeContract: contractOf,
     addToProject: (added: Project, architecture: string | undefined) => addToProject(home, added, architecture),
   };
@@ -49,7 +52,7 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
     key: `plan:${revision}`,
     text: async () => planningBrief(mission, await workspace.files(), aids.notes()),
   };
-  const spec: RoleSpec<ContractContext & ProjectContext> = {
+  const spec: RoleSpec<ContractContext & ProjectContext & ProposeContext> = {
     role: 'master',
     prompt: master,
     tools: [read, search, ...aids.tools, survey, ask, contract, features, project, propose],

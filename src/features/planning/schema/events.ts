@@ -17,7 +17,8 @@ export const PLANNING_EVENTS = [
   event('question_answered', { answer: text.optional(), unattended: z.boolean() }),
   event('contract_written', { contract: Contract, scope: Scope }),
   event('features_written', { features: z.array(Feature) }),
-  event('project_proposed', { project: Project }),
+  /** `replaced` has each detected command that Master has corrected so far, by name. */
+  event('project_proposed', { project: Project, replaced: z.record(text, text).optional() }),
   event('plan_proposed', { summary: text }),
   /** A rejection and an approval both carry the plan as read from its files, with the owner's edits. */
   event('plan_rejected', { plan: Plan, comment: text }),

@@ -4,6 +4,8 @@ import type { Amendment } from './events';
 export interface PlanningState {
   /** The parts of the plan that are the owner's, which Master may not rewrite. */
   given: { contract: boolean; features: boolean; commands: string[]; scope: Scope };
+  /** The detected commands that Master has put others in place of, by name. */
+  replaced: Record<string, string>;
   survey?: Survey;
   summary?: string;
   /** True if `--yes` approved the plan, so that no person has read it. */
@@ -22,6 +24,7 @@ export function initialPlanningState(plan: Plan): PlanningState {
       commands: Object.keys(plan.project.commands),
       scope: plan.goal.scope,
     },
+    replaced: {},
     declined: [],
   };
 }

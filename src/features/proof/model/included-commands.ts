@@ -14,10 +14,28 @@ export function withoutIncluded(plan: ProofPlan, trees: ReadFile[]): ProofPlan {
     const kept = withoutRepeats({ ...plan, commands: commands.filter(({ command }) => command) }, read);
     // An edited script keeps its own command, so that the report points the edit out.
     const replaced = plan.commands.filter((each) => each.kind !== 'test' && !kept.includes(each));
-    return { kept, key: JSON.stringify([kept, replaced.map((each) => stepsOf(each, read))]) };
+    return {
+      kept: withDropped(kept, plan, read),
+      key: JSON.stringify([kept, replaced.map((each) => stepsOf(each, read))]),
+    };
   });
   const [first] = outcomes;
   return first && outcomes.every(({ key }) => key === first.key) ? { ...plan, commands: first.kept } : plan;
+}
+
+/** Names each dropped command in the one that does its work. */
+function withDropped(kept: ProofCommand[], plan: ProofPlan, read: ReadFile): ProofCommand[] {
+  const outerOf = (inner: ProofCommand): ProofCommand | undefined => {
+    const wanted = stepsOf(inner, read).map((step) => keysOf([step]));
+    const shared = (outer: ProofCommand): number =>
+      wanted.filter((key) => stepsOf(outer, read).some((step) => keysOf([step]) === key)).length;
+    return [...kept].sort((a, b) => shared(b) - shared(a))[0];
+  };
+  const dropped = plan.commands.filter(({ name }) => !kept.some((each) => each.name === name));
+  return kept.map((outer) => {
+    const includes = dropped.filter((inner) => outerOf(inner) === outer).map(({ name }) => name);
+    return includes.length > 0 ? { ...outer, includes } : outer;
+  });
 }
 
 /** Tells make to pass over the targets that are commands of their own. Each of them then passes or fails by itself. */

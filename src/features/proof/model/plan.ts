@@ -25,11 +25,34 @@ export function proofPlan(
     ),
     assertions: assertions.map((assertion) => {
       const { id, title, kind, check } = assertion;
-      return { id, title, kind, check, usesServices: usesServices(assertion, services) || undefined };
+      const needed = servicesFor(assertion, services).map(({ name }) => name);
+      if (needed.length === 0) return { id, title, kind, check };
+      return {
+        id,
+        title,
+        kind,
+        check,
+        usesServices: true,
+        onlyServices: needed.length < services.length ? needed : undefined,
+      };
     }),
     services: assertions.some((each) => usesServices(each, services)) ? services : undefined,
     ...terms,
   };
+}
+
+/**
+ * Returns the services to start for an assertion's check. If it names the ports of some, it gets those, any that has no
+ * port, and what they depend on. Otherwise there is no telling, and it gets them all.
+ */
+export function servicesFor(assertion: Assertion, services: Service[]): Service[] {
+  if (!usesServices(assertion, services)) return [];
+  const isNamedIn = (text = '', { port }: Service): boolean => new RegExp(`:${port}(?!\\d)`).test(text);
+  if (!services.some((each) => isNamedIn(assertion.check, each))) return services;
+  const needed = new Set(services.filter((each) => each.port === undefined || isNamedIn(assertion.check, each)));
+  for (const { dependsOn, start } of needed)
+    for (const other of services) if (dependsOn.includes(other.name) || isNamedIn(start, other)) needed.add(other);
+  return services.filter((each) => needed.has(each));
 }
 
 /** Whether to start the project's services for an assertion's check: it needs them, and does not start one itself. */

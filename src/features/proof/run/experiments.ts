@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Experiment } from '../../../core/evidence';
+import type { Service } from '../../../core/plan';
 import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
@@ -11,7 +12,7 @@ import { runTests } from './run-tests';
 const MAX_PATHS = 1000;
 
 /** A project command, or an assertion's check as a command of the kind `test`. */
-export type Job = Omit<ProofCommand, 'name'> & { usesServices?: boolean };
+export type Job = Omit<ProofCommand, 'name'> & Pick<ProofAssertion, 'usesServices' | 'onlyServices'>;
 
 /** Follows a proof's progress, and may keep its runs for later proofs. */
 export interface RunLog {
@@ -41,11 +42,15 @@ interface PreparedTree {
   built: Map<Job, Run>;
   /** The tree's files that the builds have changed. */
   rewritten: string[];
-  areServicesUp?: boolean;
+  /** The names of the services that are running. */
+  running?: string;
 }
 
-export function checkJob({ check = '', usesServices }: ProofAssertion, { timeoutSeconds }: ProofPlan): Job {
-  return { kind: 'test', command: check, timeoutSeconds, usesServices };
+export function checkJob(
+  { check = '', usesServices, onlyServices }: ProofAssertion,
+  { timeoutSeconds }: ProofPlan,
+): Job {
+  return { kind: 'test', command: check, timeoutSeconds, usesServices, onlyServices };
 }
 
 /**
@@ -89,6 +94,11 @@ export class Experiments {
     return this.setting.plan.commands.filter(({ kind }) => kind === 'build');
   }
 
+  private servicesOf({ usesServices, onlyServices }: Job): Service[] {
+    const { services = [] } = this.setting.plan;
+    return usesServices ? services.filter(({ name }) => onlyServices?.includes(name) ?? true) : [];
+  }
+
   private treeOf(experiment: Experiment): Snapshot {
     const tree = this.setting.trees[experiment];
     if (!tree) throw new Error(`There is no tree for the experiment ${experiment}.`);
@@ -96,10 +106,10 @@ export class Experiments {
   }
 
   private describe(experiment: Experiment, job: Job, { files, attempt = 0 }: Partial<Run>): Omit<Run, 'result'> {
-    const { install, services } = this.setting.plan;
-    const { kind, command, cwd, report, usesServices } = job;
+    const { install } = this.setting.plan;
+    const { kind, command, cwd, report } = job;
     const run = { tree: this.treeOf(experiment), kind, command, cwd, files, attempt };
-    const setup = [install, this.builds.map((build) => [build.command, build.cwd]), usesServices ? services : null];
+    const setup = [install, this.builds.map((build) => [build.command, build.cwd]), this.servicesOf(job)];
     const key = createHash('sha256').update(JSON.stringify([run, report, setup]));
     return { key: key.digest('hex').slice(0, 32), ...run };
   }
@@ -140,13 +150,14 @@ export class Experiments {
    * Starts the services for a job that uses them, and otherwise stops them, since a project's own tests may need their
    * ports. If one does not start, returns that as the job's result.
    */
-  private async setServices({ usesServices = false }: Job, prepared: PreparedTree): Promise<TestRun | undefined> {
-    const { checkout, plan, signal } = this.setting;
-    if (usesServices === (prepared.areServicesUp ?? false)) return undefined;
-    const fault = usesServices
-      ? await checkout.startServices(plan.services ?? [], signal)
-      : await checkout.stopServices();
-    prepared.areServicesUp = usesServices && !fault;
+  private async setServices(job: Job, prepared: PreparedTree): Promise<TestRun | undefined> {
+    const { checkout, signal } = this.setting;
+    const services = this.servicesOf(job);
+    const names = services.map(({ name }) => name).join();
+    if (names === (prepared.running ?? '')) return undefined;
+    if (prepared.running) await checkout.stopServices();
+    const fault = names ? await checkout.startServices(services, signal) : undefined;
+    prepared.running = fault ? undefined : names;
     if (!fault) return undefined;
     const { kind, message, output } = fault;
     if (kind === 'busy') throw new PortInUseError(message);

@@ -17,6 +17,8 @@ export const ProofCommand = z.object({
   timeoutSeconds: z.number().positive().max(2_000_000),
   /** The command's tool may be missing on both trees. For a test command, that holds only while there are no tests. */
   isOptional: z.boolean().optional(),
+  /** The names of the project's commands that do not run by themselves, because this one does their work. */
+  includes: z.array(z.string()).optional(),
 });
 export type ProofCommand = z.infer<typeof ProofCommand>;
 
@@ -26,7 +28,11 @@ export const ProofPlan = z.object({
   /** In the order in which they run. */
   commands: z.array(ProofCommand),
   assertions: z.array(
-    Assertion.pick({ id: true, title: true, kind: true, check: true }).extend({ usesServices: z.boolean().optional() }),
+    Assertion.pick({ id: true, title: true, kind: true, check: true }).extend({
+      usesServices: z.boolean().optional(),
+      /** The names of the services that the check needs, if those are not all of them. */
+      onlyServices: z.array(z.string()).optional(),
+    }),
   ),
   /** They run only while a check that `usesServices` does. */
   services: z.array(Service).optional(),

@@ -19,7 +19,7 @@ import { SERVICE_WAIT_SECONDS } from '../../../platform/workspace/services/servi
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
 import { namedFile } from '../../planning/run/plan-input';
-import { usesServices } from '../../proof/model/plan';
+import { servicesFor } from '../../proof/model/plan';
 import { refuseAgent } from '../../scope/run/shell/agent-mark';
 import { commandEnvironment } from '../../scope/run/shell/environment';
 
@@ -59,7 +59,7 @@ async function runCheck(
   const setting = commandEnvironment({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
   // The signal is never aborted: the command's processes end with this process, however it ends.
   const { signal } = new AbortController();
-  const services = usesServices(assertion, mission.plan.project.services) ? mission.plan.project.services : [];
+  const services = servicesFor(assertion, mission.plan.project.services);
   try {
     const fault = await workspace.startServices({ services, waitSeconds: SERVICE_WAIT_SECONDS, ...setting }, signal);
     if (fault) throw new UserError(`${fault.message}\n${fault.output}`.trim());

@@ -1,16 +1,17 @@
-import { type CheckCommand, type Failure, isGuardFailure } from '../../../core/evidence';
+import { type CheckCommand, type Failure, isGuardFailure, runKey } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
 import { flakyTests, hasPassed } from '../../proof/model/compare-runs';
 import { isPassed } from '../../proof/model/match-tests';
 import type { Proof } from '../../proof/schema/proof';
 import type { CheckOutcome, DecidedCheck, TestSummary } from '../schema/proof-record';
+import { commandFor } from './rehearsal';
 
 /** The longest list that the journal gets. */
 const MAX_LISTED = 200;
 
 /** Returns each check's result in a proof that found these failures. */
 export function decidedChecks(
-  { verdict, observations }: Proof,
+  { plan, verdict, observations }: Proof,
   checks: CheckCommand[],
   failures: Failure[],
 ): DecidedCheck[] {
@@ -22,7 +23,9 @@ export function decidedChecks(
   const assertions = new Map(observations.assertions.map(({ assertion, results }) => [assertion.id, results]));
   const proofs = new Map(verdict.assertions.map((each) => [each.id, each]));
   return checks.map((trial) => {
-    const { kind, subject, command } = trial;
+    const { kind } = trial;
+    const ran = kind === 'command' ? commandFor(plan.commands, trial) : undefined;
+    const [subject, command] = [ran?.name ?? trial.subject, ran?.command ?? trial.command];
     const results = assertDefined((kind === 'command' ? commands : assertions).get(subject), `result of ${subject}`);
     const { final } = results;
     const outcome = ((): CheckOutcome => {
@@ -35,11 +38,13 @@ export function decidedChecks(
     return {
       trial,
       evidence: assertDefined(final.evidence, `evidence of ${subject}`),
+      ranAs: ran && runKey(ran) !== runKey(trial) ? { command, cwd: ran.cwd } : undefined,
       outcome,
       proof: proven?.proof ?? undefined,
       red: proven?.redEvidence,
       flaky: Object.values(flakyTests(command, results)).flat().length > 0 || undefined,
-      testsPassed: final.tests.length > 0 ? final.tests.filter(isPassed).length : undefined,
+      testsPassed:
+        subject === trial.subject && final.tests.length > 0 ? final.tests.filter(isPassed).length : undefined,
     };
   });
 }

@@ -105,7 +105,8 @@ function recordExperiments(mission: Mission, { from, checks, failures, tests }: 
   validation.trials = checks.map((check) => {
     const evidence = evidenceOf(mission, check.evidence);
     // Do not trust the event: a result counts only for the tree and the command that it ran with.
-    const isOwn = evidence.snapshot === validation.snapshot && runKey(evidence) === runKey(check.trial);
+    const ran = (check.trial.kind === 'command' && check.ranAs) || check.trial;
+    const isOwn = evidence.snapshot === validation.snapshot && runKey(evidence) === runKey(ran);
     const stands = isOwn && (check.outcome !== 'passed' || succeeded(evidence));
     return stands ? { ...check, evidence } : { trial: check.trial, evidence, outcome: 'failed' };
   });

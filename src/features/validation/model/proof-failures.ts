@@ -4,13 +4,15 @@ import { matcherOf } from '../../../core/scope';
 import { oneLine, someOf } from '../../../lib/text';
 import { isFailed, isNamedAmong, namesOf, whyUnusable } from '../../proof/model/match-tests';
 import type { Problem, Proof, Results } from '../../proof/schema/proof';
+import { withRehearsedTests } from './rehearsal';
 
 const MAX_NAMED = 10;
 
 /** Says what each of a proof's problems means for a mission: a failure to fix, or one that the owner may accept. */
 export function failuresIn(mission: Mission, proof: Proof): Failure[] {
+  const found = proof.verdict.problems.flatMap((problem) => failuresFor(mission, proof, problem));
   return [
-    ...proof.verdict.problems.flatMap((problem) => failuresFor(mission, proof, problem)),
+    ...withRehearsedTests(mission, proof, found),
     ...(mission.notes.rebuilt ? inheritedFailures(mission, proof) : []),
   ];
 }

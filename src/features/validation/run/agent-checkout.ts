@@ -7,8 +7,7 @@ import { isTestPath } from '../../proof/model/split/test-paths';
 import { Experiments, PortInUseError } from '../../proof/run/experiments';
 import { looksLikeServiceData } from '../../scope/model/fence/blame';
 import type { PrepareCheckout } from '../../scope/run/shell/agent-command';
-import { proofPlanOf } from '../model/proof-plan';
-import { withCheckout } from './checkout';
+import { planFor, withCheckout } from './checkout';
 import { runLogOf } from './run-log';
 
 /** A clean checkout for an agent. It is installed and built only when a command or a service first needs it. */
@@ -30,7 +29,8 @@ export function withAgentCheckout<Result>(
 ): Promise<Result> {
   const { mission } = context.session;
   const { baseline } = mission.validation;
-  return withCheckout(context, baseline?.snapshot ?? tree, signal, (checkout) => {
+  const base = baseline?.snapshot ?? tree;
+  return withCheckout(context, base, signal, (checkout) => {
     let hasServices = false;
     const changes = async (): Promise<FileChange[]> => {
       const { rewritten, added } = await checkout.changedFiles();
@@ -49,7 +49,8 @@ export function withAgentCheckout<Result>(
       return found;
     };
     const prepare: PrepareCheckout = once(async () => {
-      const [experiment, plan] = [baseline ? 'final' : 'baseline', proofPlanOf(mission, [])] as const;
+      const experiment = baseline ? 'final' : 'baseline';
+      const plan = await planFor(context, { base, tree, checks: [] }, signal);
       await new Experiments({ checkout, plan, trees: { [experiment]: tree }, log: runLogOf(context), signal }).prepare(
         experiment,
       );

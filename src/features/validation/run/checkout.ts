@@ -1,43 +1,38 @@
+import type { CheckCommand } from '../../../core/evidence';
 import type { Snapshot } from '../../../core/snapshot';
-import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { StepContext } from '../../../engine/step-context';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
-import { checkoutOf } from '../../../platform/workspace/checkout/through-workspace';
-import { PortInUseError } from '../../proof/run/experiments';
-import { AGENT_MARK } from '../../scope/run/shell/agent-mark';
-import { proofPlanOf } from '../model/proof-plan';
+import type { ProofPlan } from '../../proof/schema/proof';
+import type { ProofPlace } from '../schema/rehearsal';
+import { saveIgnored, withCheckoutAt } from './open-checkout';
+import { planOnce } from './plan-once';
+import { rehearse } from './rehearse';
 
-/**
- * Opens a clean checkout for the length of `action`. `base` is the mission's starting tree. The checkout belongs to the
- * owner's folder even if the mission has a worktree, since that is where the environments and ignored files come from.
- */
+/** Opens the mission's clean checkout for the length of `action`. `base` is the mission's starting tree. */
 export async function withCheckout<Result>(
-  { session, sandbox }: StepContext,
+  context: StepContext,
   base: Snapshot,
   signal: AbortSignal,
   action: (checkout: Checkout & { handle: number }) => Promise<Result>,
 ): Promise<Result> {
-  const { mission, home, provider } = session;
-  const { install: command } = proofPlanOf(mission, []);
-  const timeoutSeconds = mission.plan.project.settings?.install?.timeout ?? mission.options.checkSeconds;
-  const checkout = await checkoutOf(
-    home,
-    {
-      base,
-      install: command === undefined ? undefined : { command, timeoutSeconds },
-      copy: mission.options.copy,
-      env: { [AGENT_MARK]: provider.repository.commonDir },
-      sandbox: sandbox === null ? 'off' : 'required',
-    },
-    signal,
-  );
-  try {
-    return await action(checkout);
-  } catch (error) {
-    if (!(error instanceof PortInUseError)) throw error;
-    session.record({ type: 'mission_blocked', reason: error.message });
-    throw new DeferredToolCall();
-  } finally {
-    await checkout.close();
-  }
+  return withCheckoutAt(context, { base, place: await placeOf(context, base, signal) }, signal, action);
+}
+
+/** Returns the plan that decides these checks in the mission's checkout, on the change from `base` to `tree`. */
+export async function planFor(
+  context: StepContext,
+  { base, tree, checks }: { base: Snapshot; tree: Snapshot; checks: CheckCommand[] },
+  signal: AbortSignal,
+): Promise<ProofPlan> {
+  return planOnce(context.session, { place: await placeOf(context, base, signal), checks, trees: [base, tree] });
+}
+
+/** No place is chosen yet before the first rehearsal, or in a mission that 0.1.0 began. */
+async function placeOf(context: StepContext, base: Snapshot, signal: AbortSignal): Promise<ProofPlace> {
+  const { session } = context;
+  const { validation } = session.mission;
+  if (validation.place) return validation.place;
+  const place = validation.baseline ? (await rehearse(context, base, signal)).place : await saveIgnored(context, base);
+  session.record({ type: 'proof_place_chosen', place });
+  return place;
 }

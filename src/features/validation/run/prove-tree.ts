@@ -8,8 +8,7 @@ import { isTestPath } from '../../proof/model/split/test-paths';
 import { prove } from '../../proof/run/prove';
 import type { Proof } from '../../proof/schema/proof';
 import { othersVersions } from '../../scope/model/edits/lines';
-import { proofPlanOf } from '../model/proof-plan';
-import { withCheckout } from './checkout';
+import { planFor, withCheckout } from './checkout';
 import { runLogOf } from './run-log';
 
 /** Runs the experiments that decide these checks, on the change from the mission's start to `tree`. */
@@ -24,7 +23,7 @@ export async function proveTree(
   const request = {
     from: await withOwnersTests(session, start, tree),
     to: tree,
-    plan: proofPlanOf(session.mission, checks),
+    plan: await planFor(context, { base: start, tree, checks }, signal),
     trees: treesOf(session.home),
     log: runLogOf(context),
   };

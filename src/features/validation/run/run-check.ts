@@ -3,16 +3,15 @@ import { assertDefined } from '../../../core/mission';
 import type { StepContext } from '../../../engine/step-context';
 import { runOnTree } from '../../proof/run/run-on-tree';
 import { runFenced } from '../../scope/run/shell/fenced-command';
-import { proofPlanOf } from '../model/proof-plan';
-import { withCheckout } from './checkout';
+import { planFor, withCheckout } from './checkout';
 import { runLogOf } from './run-log';
 
 /** Runs a command in a clean checkout of the present tree, unless it has already run on that tree. */
 export async function runInCheckout(context: StepContext, command: string, signal: AbortSignal): Promise<Evidence> {
   const { mission, workspace } = context.session;
-  const [tree, plan] = [await workspace.snapshot(), proofPlanOf(mission, [])];
+  const [start, tree] = [assertDefined(mission.validation.baseline, 'baseline').snapshot, await workspace.snapshot()];
+  const plan = await planFor(context, { base: start, tree, checks: [] }, signal);
   const jobs = [{ kind: 'lint' as const, command, timeoutSeconds: plan.timeoutSeconds }];
-  const start = assertDefined(mission.validation.baseline, 'baseline').snapshot;
   const [result] = await withCheckout(context, start, signal, (checkout) =>
     runOnTree({ experiment: 'final', tree, jobs }, { checkout, plan, log: runLogOf(context), signal }),
   );

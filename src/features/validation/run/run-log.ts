@@ -13,6 +13,7 @@ import { isMissing } from '../../proof/model/judge-command';
 import { isFailed, namesOf } from '../../proof/model/match-tests';
 import type { RunLog } from '../../proof/run/experiments';
 import type { Run } from '../../proof/schema/proof';
+import type { ProofPlace } from '../schema/rehearsal';
 import { pauseForFault } from './pause-for-fault';
 
 const MAX_FAULTS = 20;
@@ -20,12 +21,17 @@ const MAX_FAULTS = 20;
 type Subject = Pick<Evidence, 'command' | 'cwd' | 'snapshot' | 'experiment'>;
 
 /** Records each run in the clean checkout as evidence, and offers it to later proofs. */
-export function runLogOf(context: StepContext): RunLog {
+export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
   const { session } = context;
   const { mission, store } = session;
+  // A run says nothing about the same command with other ignored files.
+  const placed = (key: string): string => {
+    const place = chosen ?? mission.validation.place;
+    return place?.kind === 'checkout' ? `${key}-${place.digest}${place.hasAllIgnored ? '-all' : ''}` : key;
+  };
   return {
     find(key) {
-      const evidence = mission.validation.reusable.get(key);
+      const evidence = mission.validation.reusable.get(placed(key));
       return evidence && storedRun(store, evidence.id);
     },
     onSwitch: (experiment) => session.record({ type: 'experiment_started', experiment }),
@@ -41,7 +47,7 @@ export function runLogOf(context: StepContext): RunLog {
       const { output, ...result } = run.result;
       saveEvidence(store, id, 'json', JSON.stringify({ ...run, result, failedInstall: undefined }));
       // An install may fail for a passing reason, such as the network, so what ran after it is not reused.
-      const reusable = run.failedInstall === undefined ? key : undefined;
+      const reusable = run.failedInstall === undefined ? placed(key) : undefined;
       await finish(context, { id, ...subject, ...endingOf(run), key: reusable }, output);
       return run;
     },

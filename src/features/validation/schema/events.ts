@@ -4,15 +4,17 @@ import { CheckCommand, Experiment, Failure, Validator, Verdict } from '../../../
 import { Feature } from '../../../core/plan';
 import { FileChange } from '../../../core/snapshot';
 import { DecidedCheck, TestSummary } from './proof-record';
+import { ProofPlace, Rehearsal } from './rehearsal';
 
 const text = z.string();
 
 /** In the stored events, `trial` is a check or project command, and `objections` are guard failures. */
 export const VALIDATION_EVENTS = [
-  event('baseline_recorded', {
-    snapshot: text,
-    trials: z.array(z.object({ trial: CheckCommand, evidence: text, passed: z.boolean() })),
-  }),
+  /** With no `rehearsal`, the commands could not be run before a person had approved them. */
+  event('rehearsal_finished', { rehearsal: Rehearsal.optional() }),
+  /** The checkout was needed when no rehearsal had chosen a place. */
+  event('proof_place_chosen', { place: ProofPlace }),
+  event('baseline_recorded', { snapshot: text, trials: Rehearsal.shape.trials }),
   /** The clean checkout is being brought to an experiment's tree. */
   event('experiment_started', { experiment: Experiment }),
   event('gate_requested', {}),

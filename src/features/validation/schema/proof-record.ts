@@ -14,6 +14,8 @@ export type CheckOutcome = z.infer<typeof CheckOutcome>;
 export const DecidedCheck = z.object({
   trial: CheckCommand,
   evidence: z.string(),
+  /** What ran for a project command that another includes, or from which another was taken out. */
+  ranAs: z.object({ command: z.string(), cwd: z.string().optional() }).optional(),
   outcome: CheckOutcome,
   /** For an assertion that passed. With `red-green`, `red` is the evidence of its failure on the old source. */
   proof: z.enum(['red-green', 'kept']).optional(),

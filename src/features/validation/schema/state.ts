@@ -1,10 +1,17 @@
 import type { Evidence, Failure, Validator, Verdict } from '../../../core/evidence';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { DecidedCheck, TestSummary } from './proof-record';
+import type { ProofPlace, Rehearsal } from './rehearsal';
 
 export interface ValidationState {
   /** The seconds that each command took when it was last measured. */
   timings: Map<string, number>;
+  /** The latest rehearsal. Once there is a baseline, it and `place` no longer change. */
+  rehearsal?: Rehearsal;
+  isRehearsalDeferred?: boolean;
+  place?: ProofPlace;
+  /** The names of the test commands that the plan said could not be used, when a person approved it. */
+  acceptedUntested: string[];
   baseline?: Baseline;
   history: Validation[];
   sealed: Set<string>;
@@ -86,6 +93,7 @@ export interface FixAttempts {
 export function initialValidationState(timings: Record<string, number>): ValidationState {
   return {
     timings: new Map(Object.entries(timings)),
+    acceptedUntested: [],
     history: [],
     sealed: new Set(),
     results: new Map(),

@@ -6,6 +6,17 @@ import { english, plural, someOf, type Translate } from '../../../lib/text';
 
 export function describeValidationEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
+    case 'rehearsal_finished': {
+      const problems = event.rehearsal?.problems.map(({ text }) => text) ?? [];
+      if (!event.rehearsal) return line('Runner', t('There is no sandbox, so the commands wait for your approval'));
+      return problems.length > 0
+        ? line('Runner', t('The rehearsal found: {0}', someOf(problems, 3, ' ', t)), 'bad')
+        : line('Runner', t('Rehearsed the commands'));
+    }
+    case 'proof_place_chosen':
+      return event.place.kind === 'folder'
+        ? line('Runner', t("The proof will run in the mission's folder. {0}", event.place.reason), 'bad')
+        : undefined;
     case 'baseline_recorded':
       return line('Runner', t('Recorded the baseline: {0}', describeBaseline(event, t)));
     case 'experiment_started':

@@ -106,7 +106,7 @@ export async function saveIgnored(
     await removeCopy(copy);
     await rename(draft, copy);
     await removeUnusedCopies(copy);
-    return { files: found.length, names };
+    return { files: found.length, names, digest: digestOf(manifest) };
   } catch (error) {
     await removeFolder(draft);
     return { refused: `The ignored files could not be copied: ${messageOf(error)}` };
@@ -199,6 +199,13 @@ function namesOf(found: Found[], { trackedFolders }: Wanted): string[] {
     .sort(([, a], [, b]) => b - a)
     .slice(0, MAX_NAMES)
     .map(([name]) => readableOf(name));
+}
+
+function digestOf({ files }: Manifest): string {
+  const hash = createHash('sha256');
+  // Python adds compiled modules whenever the owner runs it.
+  for (const [path, , id] of files) if (!path.includes('/__pycache__/')) hash.update(`${path}\0${id}\0`);
+  return hash.digest('hex').slice(0, 16);
 }
 
 function bytesOf(found: Found[]): number {

@@ -8,6 +8,8 @@ import { pathsIn } from './scope-paths';
 export interface Terms {
   /** Globs of existing tests that the mission may change. */
   testsMayChange: string[];
+  /** Globs of files that count as tests, besides those with the usual names. */
+  testPaths: string[];
   /** False when the plan says that no doc needs to change. */
   docs: boolean;
   /** What may be mocked, in the owner's words. */
@@ -15,6 +17,7 @@ export interface Terms {
 }
 
 const TESTS = /^(tests?(that|which)?(may|can)change|changeabletests|(允许|可以?)修改的测试)$/;
+const TEST_PATHS = /^(testpaths?|测试路径)$/;
 const DOCS = /^(docs?|documentation|文档)$/;
 const MOCKS = /^(mocks?(allowed)?|allow(ed)?mocks?|允许(mock|模拟))$/;
 const NONE = /^(none|no|false|not? (needed|required|changes?|updates?)|n\/a|无|不需要|\[\]$)(?![\p{L}\d/]|[.-]\w)/iu;
@@ -23,16 +26,20 @@ const NONE = /^(none|no|false|not? (needed|required|changes?|updates?)|n\/a|无|
 export function termsOf({ goal, contract }: Record<'goal' | 'contract', { text: string }>): Terms {
   const both = `${goal.text}\n\n${contract.text}`;
   const given = (text: string, label: RegExp): string[] => valuesOf(text, label).filter((value) => !NONE.test(value));
+  const paths = (label: RegExp): string[] =>
+    given(both, label).flatMap((value) => pathsIn(value.replace(/^\[(.*)\]$/, '$1')) ?? []);
   return {
-    testsMayChange: given(both, TESTS).flatMap((value) => pathsIn(value.replace(/^\[(.*)\]$/, '$1')) ?? []),
+    testsMayChange: paths(TESTS),
+    testPaths: paths(TEST_PATHS),
     docs: !valuesOf(both, DOCS).some((value) => NONE.test(value)),
     mocks: given(goal.text, MOCKS).join('; '),
   };
 }
 
-export function writeTerms({ testsMayChange, docs }: Omit<Terms, 'mocks'>): string[] {
+export function writeTerms({ testsMayChange, testPaths, docs }: Omit<Terms, 'mocks'>): string[] {
   return [
     ...(testsMayChange.length > 0 ? [`Tests that may change: ${testsMayChange.map(codeSpan).join(', ')}`] : []),
+    ...(testPaths.length > 0 ? [`Test paths: ${testPaths.map(codeSpan).join(', ')}`] : []),
     ...(docs ? [] : ['Docs: none needed']),
   ];
 }

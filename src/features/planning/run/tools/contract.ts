@@ -5,11 +5,12 @@ import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
 import { cannotFail } from '../../../scope/model/shell/cannot-fail';
+import type { Terms } from '../../model/files/terms';
 import { nextInPlan } from './survey';
 
 export interface ContractContext extends ToolContext {
   /** Returns the contract as it will be read back from its file. Throws if that would differ from what was given. */
-  writeContract(assertions: Assertion[], terms: { testsMayChange: string[]; docs: boolean }): Contract;
+  writeContract(assertions: Assertion[], terms: Omit<Terms, 'mocks'>): Contract;
 }
 
 const globs = z.array(z.string().trim().min(1)).default([]);
@@ -34,6 +35,7 @@ export const contract = toolFor<ContractContext>()({
     allow: globs.describe('Folders or globs that may change. Empty allows all that is not forbidden'),
     forbid: globs.describe('Folders or globs that must not change'),
     testsMayChange: globs.describe('Existing tests that the goal forces to change. Adding tests is always free'),
+    testPaths: globs.describe('Tests, fixtures or expected output whose paths do not look like tests'),
     docs: z.boolean().default(true).describe('False if the change outdates no doc'),
   }),
   run({ assertions, allow, forbid, ...terms }, context) {
@@ -46,7 +48,7 @@ export const contract = toolFor<ContractContext>()({
     if (!survey) throw new UserError('Look at the repository and call survey before you write the contract.');
     const trivial = assertions.find(({ check }) => check !== undefined && cannotFail(check));
     if (trivial) throw new UserError(`The check of ${trivial.id} cannot fail, so it proves nothing: ${trivial.check}`);
-    refuseBadScope({ allow: [...allow, ...terms.testsMayChange], forbid });
+    refuseBadScope({ allow: [...allow, ...terms.testsMayChange, ...terms.testPaths], forbid });
     const written = context.writeContract(
       assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),
       terms,

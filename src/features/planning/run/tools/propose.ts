@@ -6,11 +6,16 @@ import { unsettledDoubts } from '../../../supervision/schema/subagents/state';
 import { refuseUnlessReady } from './features';
 import { nextInPlan } from './survey';
 
-export const propose = toolFor<ToolContext>()({
+export interface ProposeContext extends ToolContext {
+  /** Runs the plan's commands and checks. Returns the new problems that Master can mend, if there are any. */
+  rehearse: (signal: AbortSignal) => Promise<string | undefined>;
+}
+
+export const propose = toolFor<ProposeContext>()({
   name: 'propose',
-  description: 'Hand the whole plan to the owner for approval. This ends your turn.',
+  description: "Rehearse the plan's commands, and hand it to the owner for approval. This ends your turn.",
   input: z.object({ summary: z.string().max(4000).describe('The approach and the reason for its order, briefly') }),
-  run({ summary }, context) {
+  async run({ summary }, context, signal) {
     const { plan } = context.mission;
     const doubts = unsettledDoubts(context.mission);
     if (doubts) throw new UserError(doubts);
@@ -25,6 +30,10 @@ export const propose = toolFor<ToolContext>()({
       throw new UserError(
         `${served.id} is tried against a running service, and there is none. Declare one with project.`,
       );
+    }
+    const problems = await context.rehearse(signal);
+    if (problems) {
+      return `Not proposed yet. On today's files, in a clean checkout:\n${problems}\nCorrect a command with project, or a check with contract. Then call propose again, even if you change nothing.`;
     }
     context.record({ type: 'plan_proposed', summary });
     return { finished: 'The plan is with the owner.' };

@@ -1,0 +1,211 @@
+import { allChecks } from '../../../core/checks';
+import type { CheckCommand } from '../../../core/evidence';
+import { assertDefined, type Mission } from '../../../core/mission';
+import type { Snapshot } from '../../../core/snapshot';
+import { hashOf } from '../../../platform/store/written-files';
+import type { StepContext } from '../../../engine/step-context';
+import { someOf } from '../../../lib/text';
+import { UserError } from '../../../lib/user-error';
+import { isManifest } from '../../../platform/workspace/checkout/install-inputs';
+import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
+import { hasPassed } from '../../proof/model/compare-runs';
+import { hasRun, isFailed, isPassed } from '../../proof/model/match-tests';
+import { servicesFor } from '../../proof/model/plan';
+import { commandFiles } from '../../proof/run/command-files';
+import { checkJob, Experiments } from '../../proof/run/experiments';
+import type { ProofAssertion, ProofCommand, ProofPlan } from '../../proof/schema/proof';
+import type { TestRun } from '../../proof/schema/test-run';
+import { narrowed, proofPlanOf } from '../model/proof-plan';
+import { checkProblem, commandFor, commandProblem, isTestFile, unusableTests } from '../model/rehearsal';
+import type { ProofPlace, Rehearsal, RehearsalProblem } from '../schema/rehearsal';
+import { type CheckoutChoice, saveIgnored, withCheckoutAt } from './open-checkout';
+import { planOnce } from './plan-once';
+import { runLogOf } from './run-log';
+
+/** The results of the project's commands in one place. */
+interface Attempt extends CheckoutChoice {
+  plan: ProofPlan;
+  commands: { command: ProofCommand; run: TestRun; detected?: TestRun }[];
+  checks: { assertion: ProofAssertion; run: TestRun }[];
+  hasFailedInstall: boolean;
+}
+
+/** Runs the plan's commands and `checks` on the starting tree, in the place where they work best. */
+export async function rehearse(
+  context: StepContext,
+  base: Snapshot,
+  signal: AbortSignal,
+  checks = allChecks(context.session.mission),
+): Promise<Rehearsal> {
+  const { session } = context;
+  const { mission } = session;
+  const trees = treesOf(session.home);
+  const paths = await trees.files(base);
+  const hasTests = paths.some(isTestFile);
+  const isNew = isNewProject(paths);
+  const machine = await machineProblems(context);
+  const isRunnable = ({ kind, subject }: CheckCommand): boolean =>
+    kind === 'command' || mission.stage === 'approved' || !needsBusyPort(mission, subject, machine);
+  const runnable = checks.filter(isRunnable);
+  const attemptAt = (place: ProofPlace): Promise<Attempt> => attempt(context, { base, place }, runnable, signal);
+
+  const first = await attemptAt(await saveIgnored(context, base)).catch((error: unknown) => {
+    if (!(error instanceof UserError) || signal.aborted) throw error;
+    return attemptAt({ kind: 'folder', reason: error.message });
+  });
+  const best = isNew ? first : await withAllIgnoredIfBetter(context, first, attemptAt);
+
+  const { place, plan, commands } = best;
+  const tree = { paths: new Set(paths), hasTests, read: await commandFiles(plan, trees, base) };
+  const problems = [
+    ...commands.flatMap((each) => commandProblem(mission, tree, each) ?? []),
+    ...(hasTests && !plan.commands.some(({ kind }) => kind === 'test') ? [NO_TEST_COMMAND] : []),
+    ...(first.hasFailedInstall && !isNew && (best.hasFailedInstall || plan.install === undefined)
+      ? [installProblem(mission, first.plan)]
+      : []),
+    ...best.checks.flatMap((each) => checkProblem(mission, tree, each) ?? []),
+    ...machine,
+  ];
+  const unusable = unusableTests(problems).map(({ subject }) => subject);
+  const tests = commands.flatMap(({ command, run }) => (unusable.includes(command.name) ? [] : run.tests));
+  // Development runs the same commands in its own folder, and what they write there is not its work.
+  const written = [...commands, ...best.checks].flatMap(({ run }) => [...(run.rewritten ?? []), ...(run.added ?? [])]);
+  if (written.length > 0) session.record({ type: 'files_churned', paths: [...new Set(written)] });
+  return {
+    snapshot: base,
+    digest: digestOfRuns(mission, runnable),
+    place,
+    trials: runnable.map((trial) => trialOf(best, trial)),
+    tests: { passed: tests.filter(isPassed).length, failed: tests.filter(isFailed).length },
+    hasTests: hasTests || tests.some(hasRun),
+    problems,
+  };
+}
+
+/** Returns a hash that changes whenever a rehearsal of these checks would run something else. */
+export function digestOfRuns(mission: Mission, checks: CheckCommand[]): string {
+  const { commands, assertions, services } = narrowed(proofPlanOf(mission), checks);
+  return hashOf(
+    JSON.stringify([
+      mission.plan.project.commands.install,
+      commands.map((each) => ({ ...each, isOptional: undefined })),
+      assertions,
+      services,
+    ]),
+  );
+}
+
+/** True if the mission has yet to write what the project installs from. */
+export function isNewProject(paths: string[]): boolean {
+  return !paths.some((path) => isManifest(path) || isTestFile(path));
+}
+
+const NO_TEST_COMMAND: RehearsalProblem = {
+  kind: 'no_test_command',
+  subject: 'test',
+  text: 'The project has test files, but no test command is known.',
+};
+
+async function attempt(
+  context: StepContext,
+  choice: CheckoutChoice,
+  wanted: CheckCommand[],
+  signal: AbortSignal,
+): Promise<Attempt> {
+  const { session } = context;
+  const { base, place } = choice;
+  const plan = await planOnce(session, { place, checks: wanted, trees: [base] });
+  return withCheckoutAt(context, choice, signal, async (checkout) => {
+    const log = runLogOf(context, place);
+    const experiments = new Experiments({ checkout, plan, trees: { baseline: base }, log, signal });
+    const [commands, checks]: [Attempt['commands'], Attempt['checks']] = [[], []];
+    for (const command of plan.commands) {
+      const run = await experiments.run('baseline', command);
+      const replaced = command.kind === 'test' ? session.mission.planning.replaced[command.name] : undefined;
+      const detected =
+        replaced === undefined ? undefined : await experiments.run('baseline', { ...command, command: replaced });
+      commands.push({ command, run, detected });
+    }
+    for (const assertion of plan.assertions)
+      checks.push({ assertion, run: await experiments.run('baseline', checkJob(assertion, plan)) });
+    return { ...choice, plan, commands, checks, hasFailedInstall: experiments.failedInstalls.baseline !== undefined };
+  });
+}
+
+/** Some projects work only with ignored files that they do not name, such as `.env` or hand-installed packages. */
+async function withAllIgnoredIfBetter(
+  context: StepContext,
+  first: Attempt,
+  attemptAt: (place: ProofPlace) => Promise<Attempt>,
+): Promise<Attempt> {
+  const { base, place, hasFailedInstall } = first;
+  const fails = ({ run }: { run: TestRun }): boolean => !hasPassed(run) && run.problem?.kind !== 'no_tests';
+  const kept = first.checks.filter(({ assertion }) => assertion.kind === 'keep');
+  if (place.kind === 'folder' || !(hasFailedInstall || [...first.commands, ...kept].some(fails))) return first;
+  const all = await saveIgnored(context, base, true);
+  if (all.kind === 'folder') return first;
+  const isDifferent = hasFailedInstall || all.digest !== place.digest;
+  const second = isDifferent
+    ? await attemptAt({ ...all, skipsInstall: hasFailedInstall || undefined }).catch((error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+      })
+    : undefined;
+  if (second && !second.hasFailedInstall) {
+    const [before, after] = [passesIn(first), passesIn(second)];
+    // A failed install fails every proof, so it is enough that the commands work as well without it.
+    if (after > before || (hasFailedInstall && after === before && after > 0)) return second;
+  }
+  const restored = await saveIgnored(context, base);
+  return restored.kind === 'checkout' && restored.digest === place.digest ? first : attemptAt(restored);
+}
+
+function passesIn({ commands, checks }: Attempt): number {
+  const counts = [...commands, ...checks.filter(({ assertion }) => assertion.kind === 'keep')].map(
+    ({ run }) => Number(hasPassed(run)) + run.tests.filter(isPassed).length,
+  );
+  return counts.reduce((sum, count) => sum + count, 0);
+}
+
+function trialOf({ plan, commands, checks }: Attempt, trial: CheckCommand): Rehearsal['trials'][number] {
+  const found =
+    trial.kind === 'command'
+      ? commands.find(({ command }) => command === commandFor(plan.commands, trial))
+      : checks.find(({ assertion }) => assertion.id === trial.subject);
+  const { run } = assertDefined(found, `result of ${trial.subject}`);
+  return { trial, evidence: assertDefined(run.evidence, `evidence of ${trial.subject}`), passed: hasPassed(run) };
+}
+
+function installProblem({ evidence }: Mission, { install: command }: ProofPlan): RehearsalProblem {
+  const failed = [...evidence.values()].findLast((each) => each.command === command && each.exitCode !== 0);
+  const text = `\`${command}\` fails in a clean checkout.`;
+  return { kind: 'install', subject: 'install', command, text, evidence: failed?.id };
+}
+
+/** Looks for what the checks and Acceptance will need of this machine: free ports, and a browser. */
+async function machineProblems({ session: { mission, workspace } }: StepContext): Promise<RehearsalProblem[]> {
+  const { contract, project } = mission.plan;
+  const judged = contract.assertions.filter(({ check }) => !check);
+  const needed = judged.some(({ surface }) => surface !== 'cli')
+    ? project.services
+    : contract.assertions.flatMap((assertion) => servicesFor(assertion, project.services));
+  const problems: RehearsalProblem[] = [];
+  for (const { name, port } of new Set(needed)) {
+    if (port === undefined || !(await workspace.isListening(port))) continue;
+    const text = `Port ${port} is in use, and the service ${name} needs it. Stop the program that listens there.`;
+    problems.push({ kind: 'port', subject: name, text });
+  }
+  const onPages = judged.filter(({ surface }) => surface === 'ui').map(({ id }) => id);
+  const browser = onPages.length > 0 ? await workspace.browser() : undefined;
+  if (browser && 'missing' in browser)
+    problems.push({
+      kind: 'browser',
+      subject: 'browser',
+      text: `${someOf(onPages, 5)} cannot be tried: ${browser.missing}`,
+    });
+  return problems;
+}
+
+function needsBusyPort({ plan: { contract, project } }: Mission, id: string, problems: RehearsalProblem[]): boolean {
+  const needed = contract.assertions.flatMap((each) => (each.id === id ? servicesFor(each, project.services) : []));
+  return problems.some(({ kind, subject }) => kind === 'port' && needed.some(({ name }) => name === subject));
+}
