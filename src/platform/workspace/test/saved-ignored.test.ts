@@ -47,7 +47,8 @@ describe('The ignored files from before a mission', () => {
   it('reach the checkout, whatever has been done to them since', async () => {
     const root = project({ ...ENVIRONMENT, 'gen/old.js': '' });
     const mission = await missionOf(root);
-    assert.deepEqual(await mission.save(), { files: 4, names: ['.venv', '.env'] });
+    const { files, names } = await mission.save();
+    assert.deepEqual([files, names], [4, ['.venv', '.env']]);
     writeFiles(root, { '.env': 'A=2', [`${SITE}/dep.py`]: 'patched', [`${SITE}/new-1.dist-info/RECORD`]: '' });
     const checkout = await mission.checkout({ copy: ['gen'] });
     await checkout.switchTo();
