@@ -40,6 +40,11 @@ export function Contract({ assertions }: { assertions: AssertionRow[] }): VNode 
                   <Icon name={icon} tone={tone} />
                   <span class="visually-hidden">{status}: </span>
                   <span class="truncated">{assertion.title}</span>
+                  {assertion.proof && (
+                    <span class="faint figure" title={assertion.proof.text}>
+                      {assertion.proof.kind}
+                    </span>
+                  )}
                   <span class="faint figure wide-only">{assertion.id}</span>
                   <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} tone="plain" />
                 </button>
@@ -54,7 +59,7 @@ export function Contract({ assertions }: { assertions: AssertionRow[] }): VNode 
 }
 
 function AssertionDetail({ assertion, status }: { assertion: AssertionRow; status: string }): VNode {
-  const { id, description, reason, check, evidence } = assertion;
+  const { id, description, proof, reason, check, evidence } = assertion;
   const [previews, setExhibits] = useState<EvidencePreview[]>([]);
   useEffect(() => {
     const stop = listen(
@@ -69,10 +74,14 @@ function AssertionDetail({ assertion, status }: { assertion: AssertionRow; statu
       <p class="prose">
         <strong>{status}.</strong> {reason ?? t('Its evidence is gathered when its milestone is validated.')}
       </p>
+      {proof && <p class="prose">{t('Proof: {0}.', proof.text)}</p>}
       {check && evidence.length === 0 && <pre>{check}</pre>}
-      {previews.map(({ id: name, command, ending, output, screenshot }) => (
+      {previews.map(({ id: name, label, command, ending, output, screenshot }) => (
         <figure key={name}>
-          <figcaption class="faint">{t('Evidence {0} {1}', name, ending)}</figcaption>
+          <figcaption class="faint">
+            {label && <strong>{label}: </strong>}
+            {t('Evidence {0} {1}', name, ending)}
+          </figcaption>
           {screenshot && <img src={screenshot} alt={t('The page as Acceptance saw it, in evidence {0}', name)} />}
           <pre tabIndex={0}>
             <b>{command}</b>

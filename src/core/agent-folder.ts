@@ -13,6 +13,9 @@ export const AGENT_FOLDER = {
 
 export const PLAN_FILES = { goal: 'GOAL.md', contract: 'validation-contract.md', features: 'features.json' };
 
+/** The in-toto statement that a done mission has in its folder. */
+export const PROOF_FILE = 'proof.json';
+
 export function missionFile(id: string, name: string): string {
   return `${AGENT_FOLDER.missions}/${id}/${name}`;
 }

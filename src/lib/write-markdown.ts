@@ -23,6 +23,23 @@ export function quoted(text: string): string {
   return lines.map((line) => `> ${line}`).join('\n>\n');
 }
 
+/** Escapes a model's or a person's longer text, keeping its paragraphs, list items and code blocks. */
+export function prose(text: string): string {
+  const blocks = text.split(/^ *```.*\n([^]*?)\n *``` *$/m).flatMap((part, index) => {
+    if (index % 2 === 1) return codeBlock('', printable(part));
+    return part.split(/\n\s*\n/).map((paragraph) => {
+      const [lead = '', ...items] = paragraph.split(/(?:^|\n) *(?:[-*+]|\d+[.)]) +/);
+      return [inline(lead), list(items.map((item) => inline(item)))].filter(Boolean).join('\n');
+    });
+  });
+  return blocks.filter(Boolean).join('\n\n');
+}
+
+/** Removes the escapes that `inline` added, for a terminal, where Markdown is not rendered. */
+export function unescaped(markdown: string): string {
+  return markdown.replace(/(`+)[^]*?\1|\\([!-/:-@[-`{-~])/g, (code, _fence, escaped?: string) => escaped ?? code);
+}
+
 export function code(text: string): string {
   return codeSpan(printable(text.trim().replace(/\s*\n\s*/g, ' ↵ ')));
 }

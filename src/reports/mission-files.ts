@@ -1,7 +1,7 @@
 import { sliceFile, synthesisFile } from '../core/agent-folder';
 import type { Event } from '../core/events';
 import type { Mission } from '../core/mission';
-import { assertionStatus } from '../core/status';
+import { assertionProof, assertionStatus } from '../core/status';
 import { contextPage } from '../features/context/view';
 import { assignmentRecord, handoffRecord } from '../features/development/view';
 import { contractDigest } from '../features/notes/model/rebuild';
@@ -10,9 +10,10 @@ import { pitfallsPage } from '../features/pitfalls/view';
 import { planFiles } from '../features/planning/model/files/plan-files';
 import { describeAmendment } from '../features/planning/model/questions';
 import { acceptancePage, synthesisRecord } from '../features/validation/view/acceptance-page';
+import { otherInputsOf } from '../features/validation/view/proof-words';
 import { inline, section } from '../lib/write-markdown';
 import { planPage } from './plan-page';
-import { reportPage } from './proof-pages';
+import { reportPage } from './report/page';
 import { blockersPage, decisionsPage, eventsPage, progressPage, statusPage } from './status-pages';
 
 /** A file's name within the mission's folder, and its text. */
@@ -61,7 +62,9 @@ export function dataFiles(mission: Mission): File[] {
 function validationState(mission: Mission): unknown {
   const entries = mission.plan.contract.assertions.map(({ id }) => {
     const { validation, evidence = [], reason } = mission.validation.results.get(id) ?? {};
-    return [id, { status: assertionStatus(mission, id), snapshot: validation?.snapshot, evidence, reason }] as const;
+    const [status, proof] = [assertionStatus(mission, id), assertionProof(mission, id) ?? null];
+    const otherInputs = otherInputsOf(mission, id);
+    return [id, { status, proof, snapshot: validation?.snapshot, evidence, otherInputs, reason }] as const;
   });
   const approved = mission.stage === 'approved' ? contractDigest(mission.plan) : mission.notes.editedFrom;
   return { assertions: Object.fromEntries(entries), approved };

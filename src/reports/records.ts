@@ -7,6 +7,7 @@ import type { Assertion, Feature } from '../core/plan';
 import { assertionStatus } from '../core/status';
 import { notesOf } from '../features/notes/schema/state';
 import type { Validation } from '../features/validation/schema/state';
+import { assertionEvidence, describeProof } from '../features/validation/view/proof-words';
 import { oneLine } from '../lib/text';
 
 /**
@@ -136,13 +137,20 @@ function describeFeature(feature: Feature, { slices, fixes }: Mission): string {
 
 function describeAssertion({ id, title, description, check, evidence }: Assertion, mission: Mission): string {
   const [result, waiver] = [mission.validation.results.get(id), mission.validation.waivers.get(id)];
+  const proof = describeProof(mission, id);
   return lines(
     `${id}: ${title} (${assertionStatus(mission, id)})`,
+    proof && `Proof, ${proof}.`,
     description,
     check ? `Check: ${check}` : evidence && `Evidence wanted: ${evidence}`,
     waiver && `The owner waived it: ${waiver}`,
     result && `Last tried in ${result.validation.id}: ${result.reason}`,
-    ids('Evidence', result?.evidence ?? []),
+    ids(
+      'Evidence',
+      assertionEvidence(mission, id).map(({ evidence, label }) =>
+        label ? `${evidence.id} (${label.toLowerCase()})` : evidence.id,
+      ),
+    ),
     ids(
       'Features',
       featuresOf(mission).flatMap((feature) => (feature.fulfills.includes(id) ? feature.id : [])),

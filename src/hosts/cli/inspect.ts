@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { arrivalFacts, branchFacts } from '../../addons/threads/view/branch-facts';
+import { missionFile } from '../../core/agent-folder';
 import { Role, ROLE_NAMES } from '../../core/conversation';
 import { describeEnding } from '../../core/evidence';
 import { describeActivity, describeForecast, describeProgress, describeSpending } from '../../core/figures';
@@ -12,11 +13,13 @@ import { previewOffer } from '../../features/planning/run/plan-edits';
 import { describeViolation } from '../../features/scope/view';
 import { describeRecoveryAction } from '../../features/supervision/model/patrol/escalation';
 import { describeParked } from '../../features/supervision/view';
+import { proofLegend } from '../../features/validation/view/proof-words';
 import { oneLine, plural, someOf } from '../../lib/text';
 import { UserError } from '../../lib/user-error';
+import { unescaped } from '../../lib/write-markdown';
 import { outputOf } from '../../platform/store/evidence-files';
 import { caveatsOf } from '../../reports/caveats';
-import { reportPage } from '../../reports/proof-pages';
+import { reportBody, reportPage } from '../../reports/report/page';
 import { nextMove } from '../../reports/status-pages';
 import { describeStatus, statusReport } from '../../reports/status-report';
 import { openOrPreview } from '../client/files-only-mission';
@@ -24,7 +27,7 @@ import { MissionView } from '../client/mission-view';
 import { plainWorkspace } from '../runner/launch';
 import { withMissionId } from './advice';
 import { repositoryHere } from './environment';
-import { EXIT, print, printJson, printPatch } from './output';
+import { EXIT, isTerminal, print, printJson, printPatch } from './output';
 import { planText } from './plan-text';
 import type { Json } from './program';
 import { type LogStyle, printEvent } from './progress';
@@ -63,10 +66,12 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
             'Features',
             report.features.map((each) => `${each.status.replace('_', ' ').padEnd(12)}${each.id} (${each.milestone})`),
           ),
-          ...rows(
-            'Assertions',
-            report.assertions.map((each) => `${each.status.padEnd(12)}${each.id}: ${each.title}`),
-          ),
+          ...rows('Assertions', [
+            ...report.assertions.map(
+              ({ id, title, status, proof }) => `${status.padEnd(12)}${id}: ${title}${proof ? ` (${proof})` : ''}`,
+            ),
+            ...proofLegend(mission),
+          ]),
           ...rows(
             'Stalls in the present work',
             mission.patrol.recoveries.map(
@@ -125,7 +130,11 @@ export async function report(id: string | undefined, { json }: Json): Promise<nu
   const { mission, runnerPid } = await openWithEdits(id);
   const markdown = reportPage(mission);
   if (json) printJson({ ...statusReport(mission, runnerPid), markdown });
-  else print(markdown.trimEnd());
+  else if (!isTerminal()) print(markdown.trimEnd());
+  else {
+    print(unescaped(reportBody(mission)));
+    print(`The evidence and the mission's details are in ${missionFile(mission.id, 'REPORT.md')}.`);
+  }
   return EXIT.success;
 }
 

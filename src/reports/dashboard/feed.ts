@@ -54,7 +54,7 @@ export class Feed {
       this.sent.set(name, json);
       return json !== before;
     });
-    this.assertions.replace(assertionRowsOf(mission));
+    this.assertions.replace(assertionRowsOf(mission, this.t));
     const lists: { [Name in keyof Lists]: Changes['lists'][Name] } = {
       assertions: this.assertions.drain(),
       events: this.events.drain(),

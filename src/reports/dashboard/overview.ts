@@ -6,8 +6,9 @@ import { featuresOf, type Mission, openSlice } from '../../core/mission';
 import { modelOf, outsideAgent } from '../../core/models/role-models';
 import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
 import { forecastOf } from '../../core/spending/forecast';
-import { assertionStatus, tally } from '../../core/status';
+import { assertionProof, assertionStatus, tally } from '../../core/status';
 import { contextReport } from '../../features/context/model/due';
+import { describeProof } from '../../features/validation/view/proof-words';
 import { english } from '../../lib/text';
 import { displayLine, displayText } from './display-text';
 import type { AssertionRow, Parts, Progress, RoleState, Spending } from './state';
@@ -44,15 +45,17 @@ export function overviewOf(mission: Mission, isWorking: boolean, now: number, t 
   };
 }
 
-export function assertionRowsOf(mission: Mission): AssertionRow[] {
+export function assertionRowsOf(mission: Mission, t = english): AssertionRow[] {
   return mission.plan.contract.assertions.map(({ id, title, description, check }) => {
     const result = mission.validation.results.get(id);
     const reason = mission.validation.waivers.get(id) ?? result?.reason;
+    const [kind, text] = [assertionProof(mission, id), describeProof(mission, id, t)];
     return {
       id,
       title: displayLine(title),
       description: displayText(description, 2000),
       status: assertionStatus(mission, id),
+      proof: kind && text ? { kind, text } : undefined,
       reason: reason && displayText(reason, 2000),
       check: check && displayText(check, 2000),
       evidence: result?.evidence ?? [],

@@ -126,6 +126,8 @@ export interface AssertionRow {
   title: string;
   description: string;
   status: 'pending' | 'passed' | 'failed' | 'waived';
+  /** How a passed assertion was proven: the kind, and that with its meaning. */
+  proof?: { kind: string; text: string };
   reason?: string;
   check?: string;
   evidence: string[];
@@ -134,6 +136,7 @@ export interface AssertionRow {
 /** A shortened piece of evidence. `screenshot` is a data URL. `output` is absent if its file is missing. */
 export interface EvidencePreview {
   id: string;
+  label?: string;
   command: string;
   ending: string;
   output?: string;

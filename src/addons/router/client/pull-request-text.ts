@@ -1,5 +1,5 @@
 import type { Mission } from '../../../core/mission';
-import { reportPage } from '../../../reports/proof-pages';
+import { reportPage } from '../../../reports/report/page';
 
 /** Returns a pull request's title and text. The text is REPORT.md without its heading, since the title replaces that. */
 export function pullRequestText(mission: Mission): { title: string; body: string } {

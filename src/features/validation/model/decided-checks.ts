@@ -3,6 +3,7 @@ import { assertDefined } from '../../../core/mission';
 import { flakyTests, hasPassed } from '../../proof/model/compare-runs';
 import { isPassed } from '../../proof/model/match-tests';
 import type { Proof } from '../../proof/schema/proof';
+import type { TestRun } from '../../proof/schema/test-run';
 import type { CheckOutcome, DecidedCheck, TestSummary } from '../schema/proof-record';
 import { commandFor } from './rehearsal';
 
@@ -27,7 +28,7 @@ export function decidedChecks(
     const ran = kind === 'command' ? commandFor(plan.commands, trial) : undefined;
     const [subject, command] = [ran?.name ?? trial.subject, ran?.command ?? trial.command];
     const results = assertDefined((kind === 'command' ? commands : assertions).get(subject), `result of ${subject}`);
-    const { final } = results;
+    const { baseline, final, oldTests } = results;
     const outcome = ((): CheckOutcome => {
       if (isUninstalled || failed.has(`${kind} ${subject}`)) return 'failed';
       if (hasPassed(final)) return 'passed';
@@ -43,10 +44,15 @@ export function decidedChecks(
       proof: proven?.proof ?? undefined,
       red: proven?.redEvidence,
       flaky: Object.values(flakyTests(command, results)).flat().length > 0 || undefined,
-      testsPassed:
-        subject === trial.subject && final.tests.length > 0 ? final.tests.filter(isPassed).length : undefined,
+      testsPassed: subject === trial.subject ? passesIn(final) : undefined,
+      testsPassedBefore: kind === 'command' ? passesIn(baseline) : undefined,
+      oldTestsPass: kind === 'command' ? oldTests && hasPassed(oldTests) : undefined,
     };
   });
+}
+
+function passesIn(run: TestRun | undefined): number | undefined {
+  return run?.tests.length ? run.tests.filter(isPassed).length : undefined;
 }
 
 export function testSummaryOf({ split, verdict }: Proof): TestSummary {

@@ -1,11 +1,11 @@
 import { describeEnding, describeFailure, type RaisedFinding, Validator } from '../../../core/evidence';
 import { openDoubts, placeOf } from '../../../core/findings';
 import type { Mission } from '../../../core/mission';
-import { assertionStatus } from '../../../core/status';
+import { assertionProof, assertionStatus } from '../../../core/status';
 import { oneLine, plural, someOf, type Translate } from '../../../lib/text';
 import { code, inline, list, page, section, table } from '../../../lib/write-markdown';
-import { isGuard } from '../model/checks';
 import type { Validation } from '../schema/state';
+import { assertionEvidence, proofLegend, showsNothingNew } from './proof-words';
 
 const OUTCOMES = {
   passed: 'passed',
@@ -26,26 +26,25 @@ export function acceptancePage(mission: Mission): string {
   );
 }
 
+/** Tabulates each assertion's status, proof and evidence, and explains the kinds of proof below. */
 export function assertionTable(mission: Mission): string {
-  const rows = mission.plan.contract.assertions.map((assertion) => {
-    const { id, title, check } = assertion;
+  const rows = mission.plan.contract.assertions.map(({ id, title, check }) => {
     const result = mission.validation.results.get(id);
-    const shown = (result?.evidence ?? [])
-      .flatMap((each) => mission.evidence.get(each) ?? [])
-      .map((evidence) => `${evidence.id}: ${code(oneLine(evidence.command, 120))} ${describeEnding(evidence)}`);
+    const shown = assertionEvidence(mission, id).map(({ evidence, label }, at, all) => {
+      const command =
+        at > 0 && evidence.command === all[0]?.evidence.command ? 'it' : code(oneLine(evidence.command, 120));
+      return `${evidence.id}${label ? `, ${label.toLowerCase()}` : ''}: ${command} ${describeEnding(evidence)}`;
+    });
     const judged = result && !check ? [`Acceptance: ${inline(result.reason, 300)}`] : [];
-    const status = assertionStatus(mission, id);
-    const remarks = [
-      !mission.notes.rebuilt && isGuard(mission, assertion) ? ' (a guard: it passed before the mission too)' : '',
-      mission.validation.flaky.has(id) ? ' (**flaky**)' : '',
-    ];
+    const [status, proof] = [assertionStatus(mission, id), assertionProof(mission, id)];
+    const remarks = [proof ? ` (${proof})` : '', mission.validation.flaky.has(id) ? ' (**flaky**)' : ''];
     return [
       inline(`${id}: ${title}`),
       `${status === 'failed' ? '**failed**' : status}${remarks.join('')}`,
       [...judged, shown.join('; ')].join(' '),
     ];
   });
-  return table(['Assertion', 'Status', 'Evidence'], rows);
+  return [table(['Assertion', 'Status', 'Evidence'], rows), list(proofLegend(mission))].filter(Boolean).join('\n\n');
 }
 
 export function checkTable(checks: Validation['trials']): string {
@@ -130,20 +129,30 @@ export function synthesisRecord(
   };
 }
 
-/** Returns warnings about what the validations have not proven. */
-export function validationCaveats(mission: Mission, t: Translate): string[] {
-  const { history: validations, flaky, waivers } = mission.validation;
-  const { rebuilt } = mission.notes;
+/** Returns warnings about what the validations have not proven. The report has a place of its own for each. */
+export function proofCaveats(mission: Mission, t: Translate): string[] {
+  const { history, waivers } = mission.validation;
   const doubts = openDoubts(mission).length;
-  const checks = validations.findLast(({ end }) => end)?.trials ?? [];
-  const stillFailing = checks.filter(({ outcome }) => outcome === 'failed_before');
-  const { assertions } = mission.plan.contract;
-  const isIdle = !rebuilt && assertions.length > 0 && assertions.every((assertion) => isGuard(mission, assertion));
+  const checks = history.findLast(({ end }) => end)?.trials ?? [];
+  return [
+    ...(showsNothingNew(mission) ? [t('No new behaviour was shown: every check also passes without the change.')] : []),
+    ...(waivers.size > 0 ? [t('Waived, so not proven: {0}.', someOf([...waivers.keys()], 10, ', ', t))] : []),
+    ...(doubts > 0 ? [t('Acceptance has {0}.', plural(doubts, 'open doubt', t))] : []),
+    ...checks.flatMap(({ trial: { subject }, outcome, evidence: { id } }) => {
+      if (outcome === 'unchecked') return t('{0} could not be used, so it checked nothing ({1}).', subject, id);
+      return outcome === 'failed_before' ? t('{0} still fails as it did before the mission ({1}).', subject, id) : [];
+    }),
+  ];
+}
+
+/** Returns warnings about how the validations went. */
+export function validationCaveats(mission: Mission, t: Translate): string[] {
+  const { history, flaky } = mission.validation;
   const isUnserved =
     mission.plan.project.services.length === 0 &&
     [...mission.evidence.values()].some(({ by, kind }) => by === 'acceptance' && kind !== 'command');
   return [
-    ...(rebuilt && validations.length > 0
+    ...(mission.notes.rebuilt && history.length > 0
       ? [
           t(
             'The mission was rebuilt from its files. Work from before that was checked again, but no review or guard saw its diff.',
@@ -151,12 +160,6 @@ export function validationCaveats(mission: Mission, t: Translate): string[] {
         ]
       : []),
     ...(isUnserved ? [t('No service is declared, so Acceptance tried a server that Longhaul did not start.')] : []),
-    ...(isIdle ? [t('Every check passed before the mission too, so the contract proves no new work.')] : []),
-    ...(waivers.size > 0 ? [t('Waived, so not proven: {0}.', someOf([...waivers.keys()], 10, ', ', t))] : []),
-    ...(doubts > 0 ? [t('Acceptance has {0}.', plural(doubts, 'open doubt', t))] : []),
     ...(flaky.size > 0 ? [t('Flaky, with both results on one tree: {0}.', someOf([...flaky], 10, ', ', t))] : []),
-    ...stillFailing.map(({ trial, evidence }) =>
-      t('{0} still fails as it did before the mission ({1}).', trial.subject, evidence.id),
-    ),
   ];
 }

@@ -60,8 +60,8 @@ export function rehearsalWarnings(mission: Mission, t = english): string[] {
   return [...others.map(({ text }) => text), ...proofTerms(mission, t)];
 }
 
-/** Returns the limits of the proof that were set before the work, for the status and the report. */
-export function rehearsalCaveats(mission: Mission, t = english): string[] {
+/** Returns a warning for each test command that the owner did without when they approved the plan. */
+export function untestedCaveats(mission: Mission, t = english): string[] {
   const { rehearsal, acceptedUntested, history, baseline } = mission.validation;
   if (!baseline) return [];
   const checks = history.findLast(({ end }) => end)?.trials ?? [];
@@ -70,15 +70,13 @@ export function rehearsalCaveats(mission: Mission, t = english): string[] {
   const accepted = unusableTests(rehearsal?.problems).filter(
     ({ kind, subject }) => acceptedUntested.includes(subject) && (kind === 'fewer_tests' || !hasRecovered(subject)),
   );
-  return [
-    ...accepted.map(({ text }) =>
-      t("The owner approved the plan although the project's tests cannot be used. {0}", text),
-    ),
-    ...proofTerms(mission, t),
-  ];
+  return accepted.map(({ text }) =>
+    t("The owner approved the plan although the project's tests cannot be used. {0}", text),
+  );
 }
 
-function proofTerms({ validation: { place }, planning: { replaced }, plan }: Mission, t: Translate): string[] {
+/** Returns how the proof differs from the usual one: where it runs, what it installs, and any replaced command. */
+export function proofTerms({ validation: { place }, planning: { replaced }, plan }: Mission, t: Translate): string[] {
   const replacements = Object.entries(replaced).map(([name, old]) =>
     t('Master replaced the detected {0} command `{1}` with `{2}`.', name, old, plan.project.commands[name] ?? ''),
   );

@@ -6,12 +6,12 @@ import * as vscode from 'vscode';
 import { inEditorWords } from '../../../app/editor-wording';
 import { missionFile } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
-import { reportPage } from '../../../reports/proof-pages';
+import { reportPage } from '../../../reports/report/page';
 import { Detail } from '../documents/detail';
 import { detailUri } from '../documents/detail-documents';
-import type { MissionFollower } from '../mission/follower';
-import type { Longhaul } from '../longhaul';
 import { uriIn } from '../documents/paths';
+import type { Longhaul } from '../longhaul';
+import type { MissionFollower } from '../mission/follower';
 
 const PAGE_ATTEMPTS = 10;
 

@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { describeEnding, type Evidence } from '../../../core/evidence';
+import { describeEnding } from '../../../core/evidence';
+import { assertionEvidence, type CitedEvidence } from '../../../features/validation/view/proof-words';
 import { displayText } from '../../../reports/dashboard/display-text';
 import type { EvidencePreview } from '../../../reports/dashboard/state';
 import type { MissionView } from '../../client/mission-view';
@@ -11,19 +12,16 @@ const MAX_SCREENSHOT_BYTES = 4 << 20;
 
 /** Previews the evidence of an assertion's latest result. Screenshots are inlined, so the page needs no file access. */
 export function evidencePreviewsOf(view: MissionView, assertion: string): Promise<EvidencePreview[]> {
-  const {
-    evidence,
-    validation: { results },
-  } = view.mission;
-  const cited = (results.get(assertion)?.evidence ?? []).flatMap((id) => evidence.get(id) ?? []);
+  const cited = assertionEvidence(view.mission, assertion, vscode.l10n.t);
   return Promise.all(cited.slice(0, MAX_PREVIEWS).map((each) => previewOf(view, each)));
 }
 
-async function previewOf(view: MissionView, evidence: Evidence): Promise<EvidencePreview> {
+async function previewOf(view: MissionView, { evidence, label }: CitedEvidence): Promise<EvidencePreview> {
   const { id, command } = evidence;
   const output = await readFile(view.evidenceFile(id), 'utf8').catch(() => undefined);
   return {
     id,
+    label,
     command: displayText(command, 1000),
     ending: describeEnding(evidence, vscode.l10n.t),
     output: output && displayText(output.trimEnd(), MAX_OUTPUT),

@@ -6,6 +6,7 @@ import { describeDuration } from '../../../core/figures';
 import { featuresOf, type Mission, type Slice } from '../../../core/mission';
 import { assertionStatus } from '../../../core/status';
 import { contextPage, resultSection } from '../../../features/context/view';
+import { assertionEvidence, type CitedEvidence, describeProof } from '../../../features/validation/view/proof-words';
 import { pages, statusFile } from '../../../reports/mission-files';
 import type { MissionView } from '../../client/mission-view';
 import type { Detail } from './detail';
@@ -26,7 +27,10 @@ export async function detailText(view: MissionView, { kind, id, text, evidence =
     context: () => [contextCheckPage(mission, id)],
     text: () => [text],
   }[kind]();
-  const cited = kind === 'assertion' ? (mission.validation.results.get(id)?.evidence ?? []) : evidence;
+  const cited =
+    kind === 'assertion'
+      ? assertionEvidence(mission, id, vscode.l10n.t)
+      : evidence.flatMap((each) => mission.evidence.get(each) ?? []).map((each) => ({ evidence: each }));
   const outputs = await Promise.all(cited.map((each) => evidenceBlock(view, each)));
   return `${[...blocks, ...outputs].filter(Boolean).join('\n\n') || vscode.l10n.t('The mission has no {0}.', id)}\n`;
 }
@@ -51,6 +55,7 @@ function assertionBlocks(mission: Mission, id: string): Block[] {
         : milestone
           ? vscode.l10n.t('{0}, at milestone {1}', status, milestone)
           : vscode.l10n.t('{0}, at the gate', status),
+      [vscode.l10n.t('Proof')]: describeProof(mission, id, vscode.l10n.t),
       [vscode.l10n.t('Reason')]: mission.validation.waivers.get(id) ?? result?.reason,
       [vscode.l10n.t('Check')]:
         assertion.check ?? vscode.l10n.t('none, so Acceptance judges it and must cite evidence'),
@@ -98,24 +103,22 @@ function sliceBlocks({ id, handoff, touched, refusals, commands }: Slice): Block
   ];
 }
 
-async function evidenceBlock(view: MissionView, id: string): Promise<Block> {
-  const evidence = view.mission.evidence.get(id);
-  if (!evidence) return undefined;
+async function evidenceBlock(view: MissionView, { evidence, label }: CitedEvidence): Promise<Block> {
+  const { id } = evidence;
   const read = (kind: 'txt' | 'patch'): Promise<string | undefined> =>
     readFile(view.evidenceFile(id, kind), 'utf8').catch(() => undefined);
   const [output = vscode.l10n.t('(The stored output is gone.)'), patch] = await Promise.all([
     read('txt'),
     read('patch'),
   ]);
+  const title = vscode.l10n.t(
+    'Evidence {0}: {1}, {2}',
+    id,
+    describeEnding(evidence, vscode.l10n.t),
+    describeDuration(evidence.seconds, vscode.l10n.t),
+  );
   return [
-    heading(
-      vscode.l10n.t(
-        'Evidence {0}: {1}, {2}',
-        id,
-        describeEnding(evidence, vscode.l10n.t),
-        describeDuration(evidence.seconds, vscode.l10n.t),
-      ),
-    ),
+    heading(label ? `${label} ─ ${title}` : title),
     `$ ${evidence.command}\n${stripVTControlCharacters(output).trimEnd() || vscode.l10n.t('(It printed nothing.)')}`,
     ...(patch ? [heading(vscode.l10n.t('What was reverted after it')), patch] : []),
   ].join('\n\n');

@@ -2,12 +2,13 @@ import * as vscode from 'vscode';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { featuresOf, type Mission, openValidation } from '../../../core/mission';
 import { type Assertion, type Feature, milestonesOf } from '../../../core/plan';
-import { assertionStatus, tally } from '../../../core/status';
+import { assertionProof, assertionStatus, tally } from '../../../core/status';
 import { contextRows } from '../../../features/context/vscode/context-rows';
 import type { DraftComment } from '../../../features/review/vscode/draft-comments';
 import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';
 import { fenceRows } from '../../../features/scope/vscode/fence-rows';
 import { roleRows } from '../../../features/supervision/vscode/role-rows';
+import { describeProof } from '../../../features/validation/view/proof-words';
 import { plural } from '../../../lib/text';
 import { isWorking, type StatusSummary } from '../mission/status-summary';
 import type { Action } from '../ui/actions';
@@ -120,12 +121,13 @@ function contractRows(mission: Mission): Row[] {
 
 function assertionRow(mission: Mission, { id, title, check }: Assertion): Row {
   const status = assertionStatus(mission, id);
+  const proof = describeProof(mission, id, vscode.l10n.t);
   const looks: Partial<Record<string, Look>> = { pending: PENDING, passed: PASSED, failed: FAILED };
   return {
     id: `assertion ${id}`,
     label: title,
-    description: `${id}, ${vscode.l10n.t(status)}`,
-    tooltip: [`${id}: ${vscode.l10n.t(status)}`, title, check && vscode.l10n.t('Check: {0}', check)]
+    description: [id, vscode.l10n.t(status), assertionProof(mission, id)].filter(Boolean).join(', '),
+    tooltip: [`${id}: ${vscode.l10n.t(status)}`, title, proof, check && vscode.l10n.t('Check: {0}', check)]
       .filter(Boolean)
       .join('\n\n'),
     look: looks[status] ?? SKIPPED,

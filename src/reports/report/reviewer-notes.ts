@@ -1,0 +1,91 @@
+import { openReview } from '../../core/calibration';
+import { describeFailure, type Failure, type RaisedFinding } from '../../core/evidence';
+import { openDoubts, openFindings, placeOf } from '../../core/findings';
+import { featuresOf, type Mission } from '../../core/mission';
+import { notesOf } from '../../features/notes/schema/state';
+import { termsOf } from '../../features/planning/model/files/terms';
+import { untestedCaveats } from '../../features/validation/view/rehearsal';
+import { someOf } from '../../lib/text';
+import { code, inline, list, section } from '../../lib/write-markdown';
+import { circumstancesOf } from '../caveats';
+import { reportedValidation } from './testing';
+
+const MAX_NAMED = 20;
+
+/** Returns what a reader must know before trusting the result. It comes right after the verdict. */
+export function warningSections(mission: Mission): (string | false | undefined)[] {
+  const { accepted, waivers } = mission.validation;
+  const last = reportedValidation(mission);
+  const unusable = (last?.trials ?? []).filter(({ outcome }) => outcome === 'unchecked');
+  const titleOf = (id: string): string => mission.plan.contract.assertions.find((each) => each.id === id)?.title ?? '';
+  const doubts = openDoubts(mission);
+  const untested = untestedCaveats(mission);
+  return [
+    unreadAllowance(mission),
+    ...untested.map((text) => `**Not tested.** ${inline(text)}`),
+    untested.length === 0 &&
+      unusable.length > 0 &&
+      `**${named(unusable.map(({ trial }) => trial.command))} could not be used, and so did not check this change.**`,
+    openReview(mission) && '**The owner has not reviewed the first slice yet.**',
+    section(
+      'Open doubts',
+      doubts.length > 0 && 'A reviewing model raised these, but did not show them with a command.',
+      list(doubts.map(findingItem)),
+    ),
+    section('Still failing', list((last?.end?.failures ?? []).map((failure) => inline(describeFailure(failure))))),
+    section('Accepted by the owner', list([...accepted.values()].map(failureItem))),
+    section('Waived by the owner', list([...waivers].map(([id, why]) => inline(`${id}: ${why} (${titleOf(id)})`)))),
+  ];
+}
+
+/** Lists what a reviewer should read with care. */
+export function reviewItems(mission: Mission): string {
+  const last = reportedValidation(mission);
+  const tests = last?.experiments?.tests;
+  const item = (label: string, names: string[] = []): string[] =>
+    names.length > 0 ? [`${label}: ${named(names)}.`] : [];
+  return list([
+    ...item('Existing test files that were edited or removed', tests?.editedTestFiles),
+    ...item('Existing tests that now expect something else or are gone, as the plan allows', tests?.allowedTests),
+    ...(last?.guards?.testChanges ?? []).slice(0, 100).map((each) => `${failureItem(each)}, as the plan allows.`),
+    ...item('Tests that were renamed or replaced, so check that as much is tested', tests?.replacedTests),
+    ...item('Tests that failed before this change, and still do', tests?.failedBefore),
+    ...item('Tests that were flaky before this change, and still are', tests?.flakyBefore),
+    ...item('Changed after the last checks began, so not covered by them', mission.proof?.end?.changedSince),
+    ...circumstancesOf(mission).map((text) => inline(text)),
+  ]);
+}
+
+export function leftItems(mission: Mission): string {
+  const unfinished = featuresOf(mission).filter(({ status }) => status === 'pending' || status === 'in_progress');
+  const backlog = openFindings(mission).filter(({ weight }) => weight === 'backlog');
+  return list([
+    ...unfinished.map(({ description }) => `Not finished: ${inline(description, 300)}`),
+    ...notesOf(mission, 'todo').map(({ text }) => inline(text)),
+    ...backlog.map((finding) => `Noticed, but outside this change: ${findingItem(finding)}`),
+  ]);
+}
+
+/** With `--yes`, Master alone decided which tests may change. What the owner wrote in the goal or contract is theirs. */
+function unreadAllowance({ plan, planning: { isUnread, given } }: Mission): string | false {
+  const owners = termsOf({ goal: plan.goal, contract: given.contract ? plan.contract : { text: '' } }).testsMayChange;
+  const allowed = termsOf(plan).testsMayChange.filter((each) => !owners.includes(each));
+  return (
+    isUnread === true &&
+    allowed.length > 0 &&
+    `**The plan allowed existing tests to change, and no person read it** (\`--yes\`): ${named(allowed)}.`
+  );
+}
+
+function findingItem(finding: RaisedFinding): string {
+  const { path, text, answer } = finding;
+  return `${path ? `${code(placeOf(finding))}: ` : ''}${inline(text)}${answer ? ` Development answered: ${inline(answer, 300)}` : ''}`;
+}
+
+function failureItem(failure: Failure): string {
+  return inline(describeFailure({ ...failure, evidence: [] }));
+}
+
+function named(names: string[]): string {
+  return someOf(names.map(code), MAX_NAMED);
+}
