@@ -1,9 +1,10 @@
 import type { NewEvent } from '../../../core/events';
-import { describeFailure, type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
+import { describeFailure, type Failure, isGuardFailure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import { fixFor } from '../../../core/queue';
 import { plural, someOf } from '../../../lib/text';
 import type { FixAttempts } from '../schema/state';
+import { isDisputed, isForOwner } from './for-owner';
 
 /** Decides what follows a failed validation: a fix while one may help, and otherwise a question or a block. */
 export function remedyFor(
@@ -19,19 +20,12 @@ export function remedyFor(
   const reversal = reversalIn(mission, failures);
   if (reversal) return { type: 'reversal_found', ...reversal };
   const hasRounds = fixRounds < mission.options.maxFixRounds || failures.every(({ kind }) => kind === 'doubt');
-  const sent = new Set([...mission.fixes.values()].flat().map(failureKey));
-  const isForOwner = (failure: Failure): boolean =>
-    isGuardFailure(failure) && (sent.has(failureKey(failure)) || !hasRounds || failure.kind === 'untested');
-  if (failures.every(isForOwner) && !isSentBack) return { type: 'objections_raised', failures };
-  if (hasRounds) return { type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures };
+  const toFix = isSentBack ? failures : failures.filter((failure) => !isForOwner(mission, failure));
+  if (toFix.length === 0) return { type: 'objections_raised', failures };
+  if (hasRounds) return { type: 'fix_planned', feature: fixFor(mission, milestone, toFix), failures: toFix };
   const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;
   const listed = someOf(failures.map(describeFailure), 3, '; ');
   return { type: 'mission_blocked', reason: `${what} still fails after ${plural(fixRounds, 'fix round')}. ${listed}.` };
-}
-
-/** True for a test that was weakened while a hook ran and in no slice. That may be the owner's own edit. */
-function isDisputed({ slices, development: { touched } }: Mission, { kind, subject }: Failure): boolean {
-  return kind === 'weakened' && touched.has(subject) && !slices.some((slice) => slice.touched.has(subject));
 }
 
 function reversalIn(

@@ -1,8 +1,9 @@
 import { ownChecks } from '../../../core/checks';
-import { type Failure, failureKey, isGuardFailure } from '../../../core/evidence';
+import { type Failure, isGuardFailure } from '../../../core/evidence';
 import type { Feature } from '../../../core/plan';
 import type { StepContext } from '../../../engine/step-context';
 import { unaccepted } from '../model/due';
+import { wasTold } from '../model/for-owner';
 import { failuresIn } from '../model/proof-failures';
 import { markerFailures } from './guards';
 import { proveTree } from './prove-tree';
@@ -16,12 +17,10 @@ export async function handoffFailures(context: StepContext, feature: Feature, si
   const { mission, workspace } = session;
   const [tree, checks] = [await workspace.snapshot(), ownChecks(mission, feature)];
   const found = checks.length > 0 ? failuresIn(mission, await proveTree(context, tree, checks, signal)) : [];
-  const refused = mission.slices.flatMap(({ refusals }) => refusals.flatMap(({ failures }) => failures));
-  const reported = new Set([...refused, ...[...mission.fixes.values()].flat()].map(failureKey));
   const hasFailedCheck = found.some(({ kind }) => kind === 'assertion');
   const refuses = (failure: Failure): boolean => {
     const { kind, subject } = failure;
-    if (isGuardFailure(failure)) return kind !== 'untested' && !reported.has(failureKey(failure));
+    if (isGuardFailure(failure)) return kind !== 'untested' && !wasTold(mission, failure);
     // A build may be broken in the middle of a milestone, so it counts only where it may explain a failed check.
     return (
       kind !== 'command' || hasFailedCheck || subject === 'install' || checks.some((each) => each.subject === subject)
