@@ -32,6 +32,7 @@ import { patrol } from '../../features/supervision/run/patrol-step';
 import { recover } from '../../features/supervision/run/recover-step';
 import { recoveryMessages } from '../../features/supervision/run/recovery-messages';
 import { baseline } from '../../features/validation/run/baseline-step';
+import { masterShell } from '../../features/validation/run/master-shell';
 import { rehearseForMaster, rehearsePlan } from '../../features/validation/run/rehearsal-step';
 import { validate } from '../../features/validation/run/validate-step';
 import { approve } from './answers';
@@ -43,7 +44,7 @@ import { recordsFor } from './recall/look-up';
  */
 export const CONTRIBUTIONS: Contributions = {
   steps: {
-    plan: (context, _, signal) => plan(context, planningAids(context), signal),
+    plan: (context, _, signal) => plan(context, planningAids(context, signal), signal),
     rehearse: (context, _, signal) => rehearsePlan(context, signal),
     approve: ({ session }) => approve(session, { unattended: true }),
     baseline: (context, _, signal) => baseline(context, signal),
@@ -74,11 +75,12 @@ export const CONTRIBUTIONS: Contributions = {
   records: recordsFor,
 };
 
-function planningAids(context: StepContext): PlanningAids {
+function planningAids(context: StepContext, signal: AbortSignal): PlanningAids {
   return {
     tools: [recall, note, delegateToolFor(context, 'master')],
     notes: () => missionNotes(context.session.mission),
     lateMessages: () => pitfallMessages(context),
+    shell: masterShell(context, signal),
     rehearse: (signal) => rehearseForMaster(context, signal),
   };
 }

@@ -93,7 +93,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     mask,
     registry,
   });
-  const { checkoutAt, ...checkouts } = serveCheckouts(owner, options);
+  const { checkoutAt, ...checkouts } = serveCheckouts(owner, options, root);
   const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
     if (command.checkout !== undefined) return checkoutAt(command.checkout).launchOf({ ...command, rules: [] });
     const cwd = await resolve(command.cwd ?? '');

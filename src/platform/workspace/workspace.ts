@@ -198,6 +198,8 @@ export interface CheckoutRequest {
    * store, and not from the owner's folder. `copy` then has no effect.
    */
   ignored?: 'saved';
+  /** Opens no checkout, but the work tree itself, with only the methods of `OpenFolder`. */
+  inFolder?: boolean;
   /** Variables to add to every command's environment. */
   env?: Record<string, string>;
   /** With `auto`, commands run unconfined where there is no sandbox. `Checkout.sandbox` then says why. */

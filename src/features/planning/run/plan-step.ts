@@ -12,6 +12,8 @@ import { search } from '../../../engine/tools/search';
 import type { ToolContext } from '../../../engine/tools/tool-context';
 import { UserError } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
+import { shell, type ShellContext } from '../../scope/run/tools/shell';
+import { stop } from '../../scope/run/tools/stop';
 import { writeContract } from '../model/files/contract';
 import { readPlanFiles } from '../model/files/plan-files';
 import { refuseProblems } from '../model/files/read-plan';
@@ -28,6 +30,11 @@ import { project, type ProjectContext } from './tools/project';
 import { propose, type ProposeContext } from './tools/propose';
 import { survey } from './tools/survey';
 
+/** Master's shell. `close` stops its jobs, and gives up its checkout until the next command. */
+export interface PlanningShell extends Omit<ShellContext, keyof ToolContext> {
+  close(): Promise<void>;
+}
+
 /** The tools and context that other features supply for Master's planning. */
 export interface PlanningAids extends Pick<ProposeContext, 'rehearse'> {
   /** Tools for research, such as recalling records and delegating questions. */
@@ -35,6 +42,7 @@ export interface PlanningAids extends Pick<ProposeContext, 'rehearse'> {
   /** Returns the mission's notes, for the brief. */
   notes(): string;
   lateMessages: () => PendingMessage[];
+  shell: PlanningShell;
 }
 
 /** Lets Master work on the plan until it asks the owner a question or proposes the plan. */
@@ -43,7 +51,13 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
   const revision = mission.instructions.filter(({ kind }) => kind === 'plan_comment').length;
   const toolContext = {
     ...toolContextFor(context, 'master'),
-    rehearse: aids.rehearse,
+    ...aids.shell,
+    async rehearse(signal: AbortSignal) {
+      // The rehearsal then gets the same checkout, with its packages installed.
+      await aids.shell.close();
+      return aids.rehearse(signal);
+    },
+    files: () => workspace.files(),
     correctableCommands: () => correctableCommands(mission, home),
     writeContract: contractOf,
     addToProject: (added: Project, architecture: string | undefined) => addToProject(home, added, architecture),
@@ -52,17 +66,19 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
     key: `plan:${revision}`,
     text: async () => planningBrief(mission, await workspace.files(), aids.notes()),
   };
-  const spec: RoleSpec<ContractContext & ProjectContext & ProposeContext> = {
+  // With no sandbox, a command that a model wrote runs only once a person has approved the plan.
+  const shellTools = context.sandbox !== null || mission.options.yes ? [shell, stop] : [];
+  const spec: RoleSpec<ContractContext & ProjectContext & ProposeContext & ShellContext> = {
     role: 'master',
     prompt: master,
-    tools: [read, search, ...aids.tools, survey, ask, contract, features, project, propose],
+    tools: [read, search, ...shellTools, ...aids.tools, survey, ask, contract, features, project, propose],
     reminder: 'The plan is made with survey, contract, features and propose. The owner is reached only with ask.',
   };
   await takeTurn(
     context,
     { spec, context: toolContext, topic: 'plan', briefs: [brief], lateMessages: aids.lateMessages },
     signal,
-  );
+  ).finally(() => aids.shell.close());
 }
 
 /** Writes the contract as Markdown and parses it back, because the plan is approved from its files. */

@@ -237,7 +237,7 @@ function unloadedTests(failedBefore: TestResult[], { tests, changed }: SplitChan
 
 function inseparableTests(paths: string[]): Problem[] {
   const message =
-    'Tests inside these source files were edited or removed. It was not possible to run them, as they were, on the new code.';
+    'Tests in these files were edited or removed. It was not possible to run them, as they were, on the new code.';
   return paths.length > 0 ? [{ kind: 'inseparable_tests', message, items: paths }] : [];
 }
 

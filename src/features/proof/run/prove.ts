@@ -6,7 +6,7 @@ import { flakyTests, hasPassed, passesExcept, worthRetrying } from '../model/com
 import { isRunnerConfiguration } from '../model/split/test-paths';
 import { verdictOf } from '../model/verdict';
 import type { Proof, ProofPlan, Results, SplitChange } from '../schema/proof';
-import type { TestResult } from '../schema/test-run';
+import type { TestResult, TestRun } from '../schema/test-run';
 import { checkJob, Experiments, type Job, type RunLog } from './experiments';
 import { splitChange } from './split-change';
 
@@ -24,6 +24,11 @@ export interface ProofRequest {
   log?: RunLog;
   /** Whether to find out which of the suites' tests fail without the change. The verdict does not depend on that. */
   findsRedTests?: boolean;
+  /**
+   * Given if `checkout` can hold no tree but `to`. It returns a command's result from when it held `from`, which then
+   * stands for Red too. Old tests cannot be run, so an edit to them counts as one that could not be tried.
+   */
+  recordedBaseline?: (job: Job) => TestRun | undefined;
 }
 
 /** A command, and its results so far. */
@@ -34,11 +39,20 @@ interface Subject {
 
 /** Runs the experiments on the change from one tree to another, and decides whether the change holds. */
 export async function prove(request: ProofRequest, signal: AbortSignal): Promise<Proof> {
-  const { from, to, plan, trees, checkout, log = {} } = request;
-  const split = await splitChange(trees, from, to, plan);
+  const { from, to, plan, trees, checkout, log = {}, recordedBaseline } = request;
+  const parted = await splitChange(trees, from, to, plan);
+  const split = recordedBaseline
+    ? {
+        ...parted,
+        trees: { ...parted.trees, red: from, oldTests: to },
+        inseparable: [...new Set([...parted.inseparable, ...parted.editedTests])],
+      }
+    : parted;
   const experiments = new Experiments({ checkout, plan, trees: split.trees, log, signal });
   const runAll = async (experiment: Experiment, subjects: Subject[]): Promise<void> => {
-    for (const { job, results } of subjects) results[experiment] = await experiments.run(experiment, job);
+    const recorded = experiment === 'baseline' || experiment === 'red' ? recordedBaseline : undefined;
+    for (const { job, results } of subjects)
+      results[experiment] = recorded ? recorded(job) : await experiments.run(experiment, job);
   };
   const commands = plan.commands.map((command) => ({ command, ...subjectOf(command) }));
   const assertions = plan.assertions.map((assertion) => ({
@@ -49,13 +63,15 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   const others = commands.filter(({ job }) => job.kind !== 'test');
   const checks = assertions.flatMap(({ subject }) => subject ?? []);
 
+  const repeats = recordedBaseline ? 0 : BASELINE_REPEATS;
+
   await runAll('baseline', suites);
   // A check needs the old tests only to show what an edit of them, or a new setting of their runner, hides.
   const mayHide = split.editedTests.length > 0 || split.tests.some(isRunnerConfiguration);
   await runAll('final', [...commands, ...checks]);
-  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'final');
+  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'final', repeats);
   await runAll('oldTests', [...suites, ...(mayHide ? checks : [])]);
-  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'oldTests');
+  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'oldTests', repeats);
   const passedChecks = checks.filter(({ results: { final } }) => final && passesExcept(final, plan.excludedTests));
   await runAll('red', passedChecks);
   for (const suite of request.findsRedTests ? suites : []) await runRed(experiments, suite, split);
@@ -96,12 +112,13 @@ async function lookForFlakyTests(
   experiments: Experiments,
   { job, results }: Subject,
   of: 'final' | 'oldTests',
+  repeats: number,
 ): Promise<void> {
   if (results.retry || worthRetrying(job.command, results, of).length === 0) return;
   const files = filesOf(worthRetrying(job.command, results, of));
   results.retry = { of, result: await experiments.run(of, job, { files, attempt: 1 }) };
   results.baselineRepeats = [];
-  for (let repeat = 1; repeat <= BASELINE_REPEATS; repeat++) {
+  for (let repeat = 1; repeat <= repeats; repeat++) {
     const { madeFlaky } = flakyTests(job.command, results);
     if (madeFlaky.length === 0) return;
     // Attempt 1 is the retry, whose tree may be the baseline's.

@@ -7,7 +7,8 @@ import { isTestPath } from '../../proof/model/split/test-paths';
 import { Experiments, PortInUseError } from '../../proof/run/experiments';
 import { looksLikeServiceData } from '../../scope/model/fence/blame';
 import type { PrepareCheckout } from '../../scope/run/shell/agent-command';
-import { planFor, withCheckout } from './checkout';
+import { servicesOf } from '../../scope/run/shell/services';
+import { placeOf, planFor, withCheckout } from './checkout';
 import { runLogOf } from './run-log';
 
 /** A clean checkout for an agent. It is installed and built only when a command or a service first needs it. */
@@ -19,9 +20,9 @@ export interface LazyCheckout {
 
 /**
  * Lets an agent try a tree in a clean checkout, where nothing that it does reaches the owner's files or data. In a
- * review, a command that changes the work is tainted.
+ * review, a command that changes the work is tainted. A mission that has no checkout uses its folder.
  */
-export function withAgentCheckout<Result>(
+export async function withAgentCheckout<Result>(
   context: StepContext,
   { tree, isReview }: { tree: Snapshot; isReview: boolean },
   signal: AbortSignal,
@@ -30,6 +31,12 @@ export function withAgentCheckout<Result>(
   const { mission } = context.session;
   const { baseline } = mission.validation;
   const base = baseline?.snapshot ?? tree;
+  if ((await placeOf(context, base, signal)).kind === 'folder') {
+    const services = servicesOf(context);
+    return services.during(() =>
+      action({ prepare: () => Promise.resolve(undefined), startServices: () => services.start(signal) }),
+    );
+  }
   return withCheckout(context, base, signal, (checkout) => {
     let hasServices = false;
     const changes = async (): Promise<FileChange[]> => {

@@ -1,15 +1,20 @@
-import type { CheckCommand } from '../../../core/evidence';
+import { type CheckCommand, runKey } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
+import { matcherOf } from '../../../core/scope';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
+import { termsOf } from '../../planning/model/files/terms';
+import { hasPassed } from '../../proof/model/compare-runs';
 import { isTestPath } from '../../proof/model/split/test-paths';
-import { prove } from '../../proof/run/prove';
-import type { Proof } from '../../proof/schema/proof';
+import { checkJob, type Job } from '../../proof/run/experiments';
+import { type ProofRequest, prove } from '../../proof/run/prove';
+import type { Proof, ProofPlan } from '../../proof/schema/proof';
+import type { TestRun } from '../../proof/schema/test-run';
 import { othersVersions } from '../../scope/model/edits/lines';
-import { planFor, withCheckout } from './checkout';
-import { runLogOf } from './run-log';
+import { planFor, withCheckoutOrFolder } from './checkout';
+import { runLogOf, storedRun } from './run-log';
 
 /** Runs the experiments that decide these checks, on the change from the mission's start to `tree`. */
 export async function proveTree(
@@ -27,7 +32,29 @@ export async function proveTree(
     trees: treesOf(session.home),
     log: runLogOf(context),
   };
-  return withCheckout(context, start, signal, (checkout) => prove({ ...request, checkout }, signal));
+  const inFolder = session.mission.validation.place?.kind === 'folder' && withRecordedBaseline(session, request.plan);
+  return withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
+    prove({ ...request, ...inFolder, checkout }, signal),
+  );
+}
+
+/** In the mission's folder, the only results on the old source are those recorded before the work. */
+function withRecordedBaseline(
+  { mission, store }: Session,
+  plan: ProofPlan,
+): Pick<ProofRequest, 'plan' | 'recordedBaseline'> {
+  const recordedBaseline = (job: Job): TestRun | undefined => {
+    const evidence = [...(mission.validation.baseline?.runs.values() ?? [])].find(
+      (each) => runKey(each) === runKey(job),
+    );
+    return evidence && storedRun(store, evidence.id)?.result;
+  };
+  // A check that was added later, or whose new tests did not exist yet, cannot be shown to fail without the change.
+  const assertions = plan.assertions.map((assertion) => {
+    const before = recordedBaseline(checkJob(assertion, plan));
+    return before && !(hasPassed(before) && before.tests.length > 0) ? assertion : { ...assertion, kind: undefined };
+  });
+  return { plan: { ...plan, assertions }, recordedBaseline };
 }
 
 /**
@@ -35,7 +62,10 @@ export async function proveTree(
  * so that the mission answers only for its own.
  */
 async function withOwnersTests({ mission, workspace }: Session, start: Snapshot, tree: Snapshot): Promise<Snapshot> {
-  const paths = (await workspace.changes(start, tree)).map(({ path }) => path).filter(isTestPath);
+  const isAdded = matcherOf(termsOf(mission.plan).testPaths);
+  const paths = (await workspace.changes(start, tree))
+    .map(({ path }) => path)
+    .filter((path) => isTestPath(path) || isAdded(path));
   const [before, now] = await Promise.all([workspace.versionsIn(start, paths), workspace.versionsIn(tree, paths)]);
   const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
   const owners = now.filter(({ path }) => !mission.development.touched.has(path));

@@ -2,10 +2,11 @@ import { allChecks } from '../../../core/checks';
 import type { CheckCommand } from '../../../core/evidence';
 import { assertDefined, type Mission } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
-import { hashOf } from '../../../platform/store/written-files';
 import type { StepContext } from '../../../engine/step-context';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
+import { hashOf } from '../../../platform/store/written-files';
+import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import { isManifest } from '../../../platform/workspace/checkout/install-inputs';
 import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
 import { hasPassed } from '../../proof/model/compare-runs';
@@ -18,6 +19,7 @@ import type { TestRun } from '../../proof/schema/test-run';
 import { narrowed, proofPlanOf } from '../model/proof-plan';
 import { checkProblem, commandFor, commandProblem, isTestFile, unusableTests } from '../model/rehearsal';
 import type { ProofPlace, Rehearsal, RehearsalProblem } from '../schema/rehearsal';
+import { withFolder } from './in-folder';
 import { type CheckoutChoice, saveIgnored, withCheckoutAt } from './open-checkout';
 import { planOnce } from './plan-once';
 import { runLogOf } from './run-log';
@@ -49,10 +51,24 @@ export async function rehearse(
   const runnable = checks.filter(isRunnable);
   const attemptAt = (place: ProofPlace): Promise<Attempt> => attempt(context, { base, place }, runnable, signal);
 
-  const first = await attemptAt(await saveIgnored(context, base)).catch((error: unknown) => {
-    if (!(error instanceof UserError) || signal.aborted) throw error;
-    return attemptAt({ kind: 'folder', reason: error.message });
-  });
+  const inCheckout = await attemptInCheckout(await saveIgnored(context, base), attemptAt, signal);
+  if ('reason' in inCheckout) {
+    // The proof must not move to the owner's folder after they have approved a plan that promised a checkout.
+    if (mission.stage === 'approved' && mission.validation.rehearsal?.place.kind === 'checkout')
+      throw new UserError(inCheckout.reason);
+    // Nothing runs among the owner's files before approval, and once the work has begun they are not the starting tree.
+    if (mission.stage !== 'approved' || mission.validation.baseline)
+      return {
+        snapshot: base,
+        digest: '',
+        place: inCheckout,
+        trials: [],
+        tests: { passed: 0, failed: 0 },
+        hasTests,
+        problems: machine,
+      };
+  }
+  const first = 'reason' in inCheckout ? await attemptAt(inCheckout) : inCheckout;
   const best = isNew ? first : await withAllIgnoredIfBetter(context, first, attemptAt);
 
   const { place, plan, commands } = best;
@@ -106,6 +122,21 @@ const NO_TEST_COMMAND: RehearsalProblem = {
   text: 'The project has test files, but no test command is known.',
 };
 
+/** Returns the folder, with the reason, if there is no checkout that works. */
+async function attemptInCheckout(
+  place: ProofPlace,
+  attemptAt: (place: ProofPlace) => Promise<Attempt>,
+  signal: AbortSignal,
+): Promise<Attempt | Extract<ProofPlace, { kind: 'folder' }>> {
+  if (place.kind === 'folder') return place;
+  try {
+    return await attemptAt(place);
+  } catch (error) {
+    if (!(error instanceof UserError) || signal.aborted) throw error;
+    return { kind: 'folder', reason: error.message };
+  }
+}
+
 async function attempt(
   context: StepContext,
   choice: CheckoutChoice,
@@ -115,7 +146,7 @@ async function attempt(
   const { session } = context;
   const { base, place } = choice;
   const plan = await planOnce(session, { place, checks: wanted, trees: [base] });
-  return withCheckoutAt(context, choice, signal, async (checkout) => {
+  const runAll = async (checkout: Checkout): Promise<Attempt> => {
     const log = runLogOf(context, place);
     const experiments = new Experiments({ checkout, plan, trees: { baseline: base }, log, signal });
     const [commands, checks]: [Attempt['commands'], Attempt['checks']] = [[], []];
@@ -129,7 +160,10 @@ async function attempt(
     for (const assertion of plan.assertions)
       checks.push({ assertion, run: await experiments.run('baseline', checkJob(assertion, plan)) });
     return { ...choice, plan, commands, checks, hasFailedInstall: experiments.failedInstalls.baseline !== undefined };
-  });
+  };
+  return place.kind === 'folder'
+    ? withFolder(context, base, signal, runAll)
+    : withCheckoutAt(context, choice, signal, runAll);
 }
 
 /** Some projects work only with ignored files that they do not name, such as `.env` or hand-installed packages. */

@@ -24,10 +24,11 @@ type Subject = Pick<Evidence, 'command' | 'cwd' | 'snapshot' | 'experiment'>;
 export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
   const { session } = context;
   const { mission, store } = session;
+  const place = (): ProofPlace | undefined => chosen ?? mission.validation.place;
   // A run says nothing about the same command with other ignored files.
   const placed = (key: string): string => {
-    const place = chosen ?? mission.validation.place;
-    return place?.kind === 'checkout' ? `${key}-${place.digest}${place.hasAllIgnored ? '-all' : ''}` : key;
+    const where = place();
+    return where?.kind === 'checkout' ? `${key}-${where.digest}${where.hasAllIgnored ? '-all' : ''}` : key;
   };
   return {
     find(key) {
@@ -47,7 +48,9 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
       const { output, ...result } = run.result;
       saveEvidence(store, id, 'json', JSON.stringify({ ...run, result, failedInstall: undefined }));
       // An install may fail for a passing reason, such as the network, so what ran after it is not reused.
-      const reusable = run.failedInstall === undefined ? placed(key) : undefined;
+      // In the mission's folder, a failure may be mended in an ignored file, which leaves the tree the same.
+      const mayChange = run.failedInstall !== undefined || (place()?.kind === 'folder' && !hasPassed(run.result));
+      const reusable = mayChange ? undefined : placed(key);
       await finish(context, { id, ...subject, ...endingOf(run), key: reusable }, output);
       return run;
     },

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { eventsIn, readIn, statusIn } from '../../../../test/support/cli';
@@ -145,6 +145,59 @@ describe('the rehearsal (scripted model)', () => {
       /ignored files as they were before the mission: settings\.local[^]*skips the install/,
     );
     assert.doesNotMatch(mission.page('REPORT.md'), /cannot be used/);
+  });
+
+  it("proves in the mission's folder, and says so, if the ignored files cannot be copied", async () => {
+    const files = {
+      '.gitignore': 'data.bin\n',
+      '.worktreeinclude': 'data.bin\n',
+      'a.test.js': tests('one'),
+      ...services({ test: 'test -f data.bin && node --test' }),
+    };
+    const contract = ONE_FILE.contract.replace('Check:', 'Kind: new\nCheck:');
+    const development = inTurn(write('a.test.js', tests('first')), write('out.txt', 'ok\n'), handoff());
+    const acceptance = inTurn(shell('ls data.bin'), call('verdict', {}));
+    const mission = await setUp({ files, plan: { ...ONE_FILE, contract }, development, acceptance });
+    writeFileSync(join(mission.root, 'data.bin'), '');
+    truncateSync(join(mission.root, 'data.bin'), 11 * 2 ** 30);
+    const label = /The proof runs in the mission's folder.* The ignored files take 11 GB/;
+    assertExit(await mission.run(), 3);
+    assert.match(mission.page('PLAN.md'), label);
+    assert.deepEqual(await baselineRuns(mission), []);
+    assertExit(await mission.cli('approve'), 0);
+    assertExit(await mission.cli('resume'), 3);
+    assert.match((await statusIn(mission.root)).reason, /a\.test\.js.*not possible to run them/);
+    assertExit(await mission.cli('approve'), 0);
+    assertExit(await mission.cli('resume'), 0);
+    assert.match(mission.page('PLAN.md'), /Tests: 1 passing now/);
+    assert.match(lastText(mission.requestsOf('acceptance').at(-1)), /^data\.bin$/m);
+    assert.equal((await statusIn(mission.root)).assertions[0].proof, 'red-green');
+    assert.match((await mission.cli('status')).stdout, label);
+    assert.match(mission.page('REPORT.md'), label);
+  });
+
+  it('gives Master a shell in a copy, and takes a plan in one reply in which a flaw refuses only itself', async () => {
+    const inOneReply = (...replies) => ({ calls: replies.flatMap(({ calls }) => calls) });
+    const master = inTurn(
+      shell('rm src/a.js && ls src'),
+      inOneReply(
+        call('survey', { summary: 'Small.', sweeps: [{ pattern: 'nowhere' }] }),
+        ...draft([{ ...OUT, check: 'true' }]).slice(1),
+        propose,
+      ),
+      call('contract', { assertions: [OUT], testPaths: ['src'] }),
+      inOneReply(call('contract', { assertions: [OUT] }), propose),
+    );
+    const files = { 'src/a.js': '', 'src/b.js': '', ...services({ lint: 'test -f src/a.js' }) };
+    const mission = await setUp({ files, master, development: finish() });
+    assertExit(await mission.run('--yes'), 0);
+    const requests = mission.requestsOf('master');
+    assert.equal(requests.length, 4);
+    assert.match(lastText(requests[1]), /^b\.js$/m);
+    assert.equal(existsSync(join(mission.root, 'src/a.js')), true);
+    assert.match(lastText(requests[2]), /VAL-1 cannot fail/);
+    assert.match(lastText(requests[3]), /covers most of the project's source/);
+    assert.match(mission.page('PLAN.md'), /lint passes[^]*nowhere\/ finds nothing today/);
   });
 
   it('runs a command that another includes only there', async () => {

@@ -126,7 +126,7 @@ describe('services and surfaces (scripted model)', () => {
     const { reason, assertions } = await statusIn(mission.root);
     assert.match(reason, /VAL-1 cannot be tried/);
     assert.deepEqual([assertions[0].status, mission.requestsOf('behaviour')], ['pending', []]);
-    assert.match(mission.page('PLAN.md'), /none was found/);
+    assert.match(mission.page('PLAN.md'), /cannot be tried/);
     assert.match((await mission.cli('waive', 'VAL-2', 'Why.')).stderr, /Did you mean "VAL-1"/);
     assertExit(await mission.cli('waive', 'val-1', ' '), 2);
     assertExit(await mission.cli('waive', 'val-1', 'Checked by eye.'), 0);

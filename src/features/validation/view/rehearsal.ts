@@ -16,8 +16,10 @@ export function protectionLines(mission: Mission, t = english): string[] {
   return [testsLine(mission, t), contractLine(mission, t), commandsLine(mission, t)];
 }
 
-function testsLine({ validation: { rehearsal }, plan }: Mission, t: Translate): string {
-  if (!rehearsal) return t('Tests: not run yet. With no sandbox, these commands wait for your approval.');
+function testsLine({ validation: { rehearsal, isRehearsalDeferred, baseline }, plan }: Mission, t: Translate): string {
+  if (isRehearsalDeferred || (rehearsal?.place.kind === 'folder' && !baseline))
+    return t('Tests: not run yet. They cannot be kept apart from your files, so they wait for your approval.');
+  if (!rehearsal) return t('Tests: not run yet.');
   const { passed, failed } = rehearsal.tests;
   if (failed > 0) return t('Tests: {0} passing now, and must stay so; {1} failing already.', passed, failed);
   if (passed > 0) return t('Tests: {0} passing now, and must stay so.', passed);

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { UserError } from '../../../lib/user-error';
 import { removeFolder } from '../branches/linked-worktree';
 import { ProcessRegistry } from '../commands/process-registry';
@@ -9,7 +9,6 @@ import { type CommandContext, runCommand, withoutFolder } from '../commands/run'
 import { findSandbox, prefixFor, type Sandbox } from '../commands/sandbox';
 import { secretSelector } from '../commands/sandbox-rules';
 import { attempt } from '../files/attempt';
-import { writeBytes } from '../files/bytes';
 import { contains } from '../files/paths';
 import { lstatOf, readableOf } from '../files/raw-paths';
 import { replacePath } from '../files/replace-path';
@@ -29,6 +28,7 @@ import { readFiles } from './read-files';
 import { savedIgnored } from './saved-copy';
 import { sweep } from './sweep';
 import { Switcher } from './switcher';
+import { writeScratch } from './write-scratch';
 
 const INSTALL_SECONDS = 1800;
 
@@ -136,14 +136,8 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       if (switcher.usesOutsidePython) await checkPython();
       return result ? { install: result } : {};
     },
-    readFiles: (glob) => Promise.resolve().then(() => readFiles(layout, glob, mask)),
-    async writeScratch(name, text) {
-      if (basename(name) !== name) throw new Error(`${name} is not a plain file name.`);
-      // A command may have left a link of this name, which must not be followed.
-      await removeFolder(join(folders.scratch, name));
-      await writeBytes(folders.scratch, name, Buffer.from(text));
-      return join(folders.scratch, name);
-    },
+    readFiles: (glob) => Promise.resolve().then(() => readFiles(folders, glob, mask)),
+    writeScratch: (name, text) => writeScratch(folders.scratch, name, text),
     close: () =>
       services
         .stop()

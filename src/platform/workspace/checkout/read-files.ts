@@ -9,7 +9,11 @@ import type { Checkout } from './checkout';
 import type { Layout } from './confine';
 
 /** Implements `Checkout.readFiles`. It follows no link, since it runs outside the sandbox. */
-export function readFiles({ folders }: Layout, glob: string, mask: Mask): Awaited<ReturnType<Checkout['readFiles']>> {
+export function readFiles(
+  folders: Pick<Layout['folders'], 'files' | 'scratch'>,
+  glob: string,
+  mask: Mask,
+): Awaited<ReturnType<Checkout['readFiles']>> {
   const base = isAbsolute(glob) ? folders.scratch : folders.files;
   const pattern = pathIn(base, isAbsolute(glob) ? glob : join(base, glob), process.platform);
   if (pattern === undefined) return [];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Assertion, type Contract, Surface } from '../../../../core/plan';
-import { joinScopes, refuseBadScope } from '../../../../core/scope';
+import { joinScopes, matcherOf, refuseBadScope } from '../../../../core/scope';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
@@ -9,9 +9,12 @@ import type { Terms } from '../../model/files/terms';
 import { nextInPlan } from './survey';
 
 export interface ContractContext extends ToolContext {
+  files(): Promise<string[]>;
   /** Returns the contract as it will be read back from its file. Throws if that would differ from what was given. */
   writeContract(assertions: Assertion[], terms: Omit<Terms, 'mocks'>): Contract;
 }
+
+const PROGRAM = /\.([cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|cs|c|cpp|sh)$/;
 
 const globs = z.array(z.string().trim().min(1)).default([]);
 
@@ -38,7 +41,7 @@ export const contract = toolFor<ContractContext>()({
     testPaths: globs.describe('Tests, fixtures or expected output whose paths do not look like tests'),
     docs: z.boolean().default(true).describe('False if the change outdates no doc'),
   }),
-  run({ assertions, allow, forbid, ...terms }, context) {
+  async run({ assertions, allow, forbid, ...terms }, context) {
     const {
       plan,
       planning: { given, survey },
@@ -46,9 +49,8 @@ export const contract = toolFor<ContractContext>()({
     if (given.contract)
       throw new UserError(`The owner wrote the contract, and it stays as it is. ${nextInPlan(context)}`);
     if (!survey) throw new UserError('Look at the repository and call survey before you write the contract.');
-    const trivial = assertions.find(({ check }) => check !== undefined && cannotFail(check));
-    if (trivial) throw new UserError(`The check of ${trivial.id} cannot fail, so it proves nothing: ${trivial.check}`);
     refuseBadScope({ allow: [...allow, ...terms.testsMayChange, ...terms.testPaths], forbid });
+    if (terms.testPaths.length > 0) refuseSourceAsTests(terms.testPaths, await context.files());
     const written = context.writeContract(
       assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),
       terms,
@@ -56,7 +58,21 @@ export const contract = toolFor<ContractContext>()({
     // The owner's scope is kept. Master may forbid more, and may list the allowed paths if the owner did not.
     const scope = joinScopes(given.scope, { allow: given.scope.allow.length > 0 ? [] : allow, forbid });
     context.record({ type: 'contract_written', contract: written, scope });
+    // It is recorded all the same, so that the features in the same reply need not be written again.
+    refuseTrivialChecks(written);
     const stale = plan.features.length > 0 && !given.features ? 'Call features again if its ids changed. ' : '';
     return `The contract is recorded. ${stale}${nextInPlan(context)}`;
   },
 });
+
+export function refuseTrivialChecks({ assertions }: Contract): void {
+  const trivial = assertions.find(({ check }) => check !== undefined && cannotFail(check));
+  if (trivial) throw new UserError(`The check of ${trivial.id} cannot fail, so it proves nothing: ${trivial.check}`);
+}
+
+/** Source that counts as tests is put back whenever the old tests run, so they would never meet the new code. */
+function refuseSourceAsTests(testPaths: string[], files: string[]): void {
+  const source = files.filter((path) => PROGRAM.test(path) && !/test|spec|fixture/i.test(path));
+  if (source.filter(matcherOf(testPaths)).length > source.length / 2)
+    throw new UserError("testPaths covers most of the project's source. Name only tests and their data.");
+}

@@ -25,12 +25,20 @@ export const survey = toolFor<ToolContext>()({
       .describe('Searches that find the places to change, and must find nothing at the end'),
   }),
   async run(found, context) {
-    const sweeps = await Promise.all(found.sweeps.map((sweep) => counted(context, sweep)));
-    context.record({ type: 'survey_recorded', survey: { ...found, sweeps } });
+    const results = await Promise.all(found.sweeps.map((sweep) => counted(context, sweep).catch(asRefusal)));
+    const sweeps = results.filter((result) => typeof result !== 'string');
+    const refusals = results.filter((result) => typeof result === 'string');
+    // The plan may be proposed in the same reply, so the owner is told too.
+    context.record({ type: 'survey_recorded', survey: { ...found, sweeps, doubts: [...found.doubts, ...refusals] } });
     const counts = sweeps.map(({ pattern, count }) => `/${pattern}/ finds ${plural(count, 'line')}. `);
-    return `The survey is recorded. ${counts.join('')}${nextInPlan(context)}`;
+    return `The survey is recorded. ${counts.join('')}${refusals.map((each) => `${each} `).join('')}${nextInPlan(context)}`;
   },
 });
+
+function asRefusal(error: unknown): string {
+  if (!(error instanceof UserError)) throw error;
+  return `${error.message} It is left out.`;
+}
 
 async function counted(
   context: ToolContext,
@@ -44,7 +52,9 @@ async function counted(
   const accessOf = pathAccessIn(context.mission);
   const outOfScope = matches.find((match) => accessOf(match.path) !== 'allowed');
   if (outOfScope)
-    throw new UserError(`The sweep /${pattern}/ also finds ${outOfScope.path}, which may not change. Narrow its path.`);
+    throw new UserError(
+      `The sweep /${pattern}/ also finds ${outOfScope.path}, which may not change, so its path is too wide.`,
+    );
   return { pattern, path, count: matches.length };
 }
 
