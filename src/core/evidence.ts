@@ -9,7 +9,7 @@ export type Actor = z.infer<typeof Actor>;
  * `baseline` is the old source with the old tests, and `final` the new source with the new tests. `red` is the old
  * source with the new tests, and `oldTests` the new source with the old tests.
  */
-export const Experiment = z.enum(['baseline', 'final', 'red', 'oldTests']);
+export const Experiment = z.enum(['baseline', 'final', 'red', 'oldTests', 'oldConfig']);
 export type Experiment = z.infer<typeof Experiment>;
 
 /**

@@ -12,6 +12,7 @@ export const EXPERIMENT_NAMES: Record<Experiment, string> = {
   final: 'Final (new code, new tests)',
   red: 'Red (old code, new tests)',
   oldTests: 'Old tests (new code, old tests)',
+  oldConfig: 'Old settings (new code, old build and lint settings)',
 };
 
 /** Lists everything that a proof will run or allow, in full, for a person to read first. */

@@ -23,6 +23,15 @@ describe("a plan's terms", () => {
       assert.deepEqual(termsIn(text).testsMayChange, ['tests/a.js', 'tests/b/']));
   }
 
+  it('name tests, with or without quotes', () => {
+    const named = (text) => termsIn(`Move it.\n\nTests that may change:${text}`).testsMayChange;
+    for (const text of [' `adds two, or more`, tests/a.js', ' "adds two, or more", tests/a.js'])
+      assert.deepEqual(named(text), ['adds two, or more', 'tests/a.js']);
+    assert.deepEqual(named('\n- adds two\n- till > rounds (up)'), ['adds two', 'till > rounds (up)']);
+    assert.deepEqual(named(' adds two, rounds up'), ['adds two', 'rounds up', 'adds two, rounds up']);
+    assert.deepEqual(named(' tests/, except tests/a.js'), ['tests/, except tests/a.js']);
+  });
+
   it('let the docs off only when they say so', () => {
     const lines = ['Docs: none needed', 'docs: No.', 'Docs: notes/a.md', 'Docs: update the README', 'No docs are here'];
     assert.deepEqual(

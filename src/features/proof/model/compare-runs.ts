@@ -1,20 +1,28 @@
 import { linesOf, normalized } from '../../../lib/output/faults';
 import type { Results } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
-import { hasRun, isFailed, isNamedAmong, isPassed, matchTests, testsIn, whyUnusable } from './match-tests';
+import { type FlakyTests, flakyTests } from './flaky-tests';
+import {
+  isPartOf,
+  isSame,
+  hasRun,
+  isFailed,
+  isNamedAmong,
+  isPassed,
+  matchTests,
+  testsIn,
+  whyUnusable,
+} from './match-tests';
 import { checksTypes } from './reports/chains';
 import { isTestPath } from './split/test-paths';
 
 /** What the experiments show about each test of one command. */
-export interface Comparison {
+export interface Comparison extends FlakyTests {
   /** Passed on the baseline, and fail on the final tree or no longer load there. */
   regressions: TestResult[];
   /** Fail on the final tree, and did not run on the baseline. */
   failing: TestResult[];
   failedBefore: TestResult[];
-  /** Failed and then passed on the new source, and passed every time on the old. */
-  madeFlaky: TestResult[];
-  flakyBefore: TestResult[];
   /** Fail or do not load in their old form on the new source, and are gone or pass in their new form. */
   changed: TestResult[];
   /** No longer run, because the tests were edited. */
@@ -85,7 +93,7 @@ export function compareRuns(command: string, results: Results, hasTestsInNewSour
 }
 
 /** A linter or type checker inside the test command may go on failing, but only with the faults that it had before. */
-function worseChecks(baseline: TestRun | undefined, run: TestRun | undefined): TestResult[] {
+export function worseChecks(baseline: TestRun | undefined, run: TestRun | undefined): TestResult[] {
   const unmatched = [...(baseline?.failedChecks ?? [])];
   const isOld = ({ command, faults }: NonNullable<TestRun['failedChecks']>[number]): boolean => {
     const at = unmatched.findIndex(
@@ -102,38 +110,6 @@ function worseChecks(baseline: TestRun | undefined, run: TestRun | undefined): T
     .map(({ command }) => ({ name: command, outcome: 'failed' }));
 }
 
-/** Returns the failed tests of an experiment that a second run could show to be flaky. */
-export function worthRetrying(
-  command: string,
-  results: Partial<Results>,
-  experiment: 'final' | 'oldTests',
-): TestResult[] {
-  const run = results[experiment];
-  if (!run || run.problem) return [];
-  const tests = testsIn(run, command);
-  const elsewhere = matchTests(tests, testsIn(experiment === 'final' ? results.baseline : results.final, command));
-  return tests.filter((test) => isFailed(test) && elsewhere.get(test)?.outcome === 'passed');
-}
-
-/** Divides the tests that failed and then passed their retry, by whether they have also failed on the old tree. */
-export function flakyTests(command: string, results: Partial<Results>): Pick<Comparison, 'madeFlaky' | 'flakyBefore'> {
-  const { retry, baseline, baselineRepeats = [] } = results;
-  const suspects = retry ? worthRetrying(command, results, retry.of) : [];
-  // Two tests may share a name, so they are told apart by identity. The one that stands for a command is made anew.
-  const isWhole = ({ name }: TestResult): boolean => name === command;
-  const withOutcome = (outcome: string, run: TestRun | undefined): TestResult[] => {
-    const matches = matchTests(testsIn(retry && results[retry.of], command), testsIn(run, command));
-    const found = [...matches].filter(([, match]) => match.outcome === outcome).map(([test]) => test);
-    return suspects.filter((suspect) => found.some((test) => test === suspect || [test, suspect].every(isWhole)));
-  };
-  const recovered = withOutcome('passed', retry?.result);
-  const failedOnOld = [baseline, ...baselineRepeats].flatMap((run) => withOutcome('failed', run));
-  return {
-    madeFlaky: recovered.filter((test) => !failedOnOld.includes(test)),
-    flakyBefore: recovered.filter((test) => failedOnOld.includes(test)),
-  };
-}
-
 /** Returns the tests that ran on the baseline, and are missing from a run because their file or package broke. */
 function notLoaded(baseline: TestResult[], tests: TestResult[], run: TestRun): TestResult[] {
   if (run.exitCode === 0 && !tests.some(isFailed)) return [];
@@ -143,11 +119,6 @@ function notLoaded(baseline: TestResult[], tests: TestResult[], run: TestRun): T
   const missing = baseline.filter((test) => hasRun(test) && !matches.has(test));
   if (run.problem || tests.every(isFailed)) return missing;
   return missing.filter((test) => errors.some((error) => isPartOf(test, error)));
-}
-
-/** A runner reports a file or package that does not load as one failed test, with the name that its tests begin with. */
-function isPartOf(test: TestResult, error: TestResult): boolean {
-  return test.name.startsWith(`${error.name} > `);
 }
 
 /** The tests that did not load name the loss better than the error does. */
@@ -208,10 +179,6 @@ function redGreenTests(
     if (inBaseline.has(test)) return false;
     return hasTestsInNewSource || errors.some(({ file }) => !file || !test.file || file === test.file);
   });
-}
-
-function isSame(test: TestResult): (other: TestResult) => boolean {
-  return (other) => other.name === test.name && other.file === test.file;
 }
 
 /** Whether a check passed. One whose tests were all skipped, or that found none of its tests, did not. */

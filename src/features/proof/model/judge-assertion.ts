@@ -1,6 +1,7 @@
 import type { AssertionVerdict, Observations, Problem, ProofAssertion, Results, SplitChange } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
 import { compareRuns, hasPassed, passesExcept } from './compare-runs';
+import { flakyTests } from './flaky-tests';
 import { isFailed, isNamedAmong, isPassed, namesOf, whyUnusable } from './match-tests';
 import { filesRunBy } from './split/command-words';
 
@@ -28,21 +29,37 @@ export function judgeAssertion(
     return unproven('pending', { kind: 'no_check', message, items: [] });
   }
   const { final } = results;
-  if (!passesExcept(final, excluded)) {
+  const { madeFlaky, flakyBefore } = flakyTests(check ?? '', results, true);
+  const unsteady = madeFlaky.filter((test) => !isNamedAmong(test, excluded));
+  if (unsteady.length > 0) {
+    const message = `The check of ${id}, \`${check}\`, is flaky: it both passes and fails on the same code.`;
+    const items = namesOf(unsteady).filter((name) => name !== check);
+    return unproven('failed', { kind: 'flaky_test', message, items, evidence });
+  }
+  if (!checkPasses(check ?? '', results, excluded)) {
     const hasOtherCause = final.exitCode === 0 || ['timed_out', 'no_service'].includes(final.problem?.kind ?? '');
     const why = hasOtherCause ? (whyUnusable(final) ?? '') : '';
     const message = `The check of ${id}, \`${check}\`, fails. ${why}`.trim();
     const items = namesOf(final.tests.filter((test) => isFailed(test) && !isNamedAmong(test, excluded)));
     return unproven('failed', { kind: 'check_failed', message, items, output: final.output, evidence });
   }
+  // A test that was flaky already may fail without the change by chance.
   const isRed =
-    failsWithoutChange(results, observations, excluded) && !failsForOtherTests(results, kind, observations.split);
+    !flakyBefore.some(({ name }) => name === check) &&
+    failsWithoutChange(results, observations, [...excluded, ...namesOf(flakyBefore)]) &&
+    !failsForOtherTests(results, kind, observations.split);
   if (isRed) return { verdict: { ...proven('red-green'), redEvidence: results.red?.evidence } };
   if (kind !== 'new') return { verdict: proven('kept') };
   const message = isRedUninstallable(observations)
     ? `${id} is new behaviour, but its check could not be tried on the old source, where the install fails.`
     : `${id} is new behaviour, but its check does not fail without the change. It needs a test that does.`;
   return unproven('failed', { kind: 'not_new', message, items: [], evidence: results.red?.evidence });
+}
+
+/** Whether a check passes on the final tree, apart from tests that are excluded or were flaky before the change. */
+export function checkPasses(check: string, results: Partial<Results>, excluded: string[] = []): boolean {
+  const flaky = namesOf(flakyTests(check, results, true).flakyBefore);
+  return results.final !== undefined && (flaky.includes(check) || passesExcept(results.final, [...excluded, ...flaky]));
 }
 
 /**

@@ -45,6 +45,15 @@ export function isNamedAmong(test: TestResult, names: string[]): boolean {
   return names.some((name) => name === titleOf(test) || ` > ${test.name}`.endsWith(` > ${name}`));
 }
 
+/** A runner reports a file or package that does not load as one failed test, with the name that its tests begin with. */
+export function isPartOf(test: TestResult, error: TestResult): boolean {
+  return test.name.startsWith(`${error.name} > `);
+}
+
+export function isSame(test: TestResult): (other: TestResult) => boolean {
+  return (other) => other.name === test.name && other.file === test.file;
+}
+
 function fullName({ name, file }: TestResult): string {
   return `${file} ${name}`;
 }

@@ -5,6 +5,7 @@ import type { TestResult, TestRun } from '../schema/test-run';
 import { compareRuns, type Comparison } from './compare-runs';
 import { changedByCheck, judgeAssertion } from './judge-assertion';
 import { judgeCommand } from './judge-command';
+import { changedConfiguration } from './judge-configuration';
 import { isFailed, isNamedAmong, namesOf } from './match-tests';
 import { folderOf } from './split/command-words';
 import { LOCK_FILE } from './split/package-json';
@@ -31,6 +32,9 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
   const mayGo = allowance(plan.testsMayGo ?? plan.testsMayChange, observations, all('suppressed'));
   const coversPath = matcherOf(plan.testsMayChange);
 
+  const reconfigured = observations.commands.flatMap(
+    ({ command, results }) => changedConfiguration(command, results, split) ?? [],
+  );
   const ofInstall = installProblems(plan, failedInstalls, all('failedBefore'));
   const ofExperiments = [
     ...commands.flatMap(({ problem }) => problem ?? []),
@@ -45,6 +49,7 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
       changedInChecks.filter((test) => !mayChange(test)),
       CHANGED,
     ),
+    ...(split.configuration.every(coversPath) ? [] : reconfigured),
     ...rewrittenFiles(observations, coversPath),
     ...uncountedLoss(observations, matcherOf(plan.testsMayGo ?? plan.testsMayChange)),
     ...unloadedTests(all('failedBefore'), split),
@@ -73,7 +78,12 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     commands: commands.map(({ summary }) => summary),
     notes: [
       ...commands.flatMap(({ note }) => note ?? []),
-      ...split.editedScripts.map((script) => `The change edits the script ${script}, and its new form is what ran.`),
+      ...split.configuration.map(
+        (path) => `The change edits a script or setting of the build, lint or typecheck in ${path}.`,
+      ),
+      ...(split.configuration.every(coversPath)
+        ? reconfigured.map(({ message }) => `${message} The plan allows that.`)
+        : []),
     ],
   };
 }
@@ -98,7 +108,11 @@ function testProblems(
       final,
       about('regression', regressions, 'passed before this change, and now {fails|fail}'),
       about('failing_test', failing, 'that did not run before {fails|fail}'),
-      about('flaky_test', madeFlaky, 'became flaky: failed and then passed, but never failed before'),
+      about(
+        'flaky_test',
+        madeFlaky,
+        'became flaky: both {passes|pass} and {fails|fail} on the new code, and never failed before',
+      ),
     ),
     ...shownBy(
       oldTests,

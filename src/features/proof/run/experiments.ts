@@ -66,10 +66,7 @@ export class Experiments {
 
   async run(experiment: Experiment, job: Job, { files, attempt = 0 }: Partial<Run> = {}): Promise<TestRun> {
     const wanted = this.describe(experiment, job, { files, attempt });
-    const whole = this.describe(experiment, job, { attempt });
-    const find = ({ key }: typeof wanted): Run | undefined =>
-      this.runs.find((each) => each.key === key) ?? this.setting.log.find?.(key);
-    let run = find(whole) ?? find(wanted);
+    let run = this.runWith(this.describe(experiment, job, { attempt })) ?? this.runWith(wanted);
     if (!run) {
       const prepared = await this.prepare(experiment);
       run = prepared.built.get(job) ?? (await this.make(experiment, wanted, job, prepared));
@@ -78,6 +75,15 @@ export class Experiments {
     }
     if (!this.runs.includes(run)) this.runs.push(run);
     return run.result;
+  }
+
+  /** Returns a command's result if it has been run already. */
+  find(experiment: Experiment, job: Job): TestRun | undefined {
+    return this.runWith(this.describe(experiment, job, {}))?.result;
+  }
+
+  private runWith({ key }: Pick<Run, 'key'>): Run | undefined {
+    return this.runs.find((each) => each.key === key) ?? this.setting.log.find?.(key);
   }
 
   get failedInstalls(): Observations['failedInstalls'] {

@@ -2,18 +2,18 @@ import type { Experiment } from '../../../core/evidence';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
-import { flakyTests, hasPassed, passesExcept, worthRetrying } from '../model/compare-runs';
+import { hasPassed } from '../model/compare-runs';
+import { checkPasses } from '../model/judge-assertion';
 import { isRunnerConfiguration } from '../model/split/test-paths';
 import { verdictOf } from '../model/verdict';
 import type { Proof, ProofPlan, Results, SplitChange } from '../schema/proof';
-import type { TestResult, TestRun } from '../schema/test-run';
+import type { TestRun } from '../schema/test-run';
 import { checkJob, Experiments, type Job, type RunLog } from './experiments';
+import { lookForFlakyTests, type Subject } from './repeat-tests';
 import { splitChange } from './split-change';
 
 /** How often a whole test suite may run on trees other than the baseline. */
 const MAX_SUITE_RUNS = 3;
-/** How often a test that has proved flaky is tried again on the baseline, to see whether it was flaky there too. */
-const BASELINE_REPEATS = 3;
 
 export interface ProofRequest {
   from: Snapshot;
@@ -31,12 +31,6 @@ export interface ProofRequest {
   recordedBaseline?: (job: Job) => TestRun | undefined;
 }
 
-/** A command, and its results so far. */
-interface Subject {
-  job: Job;
-  results: Partial<Results>;
-}
-
 /** Runs the experiments on the change from one tree to another, and decides whether the change holds. */
 export async function prove(request: ProofRequest, signal: AbortSignal): Promise<Proof> {
   const { from, to, plan, trees, checkout, log = {}, recordedBaseline } = request;
@@ -44,7 +38,8 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   const split = recordedBaseline
     ? {
         ...parted,
-        trees: { ...parted.trees, red: from, oldTests: to },
+        trees: { ...parted.trees, red: from, oldTests: to, oldConfig: to },
+        configured: [],
         inseparable: [...new Set([...parted.inseparable, ...parted.editedTests])],
       }
     : parted;
@@ -57,27 +52,29 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   const commands = plan.commands.map((command) => ({ command, ...subjectOf(command) }));
   const assertions = plan.assertions.map((assertion) => ({
     assertion,
-    subject: assertion.check ? subjectOf(checkJob(assertion, plan)) : undefined,
+    subject: assertion.check ? { ...subjectOf(checkJob(assertion, plan)), isCheck: true } : undefined,
   }));
   const suites = commands.filter(({ job }) => job.kind === 'test');
   const others = commands.filter(({ job }) => job.kind !== 'test');
   const checks = assertions.flatMap(({ subject }) => subject ?? []);
 
-  const repeats = recordedBaseline ? 0 : BASELINE_REPEATS;
+  const search = { experiments, plan, canRunBaseline: !recordedBaseline };
 
   await runAll('baseline', suites);
   // A check needs the old tests only to show what an edit of them, or a new setting of their runner, hides.
   const mayHide = split.editedTests.length > 0 || split.tests.some(isRunnerConfiguration);
   await runAll('final', [...commands, ...checks]);
-  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'final', repeats);
-  await runAll('oldTests', [...suites, ...(mayHide ? checks : [])]);
-  for (const suite of suites) await lookForFlakyTests(experiments, suite, 'oldTests', repeats);
-  const passedChecks = checks.filter(({ results: { final } }) => final && passesExcept(final, plan.excludedTests));
+  for (const subject of [...suites, ...checks]) await lookForFlakyTests(search, subject, 'final');
+  const passedChecks = checks.filter(({ job, results }) => checkPasses(job.command, results, plan.excludedTests));
+  const withOldTests = [...suites, ...(mayHide ? passedChecks : [])];
+  await runAll('oldTests', withOldTests);
+  for (const subject of withOldTests) await lookForFlakyTests(search, subject, 'oldTests');
+  for (const each of commands) if (split.configured.includes(each.command.name)) await runOldConfig(experiments, each);
   await runAll('red', passedChecks);
   for (const suite of request.findsRedTests ? suites : []) await runRed(experiments, suite, split);
   // The other commands and the checks need a baseline only to explain a failure, or a file that they rewrote.
   await runAll('baseline', [
-    ...others.filter((other) => fails(other, 'final') || rewrites(other)),
+    ...others.filter((other) => fails(other, 'final') || fails(other, 'oldConfig') || rewrites(other)),
     ...passedChecks.filter((check) => fails(check, 'oldTests') || fails(check, 'red') || rewrites(check)),
   ]);
 
@@ -108,22 +105,10 @@ function rewrites({ results: { final, oldTests } }: Subject): boolean {
   return (final?.rewritten ?? oldTests?.rewritten) !== undefined;
 }
 
-async function lookForFlakyTests(
-  experiments: Experiments,
-  { job, results }: Subject,
-  of: 'final' | 'oldTests',
-  repeats: number,
-): Promise<void> {
-  if (results.retry || worthRetrying(job.command, results, of).length === 0) return;
-  const files = filesOf(worthRetrying(job.command, results, of));
-  results.retry = { of, result: await experiments.run(of, job, { files, attempt: 1 }) };
-  results.baselineRepeats = [];
-  for (let repeat = 1; repeat <= repeats; repeat++) {
-    const { madeFlaky } = flakyTests(job.command, results);
-    if (madeFlaky.length === 0) return;
-    // Attempt 1 is the retry, whose tree may be the baseline's.
-    results.baselineRepeats.push(await experiments.run('baseline', job, { files, attempt: repeat + 1 }));
-  }
+/** A test command is run for the linter inside it, so one test file is enough. */
+async function runOldConfig(experiments: Experiments, { job, results }: Subject): Promise<void> {
+  const file = results.final?.tests.find((test) => test.file !== undefined)?.file;
+  results.oldConfig = await experiments.run('oldConfig', job, { files: file === undefined ? undefined : [file] });
 }
 
 /** The verdict does not depend on the suite's Red run, so that run gives way when a retry has used up the budget. */
@@ -141,9 +126,4 @@ async function runRed(
   const testFiles = new Set(results.final?.tests.map(({ file }) => file));
   const files = !isFree && tests.length > 0 && tests.every((path) => testFiles.has(path)) ? tests : undefined;
   results.red = await experiments.run('red', job, { files });
-}
-
-function filesOf(tests: TestResult[]): string[] | undefined {
-  const files = tests.map(({ file }) => file);
-  return files.every((file) => file !== undefined) ? [...new Set(files)] : undefined;
 }

@@ -1,7 +1,9 @@
 import type { Snapshot } from '../../../core/snapshot';
 import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
+import { configuredCommands, type Manifest, oldConfiguration } from '../model/split/configuration';
 import {
   type ChangedFile,
+  type Content,
   isPackageJson,
   needsText,
   programsRun,
@@ -11,7 +13,7 @@ import {
 import { isTestPath } from '../model/split/test-paths';
 import type { ProofPlan, SplitChange } from '../schema/proof';
 
-/** Divides a change into source and tests, and builds the trees of the four experiments. */
+/** Divides a change into source and tests, and builds the trees of the experiments. */
 export async function splitChange(
   trees: ProofTrees,
   from: Snapshot,
@@ -21,13 +23,14 @@ export async function splitChange(
   // A snapshot holds a virtual environment that git does not ignore, which is no part of the change.
   const [before, after] = await Promise.all([trees.withoutEnvironments(from), trees.withoutEnvironments(to)]);
   const [changes, oldPaths] = await Promise.all([trees.changes(before, after), trees.files(before)]);
-  const manifests = [];
-  for (const [tree, paths] of [
-    [from, oldPaths],
-    [to, changes.map(({ path }) => path)],
-  ] as const)
-    for (const path of paths.filter(isPackageJson))
-      manifests.push({ path, text: (await trees.read(tree, path)) ?? '' });
+  const manifestsIn = async (tree: Snapshot, paths: string[]): Promise<Manifest[]> => {
+    const found: Manifest[] = [];
+    for (const path of paths.filter(isPackageJson)) found.push({ path, text: (await trees.read(tree, path)) ?? '' });
+    return found;
+  };
+  const changedPaths = changes.map(({ path }) => path);
+  const oldManifests = await manifestsIn(from, oldPaths);
+  const manifests = [...oldManifests, ...(await manifestsIn(to, changedPaths))];
   const existing = new Set(oldPaths);
   const programs = await withIndirectPrograms(programsRun(plan, manifests), async (path) =>
     existing.has(path) ? trees.read(from, path) : undefined,
@@ -45,17 +48,27 @@ export async function splitChange(
   }
   const { files, ...split } = splitFiles(changedFiles, plan, programs);
 
-  const treeFor = async (experiment: 'red' | 'oldTests'): Promise<Snapshot> => {
-    const old = files.filter((file) => file[experiment] === 'before').map(({ path }) => path);
+  const configuration = oldConfiguration(changedFiles, plan, oldManifests);
+
+  const treeWith = async (contents: [string, Content][]): Promise<Snapshot> => {
+    const old = contents.filter(([, content]) => content === 'before').map(([path]) => path);
     if (old.length === files.length) return from;
-    const texts = files.flatMap(({ path, [experiment]: content }) =>
+    const texts = contents.flatMap(([path, content]) =>
       typeof content === 'object' ? [[path, content.text] as const] : [],
     );
     return trees.withTexts(await trees.withPaths(to, from, old), Object.fromEntries(texts));
   };
   return {
     ...split,
-    trees: { baseline: from, final: to, red: await treeFor('red'), oldTests: await treeFor('oldTests') },
+    trees: {
+      baseline: from,
+      final: to,
+      red: await treeWith(files.map(({ path, red }) => [path, red])),
+      oldTests: await treeWith(files.map(({ path, oldTests }) => [path, oldTests])),
+      oldConfig: configuration.size > 0 ? await treeWith([...configuration]) : to,
+    },
+    configuration: [...configuration.keys()],
+    configured: configuration.size > 0 ? configuredCommands(plan, oldManifests).map(({ name }) => name) : [],
     hadTests: oldPaths.some((path) => isTestPath(path) || programs.get(path) === true),
   };
 }

@@ -22,6 +22,9 @@ export const ProofCommand = z.object({
 });
 export type ProofCommand = z.infer<typeof ProofCommand>;
 
+export const TestName = z.object({ name: z.string(), file: z.string().optional() });
+export type TestName = z.infer<typeof TestName>;
+
 /** Everything that a proof depends on, besides the two trees. */
 export const ProofPlan = z.object({
   install: z.string().optional(),
@@ -46,6 +49,8 @@ export const ProofPlan = z.object({
   testsMayGo: z.array(z.string()).optional(),
   /** Names of tests that failed before the change, and that do not count against an assertion's check. */
   excludedTests: z.array(z.string()).optional(),
+  /** Tests that an earlier form of the change made flaky. One pass does not show them to be steady. */
+  flakyTests: z.array(TestName).optional(),
 });
 export type ProofPlan = z.infer<typeof ProofPlan>;
 export type ProofAssertion = ProofPlan['assertions'][number];
@@ -55,6 +60,8 @@ export interface SplitChange {
   trees: Record<Experiment, Snapshot>;
   /** Every path that differs between the old tree and the new. */
   changed: string[];
+  /** Those of `changed` that no longer exist. */
+  deleted: string[];
   /** The changed paths that are tests or hold tests. */
   tests: string[];
   /** Those of `tests` whose old tests were edited or deleted. */
@@ -67,8 +74,10 @@ export interface SplitChange {
   hasTestsInNewSource: boolean;
   /** Whether the old tree has any test file. */
   hadTests: boolean;
-  /** Scripts of a package.json that a lint, typecheck or build command runs, and that the change edits. */
-  editedScripts: string[];
+  /** The changed paths that hold the script or the settings of a lint, a typecheck or a build. */
+  configuration: string[];
+  /** The names of the commands that `configuration` may affect. */
+  configured: string[];
 }
 
 /** One command on one tree. */
@@ -91,10 +100,8 @@ export interface Run {
 /** One command's results. An experiment is absent if the verdict does not need it. */
 export interface Results extends Partial<Record<Experiment, TestRun>> {
   final: TestRun;
-  /** A second run on the new source, after tests failed there. */
-  retry?: { of: 'final' | 'oldTests'; result: TestRun };
-  /** Further runs on the baseline, after a failed test passed its retry. */
-  baselineRepeats?: TestRun[];
+  /** Further runs on the same trees, which look for flaky tests. */
+  repeats?: Partial<Record<Experiment, TestRun[]>>;
 }
 
 export interface Observations {
@@ -127,6 +134,7 @@ export interface Problem {
     | 'failing_test'
     | 'flaky_test'
     | 'changed_expectation'
+    | 'changed_configuration'
     | 'fewer_tests'
     | 'inseparable_tests'
     | 'rewritten_files'

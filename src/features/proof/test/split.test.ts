@@ -56,10 +56,9 @@ describe('Files that hold both source and tests', () => {
       jest: { bail: n },
       scripts: { test: 'npm run build && npm run all', all: `jest ${n}`, build: `tsc ${n}`, lint: `eslint ${n}` },
     });
-    const { files, editedScripts } = split([manifest(version(1), version(2))]);
+    const { files } = split([manifest(version(1), version(2))]);
     const { main, jest, scripts } = JSON.parse(files[0].oldTests.text);
     assert.deepEqual([main, jest.bail, scripts.all, scripts.build], ['v2.js', 1, 'jest 1', 'tsc 2']);
-    assert.deepEqual(editedScripts, ['"lint" in package.json']);
   });
 
   it('makes no new version of a package.json whose tests did not change', () => {

@@ -32,7 +32,8 @@ function judge(suite, { commands = [], assertions = [], split = {}, failedInstal
         editedTests: edited,
         deletedTests: [],
         inseparable: [],
-        editedScripts: [],
+        configuration: [],
+        deleted: [],
         hadTests: true,
         ...split,
       },
@@ -92,16 +93,15 @@ describe('The verdict on a test suite', () => {
       judge({
         baseline: 'a b',
         final: 'a !b',
-        retry: { of: 'final', result: run('b') },
-        baselineRepeats: repeats.map((each) => run(each)),
+        repeats: { final: [run('b')], baseline: repeats.map((each) => run(each)) },
       });
     assert.deepEqual(flaky('b', 'b', 'b').kinds, ['flaky_test']);
     assert.deepEqual([flaky('b', '!b').holds, flaky('b', '!b').flakyBefore], [true, ['b']]);
   });
 
   it('does not take a regression for a flaky test because another test has its name', () => {
-    const retry = { of: 'final', result: run('!b b') };
-    assert.deepEqual(judge({ baseline: 'b !b', final: '!b b', retry }).kinds, ['regression']);
+    const repeats = { final: [run('!b b')] };
+    assert.deepEqual(judge({ baseline: 'b !b', final: '!b b', repeats }).kinds, ['regression']);
   });
 
   it('lets tests change by path when the runner names no files, but only if every edited file is allowed', () => {

@@ -1,8 +1,9 @@
 import { type CheckCommand, type Failure, isGuardFailure, runKey } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
-import { flakyTests, hasPassed } from '../../proof/model/compare-runs';
+import { hasPassed } from '../../proof/model/compare-runs';
+import { flakyTests } from '../../proof/model/flaky-tests';
 import { isPassed } from '../../proof/model/match-tests';
-import type { Proof } from '../../proof/schema/proof';
+import type { Proof, TestName } from '../../proof/schema/proof';
 import type { TestRun } from '../../proof/schema/test-run';
 import type { CheckOutcome, DecidedCheck, TestSummary } from '../schema/proof-record';
 import { commandFor } from './rehearsal';
@@ -53,6 +54,19 @@ export function decidedChecks(
 
 function passesIn(run: TestRun | undefined): number | undefined {
   return run?.tests.length ? run.tests.filter(isPassed).length : undefined;
+}
+
+/** Returns the tests that the change has made flaky, other than those that the proof's plan knows of. */
+export function newlyFlakyTests({ plan, observations: { commands, assertions } }: Proof): TestName[] {
+  const found = [
+    ...commands.flatMap(({ command, results }) => flakyTests(command.command, results).madeFlaky),
+    ...assertions.flatMap(({ assertion: { check }, results }) =>
+      check && results ? flakyTests(check, results, true).madeFlaky : [],
+    ),
+  ];
+  const known = new Set(plan.flakyTests?.map(({ name }) => name));
+  const byName = new Map(found.map(({ name, file }) => [name, { name, file }]));
+  return [...byName.values()].filter(({ name }) => !known.has(name)).slice(0, MAX_LISTED);
 }
 
 export function testSummaryOf({ split, verdict }: Proof): TestSummary {

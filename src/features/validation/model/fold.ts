@@ -47,6 +47,9 @@ export function applyValidation(mission: Mission, event: Event): void {
       return;
     case 'proof_decided':
       return recordExperiments(mission, event);
+    case 'flaky_tests_found':
+      mission.validation.flakyTests.push(...event.tests);
+      return;
     case 'trial_decided':
       return recordOldCheck(mission, validationOf(mission), event);
     case 'verdict_given':

@@ -29,8 +29,11 @@ function failuresFor(mission: Mission, proof: Proof, problem: Problem): Failure[
     case 'command_failed':
     case 'regression':
     case 'failing_test':
-    case 'flaky_test':
       return [failure('command', command, problem, checkoutHint(mission))];
+    case 'flaky_test':
+      return [assertion ? failure('assertion', assertion, problem) : failure('command', command, problem)];
+    case 'changed_configuration':
+      return [failure('weakened', items.length === 1 ? items.join() : command, problem)];
     case 'check_failed':
       return [failure('assertion', assertion, problem, checkoutHint(mission))];
     case 'not_new':

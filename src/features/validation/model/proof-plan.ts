@@ -19,6 +19,7 @@ export function proofPlanOf(mission: Mission, place = mission.validation.place):
     testsMayChange: termsOf(plan).testsMayChange,
     testsMayGo: planning.isUnread ? testsNamedByOwner(mission) : undefined,
     excludedTests: validation.excluded,
+    flakyTests: validation.flakyTests.length > 0 ? [...validation.flakyTests] : undefined,
   };
   const whole = proofPlan(plan.project, assertions, terms, optional);
   return place?.kind === 'checkout' && place.skipsInstall ? { ...whole, install: undefined } : whole;

@@ -7,12 +7,14 @@ import type { StepContext } from '../../../engine/step-context';
 import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
 import { termsOf } from '../../planning/model/files/terms';
 import { hasPassed } from '../../proof/model/compare-runs';
+import { mayConfigureChecks } from '../../proof/model/split/configuration';
 import { isTestPath } from '../../proof/model/split/test-paths';
 import { checkJob, type Job } from '../../proof/run/experiments';
 import { type ProofRequest, prove } from '../../proof/run/prove';
 import type { Proof, ProofPlan } from '../../proof/schema/proof';
 import type { TestRun } from '../../proof/schema/test-run';
 import { othersVersions } from '../../scope/model/edits/lines';
+import { newlyFlakyTests } from '../model/decided-checks';
 import { planFor, withCheckoutOrFolder } from './checkout';
 import { runLogOf, storedRun } from './run-log';
 
@@ -33,9 +35,12 @@ export async function proveTree(
     log: runLogOf(context),
   };
   const inFolder = session.mission.validation.place?.kind === 'folder' && withRecordedBaseline(session, request.plan);
-  return withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
+  const proof = await withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
     prove({ ...request, ...inFolder, checkout }, signal),
   );
+  const tests = newlyFlakyTests(proof);
+  if (tests.length > 0) session.record({ type: 'flaky_tests_found', tests });
+  return proof;
 }
 
 /** In the mission's folder, the only results on the old source are those recorded before the work. */
@@ -58,14 +63,14 @@ function withRecordedBaseline(
 }
 
 /**
- * Returns the starting tree with what the owner has since done to the tests. Their edits are then part of the old tests,
- * so that the mission answers only for its own.
+ * Returns the starting tree with what the owner has since done to the tests and the linters' settings. Their edits then
+ * count as old, so that the mission answers only for its own.
  */
 async function withOwnersTests({ mission, workspace }: Session, start: Snapshot, tree: Snapshot): Promise<Snapshot> {
   const isAdded = matcherOf(termsOf(mission.plan).testPaths);
   const paths = (await workspace.changes(start, tree))
     .map(({ path }) => path)
-    .filter((path) => isTestPath(path) || isAdded(path));
+    .filter((path) => isTestPath(path) || isAdded(path) || mayConfigureChecks(path));
   const [before, now] = await Promise.all([workspace.versionsIn(start, paths), workspace.versionsIn(tree, paths)]);
   const undone = new Set(mission.slices.filter((slice) => slice.undone).map(({ id }) => id));
   const owners = now.filter(({ path }) => !mission.development.touched.has(path));

@@ -3,6 +3,7 @@ import { event } from '../../../core/event';
 import { CheckCommand, Experiment, Failure, Validator, Verdict } from '../../../core/evidence';
 import { Feature } from '../../../core/plan';
 import { FileChange } from '../../../core/snapshot';
+import { TestName } from '../../proof/schema/proof';
 import { DecidedCheck, TestSummary } from './proof-record';
 import { ProofPlace, Rehearsal } from './rehearsal';
 
@@ -38,6 +39,8 @@ export const VALIDATION_EVENTS = [
     failures: z.array(Failure),
     tests: TestSummary,
   }),
+  /** The mission's work has made these tests flaky, so every later proof repeats them. */
+  event('flaky_tests_found', { tests: z.array(TestName) }),
   /** Only 0.1.0 recorded this, for each check's result. `flaky` is true if it failed and then passed on the same tree. */
   event('trial_decided', { trial: CheckCommand, evidence: text, flaky: z.boolean() }),
   /** Only 0.1.0 recorded `testChanges`: the edits to tests that the plan allowed. */

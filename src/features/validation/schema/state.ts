@@ -1,5 +1,6 @@
 import type { Evidence, Failure, Validator, Verdict } from '../../../core/evidence';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
+import type { TestName } from '../../proof/schema/proof';
 import type { DecidedCheck, TestSummary } from './proof-record';
 import type { ProofPlace, Rehearsal } from './rehearsal';
 
@@ -27,6 +28,8 @@ export interface ValidationState {
   accepted: Map<string, Failure>;
   /** The assertions and commands whose result flipped on one tree. */
   flaky: Set<string>;
+  /** The tests that the mission has made flaky at some time. */
+  flakyTests: TestName[];
   fixAttempts: FixAttempts;
   /** The runs in the clean checkout that need not be made again, by their `key`. */
   reusable: Map<string, Evidence>;
@@ -102,6 +105,7 @@ export function initialValidationState(timings: Record<string, number>): Validat
     excluded: [],
     accepted: new Map(),
     flaky: new Set(),
+    flakyTests: [],
     fixAttempts: { fixRounds: 0 },
     reusable: new Map(),
   };

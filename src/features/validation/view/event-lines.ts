@@ -51,6 +51,10 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
     }
     case 'services_started':
       return line('Runner', t('Started {0}', event.names.join(', ')));
+    case 'flaky_tests_found': {
+      const names = event.tests.map(({ name }) => name);
+      return line('Runner', t('Flaky, and repeated from now on: {0}', someOf(names, 5, '; ', t)), 'bad');
+    }
     case 'trial_decided':
       if (!event.flaky) return undefined;
       return line(
@@ -85,6 +89,7 @@ function describeExperiment(experiment: Experiment, t: Translate): string {
     final: t('Trying the new code with the new tests, in a clean checkout'),
     red: t('Trying the old code with the new tests, which should fail'),
     oldTests: t('Trying the new code with the old tests'),
+    oldConfig: t('Trying the new code with the old build and lint settings'),
   }[experiment];
 }
 

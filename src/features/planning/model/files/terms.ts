@@ -1,12 +1,12 @@
 import { codeSpan } from '../../../../lib/read-markdown';
-import { pathsIn } from './scope-paths';
+import { EXCEPTION, pathsIn } from './scope-paths';
 
 /**
  * The exemptions that the approved plan grants. They are written as labelled lines in the goal or contract, so that the
  * owner reads and edits them with the rest of the plan.
  */
 export interface Terms {
-  /** Globs of existing tests that the mission may change. */
+  /** Paths, globs or names of existing tests that the mission may change. */
   testsMayChange: string[];
   /** Globs of files that count as tests, besides those with the usual names. */
   testPaths: string[];
@@ -26,11 +26,10 @@ const NONE = /^(none|no|false|not? (needed|required|changes?|updates?)|n\/a|无|
 export function termsOf({ goal, contract }: Record<'goal' | 'contract', { text: string }>): Terms {
   const both = `${goal.text}\n\n${contract.text}`;
   const given = (text: string, label: RegExp): string[] => valuesOf(text, label).filter((value) => !NONE.test(value));
-  const paths = (label: RegExp): string[] =>
-    given(both, label).flatMap((value) => pathsIn(value.replace(/^\[(.*)\]$/, '$1')) ?? []);
+  const listed = (label: RegExp): string[] => given(both, label).map((value) => value.replace(/^\[(.*)\]$/, '$1'));
   return {
-    testsMayChange: paths(TESTS),
-    testPaths: paths(TEST_PATHS),
+    testsMayChange: listed(TESTS).flatMap(testsIn),
+    testPaths: listed(TEST_PATHS).flatMap((value) => pathsIn(value) ?? []),
     docs: !valuesOf(both, DOCS).some((value) => NONE.test(value)),
     mocks: given(goal.text, MOCKS).join('; '),
   };
@@ -42,6 +41,19 @@ export function writeTerms({ testsMayChange, testPaths, docs }: Omit<Terms, 'moc
     ...(testPaths.length > 0 ? [`Test paths: ${testPaths.map(codeSpan).join(', ')}`] : []),
     ...(docs ? [] : ['Docs: none needed']),
   ];
+}
+
+/** Reads a list of paths or test names. A name may hold a comma, so text without quotes also counts as one name. */
+function testsIn(value: string): string[] {
+  const paths = pathsIn(value);
+  if (paths) return paths;
+  const parts = [...value.matchAll(/\s*(?:`([^`]+)`|"([^"]+)"|“([^”]+)”|'([^']+)'|([^,;，；、]+))/g)];
+  const names = parts.map((part) => part.slice(1).join('').trim()).filter((name) => name && !/^(and|or)$/.test(name));
+  const bare = parts.flatMap((part) => part[5] ?? []);
+  // In "tests/, except tests/a.js" the first part alone would allow too much.
+  if (bare.some((part) => EXCEPTION.test(part))) return [value];
+  const whole = bare.length === parts.length ? [value] : [];
+  return [...new Set([...names, ...whole])].filter((name) => !name.startsWith('!'));
 }
 
 /** Returns the values of a label or heading: the rest of its line, or the items of a list directly below it. */

@@ -37,7 +37,9 @@ export const contract = toolFor<ContractContext>()({
       .min(1),
     allow: globs.describe('Folders or globs that may change. Empty allows all that is not forbidden'),
     forbid: globs.describe('Folders or globs that must not change'),
-    testsMayChange: globs.describe('Existing tests that the goal forces to change. Adding tests is always free'),
+    testsMayChange: globs.describe(
+      'Paths or names of existing tests that the goal forces to change. Adding tests is always free',
+    ),
     testPaths: globs.describe('Tests, fixtures or expected output whose paths do not look like tests'),
     docs: z.boolean().default(true).describe('False if the change outdates no doc'),
   }),

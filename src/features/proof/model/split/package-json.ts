@@ -5,6 +5,7 @@ const Table = z.record(z.string(), z.unknown());
 type Table = z.infer<typeof Table>;
 
 const RUNNER_KEYS = ['jest', 'vitest', 'mocha', 'ava', 'tap', 'c8', 'nyc'];
+const CHECKER_KEYS = ['eslintConfig', 'eslintIgnore', 'prettier', 'stylelint', 'standard', 'xo', 'knip'];
 const DEPENDENCY_KEYS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
 const TEST_SCRIPT = /^(pre|post)?(tests?|spec|e2e|unit|coverage)([:_-]|$)/;
 /** A test script may call these, but what they do is part of the product. */
@@ -53,6 +54,19 @@ export function splicePackageJson(source: string, tests: string, lines: string[]
   spliced.scripts = takeKeys(tableIn(ofSource, 'scripts'), tableIn(ofTests, 'scripts'), isTestScript);
   const means = (other: Table): boolean => canonical({ scripts: {}, ...other }) === canonical(spliced);
   return means(ofSource) ? source : means(ofTests) ? tests : `${JSON.stringify(spliced, null, 2)}\n`;
+}
+
+/**
+ * Returns the package.json `source` with the linters' settings of `old`, and the scripts that these command lines lead
+ * to there. If that changes nothing, the result is `source` itself.
+ */
+export function withCheckSettings(source: string, old: string, lines: string[]): string {
+  const [ofSource, ofOld] = [parse(source), parse(old)];
+  if (!ofSource || !ofOld) return source;
+  const reached = scriptsReached(old, lines);
+  const spliced = takeKeys(ofSource, ofOld, (key) => CHECKER_KEYS.includes(key));
+  spliced.scripts = takeKeys(tableIn(ofSource, 'scripts'), tableIn(ofOld, 'scripts'), (name) => reached.has(name));
+  return canonical(spliced) === canonical(ofSource) ? source : `${JSON.stringify(spliced, null, 2)}\n`;
 }
 
 /** Whether the change adds a development dependency, which the new tests may need in order to load at all. */

@@ -19,13 +19,31 @@ const MAKEFILE = /^(GNUm|[Mm])akefile$/;
 const MAKE_STATEMENT = /(?<!\\\r?\n)^(?=[^\t\r\n#])/m;
 const TEST_RULE = /^(tests?|check)([-_][\w-]+)?\s*:(?!=)/;
 
+const CHECK_SECTIONS: Record<string, RegExp> = {
+  'pyproject.toml': /^\[+\s*tool\.(ruff|mypy|(based)?pyright|ty|pylint|black|isort|flake8)\b/,
+  'setup.cfg': /^\[(flake8|mypy|pylint|isort|pycodestyle)\b/,
+  'Cargo.toml': /^\[(workspace\.)?lints\b/,
+};
+const CHECK_RULE = /^(lint|vet|fmt|format|types?|type-?check|mypy|clippy)([-_][\w-]+)?\s*:(?!=)/;
+
+type Splitter = (text: string) => Segment[];
+
 /** Returns the function that divides this configuration file, if it is of a kind that holds test settings. */
-export function configurationSplitter(path: string): ((text: string) => Segment[]) | undefined {
+export function configurationSplitter(path: string): Splitter | undefined {
+  return splitterOf(path, TEST_SECTIONS, TEST_RULE);
+}
+
+/** The same for the settings of linters and type checkers, which then take the place of the tests. */
+export function checkSettingsSplitter(path: string): Splitter | undefined {
+  return splitterOf(path, CHECK_SECTIONS, CHECK_RULE);
+}
+
+function splitterOf(path: string, sections: Record<string, RegExp>, rule: RegExp): Splitter | undefined {
   const name = nameOf(path);
   const by = (boundary: RegExp, test: RegExp) => (whole: string) =>
     whole.split(boundary).map((text) => ({ text, isTest: test.test(text) }));
-  if (MAKEFILE.test(name)) return by(MAKE_STATEMENT, TEST_RULE);
-  const section = Object.hasOwn(TEST_SECTIONS, name) ? TEST_SECTIONS[name] : undefined;
+  if (MAKEFILE.test(name)) return by(MAKE_STATEMENT, rule);
+  const section = Object.hasOwn(sections, name) ? sections[name] : undefined;
   return section && by(SECTION, section);
 }
 

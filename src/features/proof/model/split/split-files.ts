@@ -1,7 +1,7 @@
 import { matcherOf } from '../../../../core/scope';
 import type { ProofPlan, SplitChange } from '../../schema/proof';
 import { filesRunBy, folderOf, stepsOf } from './command-words';
-import { addsDevDependency, LOCK_FILE, scriptsReached, splicePackageJson, testScripts } from './package-json';
+import { addsDevDependency, LOCK_FILE, splicePackageJson, testScripts } from './package-json';
 import { nestedRustTests, rustSegments, rustTestModules } from './rust';
 import { configurationSplitter, splice, testsOf } from './segments';
 import { isChecker, isTestPath, nameOf } from './test-paths';
@@ -22,7 +22,10 @@ export interface SplitFile {
   oldTests: Content;
 }
 
-export type SplitFiles = { files: SplitFile[] } & Omit<SplitChange, 'trees' | 'hadTests'>;
+export type SplitFiles = { files: SplitFile[] } & Omit<
+  SplitChange,
+  'trees' | 'hadTests' | 'configuration' | 'configured'
+>;
 
 export const isPackageJson = (path: string): boolean => nameOf(path) === 'package.json' && !isTestPath(path);
 
@@ -102,11 +105,11 @@ export function splitFiles(changes: ChangedFile[], plan: ProofPlan, programs: Pr
   return {
     files,
     changed: changes.map(({ path }) => path),
+    deleted: changes.filter(({ after }) => after === undefined).map(({ path }) => path),
     tests,
     editedTests: tests.filter((path) => existed.has(path)),
     deletedTests: changes.filter((file) => file.after === undefined && isTest(file)).map(({ path }) => path),
     ...rust,
-    editedScripts: manifests.flatMap((manifest) => editedScripts(manifest, plan)),
   };
 }
 
@@ -153,12 +156,4 @@ function splitRust(files: ChangedFile[]): Pick<SplitChange, 'inseparable' | 'has
     inseparable: inseparable.map(({ path }) => path),
     hasTestsInNewSource: added.some((text) => testsOf(rustSegments(text)).length > 0),
   };
-}
-
-function editedScripts({ path, before, after = '' }: ChangedFile, { commands }: ProofPlan): string[] {
-  const lines = commands.filter(({ kind }) => kind !== 'test').map(({ command }) => command);
-  const now = scriptsReached(after, lines);
-  return [...scriptsReached(before ?? '', lines)]
-    .filter(([name, line]) => now.get(name) !== line)
-    .map(([name]) => `"${name}" in ${path}`);
 }
