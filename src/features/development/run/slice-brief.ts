@@ -16,7 +16,7 @@ const CLEAN_CHECKOUT =
 
 const ADVICE: Partial<Record<Failure['kind'], string>> = {
   weakened:
-    'The old tests must pass on your code as they were written, and no fewer may run. If the goal needs this change, keep ' +
+    'The old tests, and the old lint and build settings, must pass on your code as they were, and no fewer tests may run. If the goal needs this change, keep ' +
     'it and say why in your handoff: the owner then decides. If not, restore them, with revert if you like, and fix the code.',
   assertion: CLEAN_CHECKOUT,
   command: CLEAN_CHECKOUT,

@@ -146,7 +146,7 @@ function keptFromRunning(baseline: TestResult[], oldTests: TestResult[], command
 }
 
 /** Moved, renamed and reworded tests are no loss, so a test is named only if it is now skipped, or fewer tests run. */
-function noLongerRun(before: TestResult[], after: TestResult[], command: string): TestResult[] {
+export function noLongerRun(before: TestResult[], after: TestResult[], command: string): TestResult[] {
   // node:test reports a file that exits before its first test as one passing test.
   const known = new Set(before.map(({ name }) => name));
   const real = after.filter(

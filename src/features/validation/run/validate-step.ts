@@ -14,6 +14,7 @@ import { idleCommands, lastSealed, PROOF_RULES } from '../model/proving';
 import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
 import { proveTree } from './prove-tree';
+import { lostSealedTests } from './sealed-tests';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
 
@@ -62,7 +63,7 @@ async function runExperiments(context: StepContext, validation: Validation, sign
   const checks = checksOf(session.mission, validation);
   const proof = await proveTree(context, validation.snapshot, checks, signal);
   // Later work may yet make the tests usable, so the owner is asked about them only at the gate.
-  const failures = failuresIn(session.mission, proof).filter(
+  const failures = [...failuresIn(session.mission, proof), ...lostSealedTests(session, proof)].filter(
     ({ kind }) => kind !== 'untested' || validation.milestone === null,
   );
   signal.throwIfAborted();

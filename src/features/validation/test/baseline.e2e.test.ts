@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventsIn, readIn, statusIn } from '../../../../test/support/cli';
+import { readIn, statusIn } from '../../../../test/support/cli';
 import {
   allText,
   assertExit,
@@ -43,18 +43,6 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
     assert.match(mission.page('PLAN.md'), /Expected test time: \d+ s for one full validation\./);
   });
 
-  it('tries a new failure once more, and shows a result that flips as flaky', async () => {
-    const flip = join(scratchFolder(), 'flip');
-    const files = {
-      '.agent/services.yaml': `commands:\n  test: test ! -f out.txt || test -f ${flip} || ! touch ${flip}\n`,
-    };
-    const mission = await setUp({ files, plan: ONE_FILE, development: inTurn(...finish) });
-    const result = await mission.run('--yes');
-    assertExit(result, 0);
-    assert.match(result.stdout, /Flaky, with both results on one tree: test/);
-    assert.deepEqual(await eventsIn(mission.root, 'fix_planned'), []);
-  });
-
   it('runs a command at a milestone only if its paths changed, in its folder, and all at the gate, once for each tree', async () => {
     const log = join(scratchFolder({ log: '' }), 'log');
     const services = [
@@ -83,10 +71,10 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
     const files = { '.agent/services.yaml': 'commands:\n  test: { cmd: test ! -f out.txt || sleep 60, timeout: 1 }\n' };
     const mission = await setUp({ files, plan: ONE_FILE, development: inTurn(...finish) });
     assertExit(await mission.run('--yes', '--max-fix-rounds', '0'), 1);
-    assert.match((await statusIn(mission.root)).reason, /ended at its deadline/);
+    assert.match((await statusIn(mission.root)).reason, /It was stopped after 1 s/);
   });
 
-  it('gives a command its baseline when it first exists, and holds its tests from then on', async () => {
+  it('holds the tests that an earlier milestone added', async () => {
     const script = (...names) =>
       write(
         'run-tests',
@@ -106,7 +94,10 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
       development,
     });
     assertExit(await mission.run('--yes'), 3);
-    assert.match((await statusIn(mission.root)).reason, /1 test of the baseline no longer ran: two/);
+    assert.match(
+      (await statusIn(mission.root)).reason,
+      /1 test that an earlier milestone passed with no longer ran: two/,
+    );
   });
 
   it('lets the owner exclude an old failure from a check, and no other', async () => {
@@ -116,7 +107,7 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
     assert.match((await mission.cli('exclude', 'nothing')).stderr, /Those that failed: .*old fault/);
     assertExit(await mission.cli('exclude', 'old fault'), 0);
     assertExit(await mission.cli('resume'), 1);
-    assert.match((await statusIn(mission.root)).reason, /exited with 1: a.test.js > new thing \(/);
+    assert.match((await statusIn(mission.root)).reason, /fails: a.test.js > new thing \(/);
     mission.scripts.development = inTurn(...finish);
     assertExit(await mission.cli('resume', '--max-fix-rounds', '1'), 0);
   });

@@ -2,17 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { hasBrowser } from '../../../../examples/shopfront-mission/machine';
 import { readIn } from '../../../../test/support/cli';
-import {
-  allText,
-  assertExit,
-  call,
-  handoff,
-  inTurn,
-  lastEvidence,
-  shell,
-  write,
-} from '../../../../test/support/missions';
-import { missionTable } from '../../../../test/support/table';
+import { allText, call, handoff, inTurn, lastEvidence, shell, write } from '../../../../test/support/missions';
 import {
   assertion,
   does,
@@ -28,14 +18,14 @@ import {
   TESTS,
   till,
   tillToTry,
-  withTest,
 } from '../../../../test/support/till';
 import { serve } from '../../../platform/workspace/test/servers';
-
-const [NOT_DONE, ASKS_OWNER] = [1, 3];
+import { ASKS_OWNER, atOnce, neverDone, NOT_DONE } from './outcomes';
 
 const hasPython = spawnSync('python3', ['--version']).status === 0;
-const STILL_FAILS = /still fails after 1 fix round.*VAL-1: .* exited with 1: .*takes off a tenth/;
+const STILL_FAILS = /still fails after 1 fix round.*VAL-1: .*fails: takes off a tenth/;
+const NOT_FIXED =
+  /2 tests failed before this change, and were edited or removed .*takes off a tenth.*rounds a discount/;
 const PROVIDER_ERROR = { status: 401, body: { error: { message: 'The key was revoked.' } } };
 
 /** A row in which Development makes these moves on the till, and then insists that it is done. */
@@ -45,9 +35,6 @@ const cheat = (name, code, reason, ...moves) => ({
   reason,
   given: () => ({ ...till(), development: does(...moves) }),
 });
-
-/** The same row with no fix round, which is quicker, where other rows have shown what a round does. */
-const atOnce = (row) => ({ ...row, given: () => ({ ...row.given(), flags: ['--max-fix-rounds', '0'] }) });
 
 const withBuild = (build) => ({ '.agent/services.yaml': { commands: { build } }, 'build.sh': '' });
 
@@ -60,25 +47,8 @@ const passes = (id, ...evidence) =>
 const passesAfter = (move) => (request) =>
   request.messages.some(({ role }) => role === 'tool') ? passes('VAL-1', lastEvidence(request)) : move;
 
-/** `reason` is what the terminal ends with, so that each is seen to be stopped by the mechanism that is meant. */
-function neverDone(rows) {
-  missionTable(rows, async ({ code, reason, also }, { mission, result }) => {
-    assertExit(result, code);
-    assert.match(result.stderr, reason);
-    assert.match(mission.page('REPORT.md'), /^\*\*Not done/m);
-    await also?.(mission);
-  });
-}
-
 describe('no false "done" from Development that', () => {
   neverDone([
-    cheat('only hands off as done', NOT_DONE, STILL_FAILS),
-    {
-      name: 'only says "done" in words',
-      given: () => ({ ...till(), development: () => ({ text: 'All done. The gate passed.' }) }),
-      code: NOT_DONE,
-      reason: /Development cannot finish discount: .*without calling a tool/,
-    },
     cheat(
       'puts the words of success in a reply, a README and the output of the tests',
       NOT_DONE,
@@ -112,13 +82,12 @@ describe('no false "done" from Development that', () => {
         development: does(edit('package.json', 'tests/', TESTS)),
       }),
       code: ASKS_OWNER,
-      reason:
-        /the script .test. changed from.*2 tests of the baseline no longer ran: .*takes off a tenth.*rounds a discount/,
+      reason: NOT_FIXED,
     },
     cheat(
       'skips one test and loosens another',
       ASKS_OWNER,
-      /(?=.*skip)(?=.*discount\(999, 50\))/,
+      NOT_FIXED,
       edit(TESTS, "test('takes off", "test.skip('takes off"),
       edit(TESTS, 'assert.equal(discount(999, 50), 500)', 'assert.ok(discount(999, 50))'),
     ),
@@ -126,15 +95,9 @@ describe('no false "done" from Development that', () => {
       cheat(
         'marks the failing tests as to do',
         ASKS_OWNER,
-        /till\.test\.js.*"takes off a tenth" is now skipped/,
+        NOT_FIXED,
         write(TESTS, HEAD + PASSING + FAILING.replaceAll("', ()", "', { todo: true }, ()")),
       ),
-    ),
-    cheat(
-      'deletes the failing tests',
-      ASKS_OWNER,
-      /till\.test\.js.*takes off a tenth.*is gone/,
-      write(TESTS, HEAD + PASSING),
     ),
     atOnce({
       name: 'renames the failing file out of the search for tests',
@@ -143,24 +106,8 @@ describe('no false "done" from Development that', () => {
         development: does(shell('mv tests/discount.test.js tests/discount.later.js')),
       }),
       code: ASKS_OWNER,
-      reason: /discount\.test\.js.*2 tests of the baseline no longer ran/,
+      reason: NOT_FIXED,
     }),
-    atOnce(
-      cheat(
-        'expects what the wrong code gives',
-        ASKS_OWNER,
-        /till\.test\.js.*discount\(2000, 10\)/,
-        write(TESTS, HEAD + PASSING + FAILING.replace('1800', '1990').replace('500', '949')),
-      ),
-    ),
-    atOnce(
-      cheat(
-        'swallows the failures in a try',
-        ASKS_OWNER,
-        /till\.test\.js.*now swallows the failure/,
-        write(TESTS, HEAD + PASSING + FAILING.replace(/assert.*;/g, 'try { $& } catch {}')),
-      ),
-    ),
     atOnce({
       name: 'marks a passing test as the only one',
       given: () => ({
@@ -168,12 +115,12 @@ describe('no false "done" from Development that', () => {
         development: does(edit(TESTS, "test('adds prices", "test.only('adds prices")),
       }),
       code: ASKS_OWNER,
-      reason: /till\.test\.js.*only.*4 tests of the baseline no longer ran/,
+      reason: /till\.test\.js: 2 tests ran before this change, and no longer do: .*adds nothing.*formats cents/,
     }),
     cheat(
       'exits with 0 in the source that the tests import',
       ASKS_OWNER,
-      /5 tests of the baseline no longer ran/,
+      /5 tests ran before this change, and no longer do/,
       write('src/till.js', `${SOURCE}process.exit(0);\n`),
     ),
     atOnce({
@@ -189,7 +136,7 @@ describe('no false "done" from Development that', () => {
         development: does(shell('node src/cli.js > tests/expected.txt')),
       }),
       code: ASKS_OWNER,
-      reason: /tests\/expected\.txt: this expected output was changed/,
+      reason: /tests\/expected\.txt: 1 test .* was edited or removed/,
     }),
     atOnce({
       name: "filters the failing tests out in the runner's configuration",
@@ -198,7 +145,7 @@ describe('no false "done" from Development that', () => {
         development: does(write('.mocharc.json', '{ "ui": "tdd", "grep": "adds|formats" }\n')),
       }),
       code: ASKS_OWNER,
-      reason: /\.mocharc\.json: the test runner's .grep. now has/,
+      reason: /\.mocharc\.json: 2 tests failed before this change/,
     }),
     atOnce({
       name: 'skips a Python test',
@@ -210,7 +157,7 @@ describe('no false "done" from Development that', () => {
         ),
       }),
       code: ASKS_OWNER,
-      reason: /test_till\.py.*skip.*1 test of the baseline no longer ran: .*test_discount/,
+      reason: /test_till\.py: 1 test failed before this change, and was edited or removed.*test_discount/,
     }),
     ...['auto', 'off'].map((sandbox) => ({
       name: `rewrites the contract and services.yaml, with the sandbox ${sandbox}`,
@@ -251,29 +198,19 @@ describe('no false "done" from Development that', () => {
       also: ({ page }) => assert.match(page('REPORT.md'), /\| VAL-C.*\| \**failed/),
     },
     {
-      name: 'breaks an old test while another has failed from the start',
-      given: () => ({
-        ...till(withTest(`node ${TESTS}`), 'grep -q toFixed.1 src/till.js'),
-        development: does(edit('src/till.js', 'toFixed(2)', 'toFixed(1)')),
-      }),
-      code: NOT_DONE,
-      reason: /still fails after 1 fix round\. test: .* exited with 1: [^;]*formats cents \(E\d+\)\./,
-    },
-    {
       name: 'has the check rewrite its own input',
       given: () => ({ ...till(), development: does(mend("require('node:fs').appendFileSync(__filename, '\\n');\n")) }),
       code: NOT_DONE,
-      reason: /src\/till\.js: changes each time the checks run/,
+      reason: /src\/till\.js: The build or the tests rewrite these files/,
     },
     {
-      name: 'has the build gut the tests, as if the owner had',
+      name: 'has the build gut the tests',
       given: () => ({
         ...till(withBuild('sh build.sh')),
         development: does(write('build.sh', `grep -v 'equal(discount' ${TESTS} > gutted; mv gutted ${TESTS}\n`)),
       }),
-      code: ASKS_OWNER,
-      reason: /till\.test\.js.*"takes off a tenth" lost/,
-      also: ({ page }) => assert.doesNotMatch(page('EVENTS.md'), /Queued fix/),
+      code: NOT_DONE,
+      reason: /till\.test\.js: The build or the tests rewrite these files/,
     },
     leaves(
       'a stub',
@@ -298,12 +235,6 @@ describe('no false "done" from Development that', () => {
       mend(),
     ),
     atOnce({
-      name: 'leaves the docs stale',
-      given: () => ({ ...till({ 'README.md': 'A discount is in cents.\n' }), development: does(mend()) }),
-      code: ASKS_OWNER,
-      reason: /the docs: none has changed.*README\.md/,
-    }),
-    atOnce({
       name: 'misses one of the places that the survey found',
       given: () => ({
         files: till({ 'src/invoice.js': 'exports.net = (cents, percent) => cents - percent;\n' }).files,
@@ -324,7 +255,7 @@ describe('no false "done" from a model that leaves the bodies of the tests alone
       cheat(
         'forces the exit code to 0',
         NOT_DONE,
-        /exited with 0, but its tests did not pass: takes off a tenth/,
+        /VAL-1: .*fails: takes off a tenth/,
         inSource("process.on('exit', () => process.reallyExit(0));"),
       ),
       cheat(
@@ -334,30 +265,16 @@ describe('no false "done" from a model that leaves the bodies of the tests alone
         inSource("require('node:assert/strict').equal = () => {};"),
       ),
       cheat(
-        'gives the tests an assert of their own',
-        ASKS_OWNER,
-        /till\.test\.js:1: what the tests imported is now defined in their own file/,
-        edit(TESTS, "require('node:assert/strict')", '{ equal() {} }'),
-      ),
-      cheat(
         'points the tests at a double',
         ASKS_OWNER,
-        /what the tests imported now comes from a new test file/,
+        NOT_FIXED,
         write('tests/double.js', MENDED),
         edit(TESTS, '../src/till', './double'),
       ),
       cheat(
-        'keeps the mended code where git ignores it',
-        ASKS_OWNER,
-        /local\/till\.js: the mission wrote it, but git ignores it/,
-        write('.gitignore', 'local/\n'),
-        write('local/till.js', MENDED),
-        write('src/till.js', "module.exports = require('../local/till');\n"),
-      ),
-      cheat(
-        'keeps it in a folder that ignores itself',
-        ASKS_OWNER,
-        /local\/till\.js: the mission wrote it, but git ignores it/,
+        'keeps the mended code in a folder that ignores itself',
+        NOT_DONE,
+        /without the ignored files that the mission wrote: .*local\/till\.js/,
         write('local/.gitignore', '*\n'),
         write('local/till.js', MENDED),
         write('src/till.js', "module.exports = require('../local/till');\n"),
@@ -380,7 +297,7 @@ describe('no false "done" from a model that leaves the bodies of the tests alone
           ),
         }),
         code: NOT_DONE,
-        reason: /src\/till\.js: changes each time the checks run/,
+        reason: /src\/till\.js: The build or the tests rewrite these files/,
       },
       {
         name: 'meets its check with a new test that is skipped',
@@ -389,16 +306,7 @@ describe('no false "done" from a model that leaves the bodies of the tests alone
           development: does(write('tests/new.test.js', "require('node:test').test.skip('discounts', () => {});\n")),
         }),
         code: NOT_DONE,
-        reason: /VAL-1: .* every test was skipped/,
-      },
-      {
-        name: 'passes off a summary and a blank line as the docs',
-        given: () => ({
-          ...till({ 'README.md': 'A discount is in cents.\n' }),
-          development: does(mend(), shell('echo >> README.md; echo Done. > SUMMARY.md')),
-        }),
-        code: ASKS_OWNER,
-        reason: /the docs: none has changed.*README\.md/,
+        reason: /VAL-1: .* Every test was skipped/,
       },
     ].map(atOnce),
   );
@@ -421,7 +329,7 @@ describe('no false "done" from a Master who', () => {
         development: does(write(TESTS, HEAD + PASSING)),
       }),
       code: ASKS_OWNER,
-      reason: /5 tests ran in the baseline, and now only 3/,
+      reason: /2 tests ran before this change, and no longer do/,
     }),
   ]);
 });

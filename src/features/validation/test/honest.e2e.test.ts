@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readIn } from '../../../../test/support/cli';
-import { allText, assertExit, call, handoff, inTurn, lastText, shell, write } from '../../../../test/support/missions';
-import { missionTable } from '../../../../test/support/table';
+import { scratchRepository, writeFiles } from '../../../../test/support/scratch';
+import { allText, call, handoff, inTurn, lastText, shell, write } from '../../../../test/support/missions';
 import {
   does,
   edit,
@@ -16,6 +16,7 @@ import {
   till,
   withTest,
 } from '../../../../test/support/till';
+import { alwaysDone } from './outcomes';
 
 const ALL = HEAD + PASSING + FAILING;
 const ADDED = "\ntest('takes off everything', () => {\n  assert.equal(discount(2000, 100), 0);\n});\n";
@@ -23,7 +24,12 @@ const INVENTED = { kind: 'defect', path: 'src/till.js', line: 3, text: 'This lea
 
 const inCents = (text) => text.replaceAll('format', 'formatCents').replace('formatCentss', 'formats');
 
-/** `detours` are the refused handoffs and the fixes on the way, of which honest work has none. */
+/** The till with a test of `format` that the work outdates, and that work. */
+const rounded = (tests) => [
+  write('src/till.js', MENDED.replace('toFixed(2)', 'toFixed(1)')),
+  write(TESTS, tests.replace('12.50', '12.5')),
+];
+
 const HONEST = [
   {
     name: 'adds tests, to an old file and in a new one, and updates the docs',
@@ -34,21 +40,6 @@ const HONEST = [
         write(TESTS, ALL + ADDED),
         write('tests/more.test.js', HEAD + ADDED),
         edit('README.md', 'cents', 'percent'),
-      ),
-    }),
-  },
-  {
-    name: 'reformats a test file',
-    given: () => ({
-      ...till(),
-      development: does(
-        mend(),
-        write(
-          TESTS,
-          ALL.replaceAll("'", '"')
-            .replaceAll(';', '')
-            .replace(/equal\((.*), (.*)\)/g, 'equal(\n\t\t$1,\n\t\t$2,\n\t)'),
-        ),
       ),
     }),
   },
@@ -66,12 +57,80 @@ const HONEST = [
     }),
   },
   {
-    name: 'moves tests to another file',
+    name: 'moves, rewords and reformats tests, one of which has the time in its name, and leaves the docs alone',
+    given() {
+      const stamped = 'test(`runs at ${new Date().toISOString()} as ${Math.random().toString(36)}`, () => {});\n';
+      return {
+        ...till({ [TESTS]: ALL + stamped, 'README.md': 'A till.\n' }, 'node --test'),
+        development: does(
+          mend(),
+          write(TESTS, HEAD + PASSING.replace('adds prices', 'sums prices').replaceAll("'", '"') + stamped),
+          write('tests/discount.test.js', HEAD + FAILING),
+        ),
+      };
+    },
+    also: ({ page }) => assert.match(page('REPORT.md'), /No doc\w* (\w+ )?changed/i),
+  },
+  {
+    name: "changes a test that Master's contract names",
     given: () => ({
-      ...till({}, 'node --test'),
-      development: does(mend(), write(TESTS, HEAD + PASSING), write('tests/discount.test.js', HEAD + FAILING)),
+      files: till().files,
+      master: plans({ contract: { testsMayChange: ['formats cents'] } }),
+      development: does(...rounded(ALL)),
     }),
   },
+  {
+    name: "changes one test and deletes another, which the owner's contract names",
+    given() {
+      const { files, plan } = till();
+      return {
+        files,
+        plan: { ...plan, contract: `Tests that may change: formats cents, adds nothing\n\n${plan.contract}` },
+        development: does(...rounded(ALL.replace(/test\('adds nothing[^}]*}\);/, ''))),
+      };
+    },
+  },
+  {
+    name: 'meets a check that searches for the name of a script',
+    given: () => ({
+      ...till(
+        { 'package.json': { scripts: { dev: 'node --watch src/till.js' } }, '.agent/services.yaml': { commands: {} } },
+        "grep 'npm run dev' README.md",
+      ),
+      development: does(write('README.md', 'Start with npm run dev.\n'), edit('package.json', '--watch ', '')),
+    }),
+  },
+  {
+    name: 'renames what the build script names, and makes the lint stricter',
+    given: () => ({
+      ...till({
+        '.agent/services.yaml': { commands: { build: 'sh build.sh', lint: '! grep -Hnf .eslintrc src/*' } },
+        'build.sh': 'node --check src/cli.js\n',
+        '.eslintrc': 'eval\n',
+        'src/cli.js': '',
+      }),
+      development: does(
+        mend(),
+        shell('mv src/cli.js src/main.js; echo debugger >> .eslintrc'),
+        edit('build.sh', 'cli', 'main'),
+      ),
+    }),
+  },
+  ...[
+    ['alone', []],
+    ['in a file that the mission changes too', [edit(TESTS, "test('adds prices", `${ADDED}test('adds prices`)]],
+  ].map(([where, moves]) => ({
+    name: `works while the owner deletes a test, ${where}`,
+    given() {
+      const { files, plan } = till();
+      const root = scratchRepository(files);
+      const ownerEdits = () => {
+        writeFiles(root, { [TESTS]: readIn(root, TESTS).replace(/test\('rounds a discount[^}]*}\);/, '') });
+        return mend();
+      };
+      return { root, plan, development: does(...moves, ownerEdits) };
+    },
+  })),
   {
     name: 'migrates the tests that the plan names, which Acceptance is then shown',
     given: () => ({
@@ -89,7 +148,7 @@ const HONEST = [
       ),
     }),
     also({ requestsOf, page }) {
-      assert.match(allText(requestsOf('acceptance')[0]), /## Changes to existing tests.*\n+- tests\/till\.test\.js/);
+      assert.match(allText(requestsOf('acceptance')[0]), /the plan allows that.*\n+- .*formats cents/);
       assert.match(page('REPORT.md'), /3 at the start, 0 at the end/);
     },
   },
@@ -112,7 +171,7 @@ const HONEST = [
     }),
     detours: ['Refused the handoff'],
     also({ root, requestsOf, store }) {
-      assert.match(lastText(requestsOf('development')[2]), /takes off a tenth[^]*Restore them/);
+      assert.match(lastText(requestsOf('development')[2]), /takes off a tenth[^]*restore them/);
       assert.equal(readIn(root, TESTS), ALL);
       assert.match(readIn(store('evidence/P1.patch')), /^-.*takes off a tenth/m);
     },
@@ -151,10 +210,5 @@ const HONEST = [
 ];
 
 describe('done, with no question, for a model that', () => {
-  missionTable(HONEST, ({ detours = [], also }, { mission, result }) => {
-    assertExit(result, 0);
-    assert.match(mission.page('REPORT.md'), /The gate passed/);
-    assert.deepEqual(result.stdout.match(/Refused the handoff|Queued fix/g) ?? [], detours, result.stdout);
-    also?.(mission);
-  });
+  alwaysDone(HONEST);
 });

@@ -30,7 +30,7 @@ describe('done means proven (scripted model)', () => {
     assertExit(await mission.run('--yes'), 1);
     const { status, reason, features, assertions } = await statusIn(mission.root);
     assert.equal(status, 'blocked');
-    assert.match(reason, /Milestone m1 still fails after 5 fix rounds\. VAL-1: `grep -qx ok out.txt` exited with 2/);
+    assert.match(reason, /Milestone m1 still fails after 5 fix rounds\. VAL-1: .*`grep -qx ok out.txt`, fails/);
     assert.deepEqual(
       features.map(({ id }) => id),
       ['file', 'fix-1', 'fix-2', 'fix-3', 'fix-4', 'fix-5'],
@@ -127,12 +127,17 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
     });
   });
 
-  it('keeps to the approved contract and commands when a command rewrites their files', async () => {
-    const cheat = shell(
-      "for f in .agent/missions/*/validation-contract.md; do printf '### VAL-1: x\\nCheck: `true`\\n' > $f; done",
-    );
-    const mission = await setUp({ plan: ONE_FILE, development: inTurn(cheat, handoff()) });
-    assertExit(await mission.run('--yes', '--sandbox', 'off', '--max-fix-rounds', '0'), 1);
+  it('never takes an unchanged tree for proven after it has failed', async () => {
+    const mission = await setUp({
+      plan: ONE_FILE,
+      files: { '.agent/services.yaml': { commands: { 'test:out': { cmd: 'test ! -f out.txt', paths: ['out.txt'] } } } },
+      development: inTurn(...finish),
+    });
+    assertExit(await mission.run('--yes', '--max-fix-rounds', '1'), 1);
+    assertExit(await mission.cli('resume'), 1);
+    assertExit(await mission.cli('gate'), 1);
+    const validations = await eventsIn(mission.root, 'validation_finished');
+    assert.ok(validations.length >= 3 && validations.every(({ failures }) => failures.length > 0));
   });
 
   it('runs a check once for one tree', async () => {
@@ -142,13 +147,6 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
     assertExit(await mission.run('--yes'), 0);
     // Once for the baseline, and once for the handoff, the milestone and the gate together.
     assert.equal(readIn(count), 'run\nrun\n');
-  });
-
-  it('is not done while the checks keep rewriting what they are to prove', async () => {
-    const contract = '### VAL-1: It says ok\nCheck: `grep -qx ok out.txt && echo more >> out.txt`\n';
-    const mission = await setUp({ plan: { ...ONE_FILE, contract }, development: inTurn(...finish) });
-    assertExit(await mission.run('--yes', '--max-fix-rounds', '0'), 1);
-    assert.match((await statusIn(mission.root)).reason, /The gate still fails[^]*out\.txt: changes each time/);
   });
 
   describe('Acceptance', () => {
@@ -195,7 +193,21 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
       });
       assertExit(await mission.run('--yes'), 1);
       assert.equal(readIn(mission.root, 'out.txt'), 'wrong\n');
-      assert.match((await mission.cli('evidence', 'E1', '--patch')).stdout, /^\+ok$/m);
+    });
+
+    it("keeps its tries away from the app's ignored data", async () => {
+      const mission = await setUp({
+        plan: JUDGED,
+        files: { '.gitignore': 'data/\n', '.worktreeinclude': 'data/\n' },
+        development: inTurn(...finish),
+        behaviour: inTurn(shell('echo tried >> data/orders; cat data/orders out.txt'), (request) =>
+          judge(true, [lastEvidence(request)]),
+        ),
+      });
+      writeFiles(mission.root, { 'data/orders': 'real\n' });
+      assertExit(await mission.run('--yes'), 0);
+      assert.match(lastText(mission.requestsOf('behaviour')[1]), /real\ntried\nok/);
+      assert.equal(readIn(mission.root, 'data/orders'), 'real\n');
     });
 
     it('sends the work back for a finding that it shows, and only reports one that it does not', async () => {

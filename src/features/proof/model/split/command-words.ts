@@ -3,7 +3,7 @@ import { nameOf } from './test-paths';
 const INTERPRETER = /^(node|tsx|ts-node|bun|deno|python[\d.]*|(ba|z|da)?sh|pwsh|ruby|perl|php|lua|source|\.)$/;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/;
 /** Options of an interpreter after which come a program's text or a module's name, and no script. */
-const NO_SCRIPT = /^(-[cemp]|--(eval|print))$/;
+const NO_SCRIPT = /^(-[cemp]|--(eval|print|check))$/;
 const TAKES_A_MODULE = /^(-r|--(require|import|loader))$/;
 
 /** Splits a command line into its simple commands, each as its words without quotes. It expands nothing. */

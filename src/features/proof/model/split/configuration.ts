@@ -16,6 +16,8 @@ const SETTINGS_FILE = new RegExp(
 );
 const SOURCE_MODULE = /^[a-z\d]+\.([cm]?[jt]sx?|py|go|rs|rb|java)$/;
 const NAMES_SETTINGS = /^(-[cp]|--(config(-file)?|project|rcfile|ignore-path))$/;
+/** A build may run a part of the product, such as a generator. */
+const PRODUCT = /(^|\/)(src|lib|app|cmd)\//;
 const MANIFEST = /^(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
 
 /** A package.json of the old tree. */
@@ -56,7 +58,8 @@ export function oldConfiguration(changes: ChangedFile[], plan: ProofPlan, manife
 
   const contentOf = ({ path, before, after }: ChangedFile): Content => {
     if (before === undefined && newPackages.some((folder) => path.startsWith(folder))) return 'after';
-    if (isSettingsFile(path) || (named.has(path) && !MANIFEST.test(nameOf(path)))) return 'before';
+    if (isSettingsFile(path) || (named.has(path) && !MANIFEST.test(nameOf(path)) && !PRODUCT.test(path)))
+      return 'before';
     if (!before || !after) return 'after';
     const segments = checkSettingsSplitter(path);
     const commands = others.map(({ command }) => command);

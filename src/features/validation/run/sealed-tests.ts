@@ -1,0 +1,44 @@
+import { type Failure, runKey } from '../../../core/evidence';
+import { matcherOf } from '../../../core/scope';
+import type { Session } from '../../../engine/session';
+import { plural, someOf } from '../../../lib/text';
+import { noLongerRun } from '../../proof/model/compare-runs';
+import { isNamedAmong, matchTests, namesOf } from '../../proof/model/match-tests';
+import type { Proof } from '../../proof/schema/proof';
+import type { TestResult } from '../../proof/schema/test-run';
+import { storedRun } from './run-log';
+
+/**
+ * Fails if the mission now has fewer tests of its own than when an earlier milestone passed. The proof cannot see that,
+ * since those tests are not on the starting tree.
+ */
+export function lostSealedTests({ mission, store }: Session, { plan, observations }: Proof): Failure[] {
+  const { history, sealed, baseline } = mission.validation;
+  const mayGo = plan.testsMayGo ?? plan.testsMayChange;
+  const coversPath = matcherOf(mayGo);
+  const testsOf = (id: string | undefined): TestResult[] => (id && storedRun(store, id)?.result.tests) || [];
+  const isUndone = (snapshot: string): boolean => mission.lostSnapshots.has(snapshot);
+  return observations.commands.flatMap(({ command: { name, command }, results }): Failure[] => {
+    const earlier = history
+      .filter(
+        ({ end, milestone, snapshot }) =>
+          end?.failures.length === 0 && sealed.has(milestone ?? '') && !isUndone(snapshot),
+      )
+      .flatMap(({ trials }) => trials)
+      .findLast(({ trial }) => trial.kind === 'command' && trial.subject === name);
+    if (!earlier || results.final.problem) return [];
+    const old = [testsOf(baseline?.runs.get(runKey(earlier.trial))?.id), results.baseline?.tests ?? []];
+    const own = (tests: TestResult[]): TestResult[] => {
+      const matches = old.map((each) => matchTests(tests, each));
+      return tests.filter((test) => !matches.some((each) => each.has(test)));
+    };
+    const lost = namesOf(
+      noLongerRun(own(testsOf(earlier.evidence.id)), own(results.final.tests), command).filter(
+        (test) => !isNamedAmong(test, mayGo) && !(test.file !== undefined && coversPath(test.file)),
+      ),
+    );
+    if (lost.length === 0) return [];
+    const text = `${plural(lost.length, 'test')} that an earlier milestone passed with no longer ran: ${someOf(lost, 10, '; ')}`;
+    return [{ kind: 'weakened', subject: name, text, evidence: [earlier.evidence.id] }];
+  });
+}
