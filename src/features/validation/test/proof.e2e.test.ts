@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventsIn, longhaul, readIn, statusIn } from '../../../../test/support/cli';
 import {
@@ -127,17 +127,18 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
     });
   });
 
-  it('never takes an unchanged tree for proven after it has failed', async () => {
+  it('judges the tree that a validation began with, even if the folder is mended meanwhile', async () => {
+    const where = join(scratchFolder(), 'where');
+    const commands = { lint: `rm -f "$(cat ${where})/broken"`, test: 'test ! -f broken' };
     const mission = await setUp({
       plan: ONE_FILE,
-      files: { '.agent/services.yaml': { commands: { 'test:out': { cmd: 'test ! -f out.txt', paths: ['out.txt'] } } } },
-      development: inTurn(...finish),
+      files: { '.agent/services.yaml': { commands } },
+      development: inTurn(write('broken', ''), ...finish),
     });
-    assertExit(await mission.run('--yes', '--max-fix-rounds', '1'), 1);
-    assertExit(await mission.cli('resume'), 1);
-    assertExit(await mission.cli('gate'), 1);
-    const validations = await eventsIn(mission.root, 'validation_finished');
-    assert.ok(validations.length >= 3 && validations.every(({ failures }) => failures.length > 0));
+    writeFileSync(where, mission.root);
+    assertExit(await mission.run('--yes', '--sandbox', 'off', '--max-fix-rounds', '0'), 1);
+    const [{ failures, changedSince }] = await eventsIn(mission.root, 'validation_finished');
+    assert.deepEqual([failures[0].subject, changedSince], ['test', ['broken']]);
   });
 
   it('runs a check once for one tree', async () => {
