@@ -225,7 +225,7 @@ async function loadEach(mocha, load) {
   mocha.files = files;
 }
 
-/** Mocha has titlePath only from version 4. */
+/** Mocha has titlePath only from version 4. In a parallel run, only titlePath knows the suites. */
 const titlesOf = (each) => (each && !each.root ? [...titlesOf(each.parent), each.title] : []);
 
 function listen(mocha, run) {
@@ -234,7 +234,7 @@ function listen(mocha, run) {
   const brokenSuites = [];
   const record = (outcome) => (test) => {
     seen.add(test);
-    write({ file: test.file ?? test.parent?.file, titles: titlesOf(test), outcome });
+    write({ file: test.file ?? test.parent?.file, titles: test.titlePath?.() ?? titlesOf(test), outcome });
     if (test.type === 'hook' && test.parent?.eachTest) brokenSuites.push(test.parent);
   };
   const keepGoing = (suite) => {
