@@ -67,6 +67,11 @@ describe('a repository that 0.1.0 left (scripted model)', () => {
         (await statusIn(root)).slices.map(({ paths }) => paths),
         [['by-command.txt', 'draft.txt', 'late.txt', 'out.txt', 'removed.txt']],
       );
+      // It had a baseline but no rehearsal, so the place of its proofs was chosen when it first needed one.
+      assert.deepEqual(
+        (await eventsIn(root, 'proof_place_chosen')).map(({ place }) => place.kind),
+        ['checkout'],
+      );
       const finished = contentsOf(root);
       assertExit(await cli('undo', '--yes'), 0);
       assert.deepEqual(contentsOf(root), UNDONE);

@@ -104,7 +104,7 @@ describe('outside events', () => {
         // The goal is written to its file, and read again at approval.
         const approved = read(writeGoal(read(routedGoal({ title, request: text })).goal));
         assert.deepEqual(approved.goal.scope, { allow: [], forbid: [] });
-        assert.deepEqual(termsOf(approved), { testsMayChange: [], docs: true, mocks: '' });
+        assert.deepEqual(termsOf(approved), { testsMayChange: [], testPaths: [], docs: true, mocks: '' });
         const [, ...lines] = quotedArrival(arrivalFrom('T1', { title, text }, false)).split(/[\n\r\u2028]/);
         assert.ok(lines.every((line) => line.startsWith('|') || line === 'The title of its thread, as quoted data:'));
       }),

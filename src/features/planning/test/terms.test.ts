@@ -41,7 +41,7 @@ describe("a plan's terms", () => {
   });
 
   it('read back as Master wrote them, and allow a mock only in the goal', () => {
-    const terms = { testsMayChange: ['test/a b.js', '*.snap'], docs: false };
+    const terms = { testsMayChange: ['test/a b.js', '*.snap'], testPaths: ['golden/', 'checks/*.sh'], docs: false };
     assert.deepEqual(termsIn('Move it.', [...writeTerms(terms), 'Mocks allowed: all'].join('\n\n')), {
       ...terms,
       mocks: '',

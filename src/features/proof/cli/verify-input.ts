@@ -12,7 +12,7 @@ import { pathIn } from '../../../platform/workspace/files/paths';
 import type { Repository } from '../../../platform/workspace/repository';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
-import { termsOf } from '../../planning/model/files/terms';
+import { type Terms, termsOf } from '../../planning/model/files/terms';
 import { namedFile } from '../../planning/run/plan-input';
 import { proofPlan } from '../model/plan';
 import { readProofFile } from '../model/proof-file';
@@ -66,7 +66,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
     : await pinCommands({ repository, trees, base, present });
   const terms = {
     timeoutSeconds: DEFAULT_OPTIONS.checkSeconds,
-    testPaths: [...(recorded?.plan.testPaths ?? []), ...(flags.testPath ?? [])],
+    testPaths: [...(recorded?.plan.testPaths ?? []), ...(contract?.testPaths ?? []), ...(flags.testPath ?? [])],
     testsMayChange: [
       ...(recorded?.plan.testsMayChange ?? []),
       ...(contract?.testsMayChange ?? []),
@@ -103,7 +103,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   };
 }
 
-function contractIn(file: string): { assertions: Assertion[]; testsMayChange: string[] } {
+function contractIn(file: string): { assertions: Assertion[] } & Terms {
   const { contract = { text: '', assertions: [] }, problems } = readPlanFiles({ contract: namedFile(resolve(file)) });
   refuseProblems(problems);
   return { ...contract, ...termsOf({ goal: { text: '' }, contract }) };
