@@ -1,4 +1,4 @@
-import { sliceFile, synthesisFile } from '../core/agent-folder';
+import { PROOF_FILE, sliceFile, synthesisFile } from '../core/agent-folder';
 import type { Event } from '../core/events';
 import type { Mission } from '../core/mission';
 import { assertionProof, assertionStatus } from '../core/status';
@@ -9,6 +9,8 @@ import { NOTES_PAGE, notesPage } from '../features/notes/view/notes-page';
 import { pitfallsPage } from '../features/pitfalls/view';
 import { planFiles } from '../features/planning/model/files/plan-files';
 import { describeAmendment } from '../features/planning/model/questions';
+import { type Statement, writeProofFile } from '../features/proof/model/proof-file';
+import { missionStatement } from '../features/validation/model/mission-statement';
 import { acceptancePage, synthesisRecord } from '../features/validation/view/acceptance-page';
 import { otherInputsOf } from '../features/validation/view/proof-words';
 import { inline, section } from '../lib/write-markdown';
@@ -57,6 +59,11 @@ export function dataFiles(mission: Mission): File[] {
     if (validation.end) files.set(synthesisFile(validation.milestone), synthesisRecord(validation, validation.end));
   }
   return [...files].map(([name, value]) => [name, `${JSON.stringify(value, null, 2)}\n`]);
+}
+
+/** Renders a done mission's proof.json from the statement that its gate stored. */
+export function proofFile(mission: Mission, stored: string): File {
+  return [PROOF_FILE, writeProofFile(missionStatement(mission, JSON.parse(stored) as Statement))];
 }
 
 function validationState(mission: Mission): unknown {

@@ -37,9 +37,12 @@ export function verifyReport(result: VerifyResult): string {
   const { holds, base, changedFiles, problems, assertions, commands, notes } = result;
   const isOnlyUnchecked = !holds && problems.every(({ kind }) => kind === 'no_check');
   const outcome = holds ? 'Holds' : isOnlyUnchecked ? 'Not fully proven' : 'Does not hold';
-  const against = base.commit.startsWith(base.name) ? '' : `${code(base.name)} at `;
+  const against =
+    base.commit === null
+      ? 'the files before the first commit'
+      : `${base.commit.startsWith(base.name) ? '' : `${code(base.name)} at `}${base.commit.slice(0, 10)}`;
   return [
-    `**${outcome}:** ${plural(changedFiles, 'changed file')}, against ${against}${base.commit.slice(0, 10)}.`,
+    `**${outcome}:** ${plural(changedFiles, 'changed file')}, against ${against}.`,
     result.matchesProof === false &&
       '**These are not the files that the proof records.** This result is about the present files only.',
     (holds || isOnlyUnchecked) && newBehaviour(result),

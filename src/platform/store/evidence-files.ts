@@ -20,6 +20,18 @@ export function saveEvidence(store: MissionStore, id: string, kind: EvidenceKind
   writeFileSync(evidenceFile(store, id, kind), content, { flush: kind === 'patch' });
 }
 
+/** Stores the in-toto statement of a validation's experiments, so that it survives a power cut. */
+export function saveStatement(store: MissionStore, validation: string, json: string): void {
+  mkdirSync(store.evidence, { recursive: true });
+  writeFileSync(evidenceFile(store, validation, 'json'), json, { flush: true });
+}
+
+/** Returns undefined for a validation that has no statement, such as one that 0.1.0 ran. */
+export function statementOf(store: MissionStore, validation: string): string | undefined {
+  const path = evidenceFile(store, validation, 'json');
+  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+}
+
 export function screenshotOf(store: MissionStore, id: string): Uint8Array | undefined {
   const path = evidenceFile(store, id, 'png');
   return existsSync(path) ? readFileSync(path) : undefined;

@@ -139,6 +139,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     readBytes: async (path, maxBytes) => readBytes(root, await resolve(path), maxBytes),
     writeBytes,
     replaceBytes: async (path, bytes) => displacedBy(join(root, await resolve(path)), () => writeBytes(path, bytes)),
+    removeOwnFile: (path) => writing(async () => ownFiles.remove(await resolve(path))),
     ownFiles: (paths) => writing(() => ownFiles.among(paths)),
     changedAt: (paths) => Promise.resolve(paths.map((path) => lstatOf(root, rawOf(path))?.ctimeMs)),
     largeAmong: (paths) =>

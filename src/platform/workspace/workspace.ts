@@ -48,6 +48,8 @@ export interface Workspace extends Snapshots, Checkouts {
   writeBytes(path: string, bytes: Uint8Array): Promise<void>;
   /** Like `writeBytes`, but returns the old file's final content, in case a person wrote to it at that moment. */
   replaceBytes(path: string, bytes: Uint8Array): Promise<Uint8Array | undefined>;
+  /** Removes one of Longhaul's own files, if it exists. */
+  removeOwnFile(path: string): Promise<void>;
   /** Returns the paths that still hold what `writeBytes` last wrote to them. */
   ownFiles(paths: string[]): Promise<string[]>;
   /** Returns when each path was last written, renamed or given another mode, or undefined if it is missing. */

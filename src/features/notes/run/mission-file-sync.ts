@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeEvent } from '../../../app/describe-event';
-import { PLAN_FILES } from '../../../core/agent-folder';
+import { PLAN_FILES, PROOF_FILE } from '../../../core/agent-folder';
 import type { Event } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 import type { MissionFiles, MissionFilesHost } from '../../../engine/mission-files';
 import { decodeText } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
+import { statementOf } from '../../../platform/store/evidence-files';
 import type { MissionStore } from '../../../platform/store/layout';
 import { queue } from '../../../platform/workspace/queue';
-import { dataFiles, recordPages, statusFile } from '../../../reports/mission-files';
+import { dataFiles, proofFile, recordPages, statusFile } from '../../../reports/mission-files';
 import type { PlanEdits } from '../../planning/model/amendment';
 import { planFiles } from '../../planning/model/files/plan-files';
 import { digestOf, isSameOffer, offerOf } from '../../planning/run/plan-edits';
@@ -50,7 +51,7 @@ export class MissionFileSync implements MissionFiles {
   constructor(
     private readonly mission: Mission,
     history: Event[],
-    store: MissionStore,
+    private readonly store: MissionStore,
     private readonly host: MissionFilesHost,
   ) {
     this.timeline = history.filter((event) => describeEvent(event));
@@ -72,6 +73,8 @@ export class MissionFileSync implements MissionFiles {
     } else if (this.stale === 'nothing') this.stale = 'status';
     // The owner is about to be notified and will read these pages, so skip the throttle.
     if (this.mission.question?.seq === event.seq || this.mission.halt || this.mission.proof) this.throttledUntil = 0;
+    // Any kind of event may reopen a done mission, and its proof.json must then go at once.
+    if (!this.mission.proof && this.current.get(PROOF_FILE)) [this.stale, this.throttledUntil] = ['everything', 0];
     this.schedule();
   }
 
@@ -206,12 +209,22 @@ export class MissionFileSync implements MissionFiles {
   }
 
   private async writeAll(): Promise<void> {
+    if (!this.mission.proof) await this.withdrawProof();
     for (const [name, text] of recordPages(this.mission, this.timeline)) await this.writePage(name, text);
     for (const [name, text] of planFiles(this.mission)) {
       // Once the new version is written, an older one can only reappear through a person's edit.
       if (await this.writePage(name, text)) this.pages.written.forgetEarlier(name);
     }
     for (const [name, text] of dataFiles(this.mission)) await this.writeData(name, text);
+    const statement = this.mission.proof && statementOf(this.store, this.mission.proof.id);
+    if (statement) await this.writeData(...proofFile(this.mission, statement));
+  }
+
+  /** Removes proof.json from a mission that has been reopened. An empty text in `current` means that it is gone. */
+  private async withdrawProof(): Promise<void> {
+    if (this.current.get(PROOF_FILE) === '') return;
+    await this.host.home.removeOwnFile(this.pages.path(PROOF_FILE));
+    this.current.set(PROOF_FILE, '');
   }
 
   /**

@@ -15,10 +15,11 @@ import { refuseProblems } from '../../planning/model/files/read-plan';
 import { type Terms, termsOf } from '../../planning/model/files/terms';
 import { namedFile } from '../../planning/run/plan-input';
 import { proofPlan } from '../model/plan';
-import { readProofFile } from '../model/proof-file';
+import { type NotRepeatable, readProofFile, type RecordedProof } from '../model/proof-file';
 import { type Base, commitsBefore, findBase } from '../run/base-revision';
 import { runOnceEach } from '../run/command-files';
 import { pinCommands, type PinnedProject, projectIn } from '../run/pin-commands';
+import { recordedBase } from '../run/recorded-base';
 import { COMMAND_KINDS, type ProofPlan } from '../schema/proof';
 
 export interface VerifyFlags {
@@ -41,6 +42,9 @@ export interface VerifyInput {
   /** Where the commands came from, in words that complete "Commands ...". */
   origin: string;
   matchesProof?: boolean;
+  /** What a mission's proof file says of its start besides the commit, and of the assertions that it does not check. */
+  uncommitted?: Omit<RecordedProof['base'], 'commit' | 'tree'>;
+  notRepeatable?: NotRepeatable[];
   warnings?: string[];
   notes: string[];
 }
@@ -53,11 +57,14 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
   const proofFiles = [flags.proof, flags.save].flatMap((file) => (file === undefined ? [] : pathOf(repository, file)));
   if (flags.save !== undefined) refuseToOverwrite(repository, flags.save);
 
-  const found =
-    recorded && flags.base === undefined
-      ? { commit: recorded.base.commit, name: recorded.base.commit }
-      : await findBase(repository, flags.base);
-  const base = { ...found, ...(await trees.ofRevision(found.commit)) };
+  const recordedStart = flags.base === undefined ? recorded?.base : undefined;
+  const base = recordedStart
+    ? await recordedBase(repository, trees, recordedStart)
+    : await findBase(repository, flags.base).then(async (found) => ({
+        ...found,
+        ...(await trees.ofRevision(found.commit)),
+        warnings: [],
+      }));
   // A proof file cannot be part of the tree that it records.
   const present = await trees.withPaths(await trees.present(), base.tree, proofFiles);
 
@@ -93,7 +100,13 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
     plan,
     origin: `from ${flags.services ?? flags.proof}${hasAdded ? `, and those ${pinned.origin}` : ''}`,
     matchesProof: recorded.tree === present && recorded.base.tree === base.tree,
-    warnings: await proofWarnings(repository, recorded.plan, base),
+    uncommitted: recordedStart && {
+      mission: recordedStart.mission,
+      asPresent: recordedStart.asPresent,
+      unrecorded: recordedStart.unrecorded,
+    },
+    notRepeatable: recorded.notRepeatable,
+    warnings: [...base.warnings, ...(await proofWarnings(repository, recorded, base))],
     notes: hasAdded
       ? [
           ...notes,
@@ -140,11 +153,19 @@ function withOwnCommands(recorded: ProofPlan, own: ProofPlan): ProofPlan['comman
 /** Names the choices of a proof file that can hide a broken change, and that only its reader can judge. */
 async function proofWarnings(
   repository: Repository,
-  { testPaths, testsMayChange, excludedTests = [] }: ProofPlan,
+  { plan: { testPaths, testsMayChange, excludedTests = [] }, notRepeatable }: RecordedProof,
   base: Base,
 ): Promise<string[]> {
-  const skipped = await commitsBefore(repository, base.commit);
+  const skipped = base.commit === null ? 0 : await commitsBefore(repository, base.commit);
+  const [observed, waived] = ['observed', 'waived'].map((reason) =>
+    notRepeatable
+      .filter(({ why }) => why === reason)
+      .map(({ id }) => id)
+      .join(', '),
+  );
   return [
+    observed !== '' && `Not repeated, because a model observed it and there is no check to run: ${observed}.`,
+    waived !== '' && `Not repeated, because the mission's owner waived it: ${waived}.`,
     skipped > 0 &&
       `The base is not on the default branch, so ${plural(skipped, 'earlier commit')} went unverified. To choose another, pass --base.`,
     testPaths.length > 0 &&

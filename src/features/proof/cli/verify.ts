@@ -8,7 +8,7 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import { openCheckout } from '../../../platform/workspace/checkout/open-checkout';
 import { openTrees, type Trees } from '../../../platform/workspace/checkout/trees';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
-import { writeProofFile } from '../model/proof-file';
+import { proofStatement, writeProofFile } from '../model/proof-file';
 import { whyVoid } from '../model/void-commands';
 import { commandFiles } from '../run/command-files';
 import type { RunLog } from '../run/experiments';
@@ -36,7 +36,11 @@ export async function verify(flags: VerifyFlags): Promise<number> {
       tell('');
       print(verifyReport(result));
     }
-    if (flags.save !== undefined) await save(flags.save, writeProofFile(proof, input.base.commit));
+    if (flags.save !== undefined)
+      await save(
+        flags.save,
+        writeProofFile(proofStatement(proof, { commit: input.base.commit, ...input.uncommitted })),
+      );
     return result.holds ? EXIT.success : EXIT.notDone;
   } finally {
     await trees.close();
@@ -96,13 +100,17 @@ const PROGRESS: RunLog = {
 
 function resultOf(
   { verdict, split }: Proof,
-  { base, present, matchesProof, warnings, notes }: VerifyInput,
+  { base, present, matchesProof, warnings, notes, notRepeatable = [] }: VerifyInput,
 ): VerifyResult {
+  // What shows a mission's change may be just the assertions that cannot be repeated here.
+  const isShownElsewhere = notRepeatable.length > 0 && split.changed.length > 0;
+  const problems = verdict.problems.filter(({ kind }) => kind !== 'nothing_shown' || !isShownElsewhere);
   const shortened = (output: string): string =>
     excerpt(output, MAX_OUTPUT_LENGTH, (characters) => `[${characters} characters left out]`);
   return {
     ...verdict,
-    problems: verdict.problems.map((problem) => ({ ...problem, output: problem.output && shortened(problem.output) })),
+    holds: problems.length === 0,
+    problems: problems.map((problem) => ({ ...problem, output: problem.output && shortened(problem.output) })),
     notes: [...notes, ...verdict.notes],
     base: { commit: base.commit, name: base.name },
     tree: present,

@@ -17,9 +17,10 @@ export function judgeCommand(
   results: Results,
   split: SplitChange,
   comparison?: Comparison,
+  mayEditedTestsGo = false,
 ): Judgement {
   const { summary, problem, note } = comparison
-    ? judgeSuite(command, results, split, comparison)
+    ? judgeSuite(command, results, split, comparison, mayEditedTestsGo)
     : judgeOther(command, results);
   const { evidence } = results.final;
   return {
@@ -34,6 +35,7 @@ function judgeSuite(
   { baseline, final, oldTests }: Results,
   { hadTests, tests }: SplitChange,
   { regressions, failing, madeFlaky, changed, flakyBefore }: Comparison,
+  mayEditedTestsGo: boolean,
 ): Judgement {
   const isCounted = final.tests.length > 0 || final.problem !== undefined;
   const testsPassed = isCounted ? final.tests.filter(isPassed).length : undefined;
@@ -55,13 +57,19 @@ function judgeSuite(
   const isExplained = !final.problem && regressions.length + failing.length + madeFlaky.length + flakyBefore.length > 0;
   if (why && !isExplained) return unusable(`\`${command}\` does not show which tests pass. ${why}`, final);
   const whyOld = oldTests?.problem?.message;
-  if (whyOld && hadTests && changed.length === 0 && regressions.length === 0)
-    return unusable(`The old tests could not be run on the new code with \`${command}\`. ${whyOld}`, oldTests);
+  const areOldUnusable =
+    oldTests !== undefined && whyOld !== undefined && hadTests && changed.length === 0 && regressions.length === 0;
+  const cannotRun = `The old tests could not be run on the new code with \`${command}\`.`;
+  if (areOldUnusable && !mayEditedTestsGo) return unusable(`${cannotRun} ${whyOld}`, oldTests);
 
   if (regressions.length + failing.length + madeFlaky.length > 0) return { summary: summary('failed') };
   return {
     summary: summary(final.exitCode === 0 && !final.tests.some(isFailed) ? 'passed' : 'failed_before'),
-    note: isCounted ? undefined : `\`${command}\` names no tests, so only its exit code was compared.`,
+    note: areOldUnusable
+      ? `${cannotRun} Every edited test file was allowed to change.`
+      : isCounted
+        ? undefined
+        : `\`${command}\` names no tests, so only its exit code was compared.`,
   };
 }
 

@@ -14,12 +14,19 @@ import { isDocPath, isTestPath } from './split/test-paths';
 /** Decides what follows from the experiments. Whatever they cannot tell is a problem, so the proof does not hold. */
 export function verdictOf(plan: ProofPlan, observations: Observations): Verdict {
   const { split, failedInstalls } = observations;
+  const mayEditedTestsGo =
+    split.editedTests.length > 0 && split.editedTests.every(matcherOf(plan.testsMayGo ?? plan.testsMayChange));
   const commands = observations.commands.map(({ command, results }) => {
     const isSuite = command.kind === 'test';
     const comparison = isSuite
       ? compareRuns(command.command, forComparison(results, split), split.hasTestsInNewSource)
       : undefined;
-    return { name: command.name, results, comparison, ...judgeCommand(command, results, split, comparison) };
+    return {
+      name: command.name,
+      results,
+      comparison,
+      ...judgeCommand(command, results, split, comparison, mayEditedTestsGo),
+    };
   });
   const assertions = observations.assertions.map((each) => judgeAssertion(each, observations, plan.excludedTests));
 

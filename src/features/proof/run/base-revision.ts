@@ -6,7 +6,8 @@ import { hasCommits, type Repository } from '../../../platform/workspace/reposit
 const DEFAULT_BRANCHES = ['origin/HEAD', 'upstream/HEAD', 'origin/main', 'origin/master', 'main', 'master', 'trunk'];
 
 export interface Base {
-  commit: string;
+  /** Null for the proof of a mission that began in a repository with no commit. */
+  commit: string | null;
   /** How a person would name it, such as `main`. */
   name: string;
 }
@@ -15,7 +16,7 @@ export interface Base {
  * Finds the commit that the present files are compared with: where HEAD left `revision` or, by default, the default
  * branch. What that branch has gained since is left out, because it would look like work that the change removes.
  */
-export async function findBase(repository: Repository, revision?: string): Promise<Base> {
+export async function findBase(repository: Repository, revision?: string): Promise<Base & { commit: string }> {
   if (!(await hasCommits(repository)))
     throw new UserError('This repository has no commit, so there is nothing to compare its files with.');
   const ask = async (...args: string[]): Promise<string> =>
@@ -34,7 +35,7 @@ export async function findBase(repository: Repository, revision?: string): Promi
   const names = [...DEFAULT_BRANCHES, ...(remoteDefault ? [remoteDefault] : [])];
   // On the default branch itself, uncommitted changes come first, and else the commits that are not pushed yet.
   if (names.includes(branch) && hasChanges) return { commit: head, name: 'HEAD' };
-  let nearest: (Base & { distance: number }) | undefined;
+  let nearest: { commit: string; name: string; distance: number } | undefined;
   for (const name of names.filter((each) => each !== branch)) {
     const commit = await ask('merge-base', name, 'HEAD');
     const distance = commit ? Number(await ask('rev-list', '--count', `${commit}..HEAD`)) : Infinity;

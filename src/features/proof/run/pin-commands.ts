@@ -26,7 +26,7 @@ export interface PinnedProject {
 interface Change {
   repository: Repository;
   trees: Trees;
-  base: { commit: string; tree: Snapshot };
+  base: { commit: string | null; tree: Snapshot };
   present: Snapshot;
 }
 
@@ -35,10 +35,8 @@ interface Change {
  * the base lacks is detected in the present files, such as the install for a project's first dependency.
  */
 export async function pinCommands({ repository, trees, base, present }: Change): Promise<PinnedProject> {
-  const bytes = await git(['cat-file', 'blob', `${base.commit}:${AGENT_FOLDER.services}`], {
-    cwd: repository.root,
-    okExitCodes: [128],
-  });
+  const args = ['cat-file', 'blob', `${base.commit}:${AGENT_FOLDER.services}`];
+  const bytes = base.commit === null ? Buffer.alloc(0) : await git(args, { cwd: repository.root, okExitCodes: [128] });
   const written = bytes.length > 0 ? projectIn({ name: `${AGENT_FOLDER.services} of the base`, bytes }) : undefined;
   const ofBase = await detectIn(repository, trees, base.tree);
   const ofPresent = await detectIn(repository, trees, present);

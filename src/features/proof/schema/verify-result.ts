@@ -2,7 +2,7 @@ import type { Verdict } from './proof';
 
 /** What `longhaul verify --json` prints. */
 export interface VerifyResult extends Verdict {
-  base: { commit: string; name: string };
+  base: { commit: string | null; name: string };
   /** The id of the git tree of the files that were verified. */
   tree: string;
   changedFiles: number;

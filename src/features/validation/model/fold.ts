@@ -97,9 +97,9 @@ function forgetUnfinishedRuns({ validation: { reusable } }: Mission): void {
   for (const [key, { missing, timedOut }] of reusable) if (missing || timedOut) reusable.delete(key);
 }
 
-function recordBaseline(mission: Mission, { snapshot, trials }: EventOf<'baseline_recorded'>): void {
+function recordBaseline(mission: Mission, { snapshot, commit, trials }: EventOf<'baseline_recorded'>): void {
   const runs = new Map(trials.map(({ trial, evidence }) => [runKey(trial), evidenceOf(mission, evidence)]));
-  mission.validation.baseline = { snapshot, runs };
+  mission.validation.baseline = { snapshot, commit, runs };
 }
 
 function recordExperiments(mission: Mission, { from, checks, failures, tests }: EventOf<'proof_decided'>): void {

@@ -1,6 +1,5 @@
 import type { Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { matcherOf } from '../../../core/scope';
 import { oneLine, someOf } from '../../../lib/text';
 import { isFailed, isNamedAmong, namesOf, whyUnusable } from '../../proof/model/match-tests';
 import type { Problem, Proof, Results } from '../../proof/schema/proof';
@@ -73,11 +72,7 @@ function unusableTests({ plan, split, observations }: Proof, problem: Problem): 
   const { command: name = 'the tests' } = problem;
   const results: Partial<Results> = observations.commands.find(({ command }) => command.name === name)?.results ?? {};
   const { baseline, final, oldTests } = results;
-  if (oldTests && final && whyUnusable(final) === undefined) {
-    const mayGo = matcherOf(plan.testsMayGo ?? plan.testsMayChange);
-    const isForeseen = split.editedTests.length > 0 && split.editedTests.every(mayGo);
-    return isForeseen ? [] : [failure('weakened', name, problem)];
-  }
+  if (oldTests && final && whyUnusable(final) === undefined) return [failure('weakened', name, problem)];
   const wasUnusable = split.hadTests && baseline !== undefined && whyUnusable(baseline) !== undefined;
   // The owner's acceptance is remembered by the text, so that holds nothing that varies from run to run.
   const message = `\`${plan.commands.find((each) => each.name === name)?.command}\` did not show which tests pass before the mission, and still does not, so the project's own tests have not checked this work`;

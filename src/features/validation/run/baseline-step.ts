@@ -2,6 +2,7 @@ import { allChecks } from '../../../core/checks';
 import { describeEnding, succeeded } from '../../../core/evidence';
 import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
+import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
 import { digestOfRuns, isNewProject, rehearse } from './rehearse';
 import { installInWorkTree } from './run-check';
 import { saveTimings } from './timings';
@@ -22,7 +23,7 @@ export async function baseline(context: StepContext, signal: AbortSignal): Promi
       `The install command ${describeEnding(install)} in the new worktree. "longhaul evidence ${install.id}" shows why.`,
     );
   }
-  const snapshot = await workspace.snapshot();
+  const [snapshot, commit] = [await workspace.snapshot(), await treesOf(workspace).headCommit()];
   const earlier = mission.validation.rehearsal;
   // A person may have changed ignored files or the machine before they approved.
   const isCurrent =
@@ -33,5 +34,5 @@ export async function baseline(context: StepContext, signal: AbortSignal): Promi
   signal.throwIfAborted();
   if (!isCurrent) session.record({ type: 'rehearsal_finished', rehearsal });
   saveTimings(session.repository.commonDir, Object.fromEntries([...mission.validation.timings].slice(-MAX_TIMINGS)));
-  session.record({ type: 'baseline_recorded', snapshot, trials: rehearsal.trials });
+  session.record({ type: 'baseline_recorded', snapshot, commit, trials: rehearsal.trials });
 }

@@ -15,6 +15,7 @@ import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
 import { proveTree } from './prove-tree';
 import { lostSealedTests } from './sealed-tests';
+import { storeProof } from './store-proof';
 import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
 
@@ -66,6 +67,7 @@ async function runExperiments(context: StepContext, validation: Validation, sign
   const failures = [...failuresIn(session.mission, proof), ...lostSealedTests(session, proof)].filter(
     ({ kind }) => kind !== 'untested' || validation.milestone === null,
   );
+  if (validation.milestone === null) await storeProof(context, validation.id, proof);
   signal.throwIfAborted();
   session.record({
     type: 'proof_decided',

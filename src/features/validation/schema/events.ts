@@ -15,7 +15,8 @@ export const VALIDATION_EVENTS = [
   event('rehearsal_finished', { rehearsal: Rehearsal.optional() }),
   /** The checkout was needed when no rehearsal had chosen a place. */
   event('proof_place_chosen', { place: ProofPlace }),
-  event('baseline_recorded', { snapshot: text, trials: Rehearsal.shape.trials }),
+  /** `commit` is HEAD at that moment, or null if the repository has no commit. 0.1.0 did not record it. */
+  event('baseline_recorded', { snapshot: text, commit: text.nullable().optional(), trials: Rehearsal.shape.trials }),
   /** The clean checkout is being brought to an experiment's tree. */
   event('experiment_started', { experiment: Experiment }),
   event('gate_requested', {}),

@@ -38,6 +38,8 @@ export interface ValidationState {
 export interface Baseline {
   /** The starting tree, with the changes of each branch that has been brought in since. */
   snapshot: Snapshot;
+  /** HEAD at the start, which is null in a repository with no commit. Unknown if 0.1.0 began the mission. */
+  commit?: string | null;
   /** Each command's and check's result on the starting tree, by `runKey`. */
   runs: Map<string, Evidence>;
 }

@@ -7,7 +7,7 @@ const PAGES = 'NOTES|PLAN|STATUS|PROGRESS|EVENTS|DECISIONS|BLOCKERS|PITFALLS|CON
  * Matches the files that Longhaul writes. It goes by name, so that a mission without a usable journal can be deleted.
  */
 const RECORD = new RegExp(
-  String.raw`^(earlier-\d+/)?((${PAGES})\.md|validation-state\.json|slices/[^/]+/(assignment|handoff)\.json|validation/[^/]+/synthesis\.json)$|^imported/`,
+  String.raw`^(earlier-\d+/)?((${PAGES})\.md|(validation-state|proof)\.json|slices/[^/]+/(assignment|handoff)\.json|validation/[^/]+/synthesis\.json)$|^imported/`,
 );
 
 /** Splits the files of a mission's folder under `.agent/` into Longhaul's own and those that a person added. */

@@ -1,6 +1,6 @@
 import type { CheckoutRequest, Checkouts } from '../workspace';
 import type { Checkout } from './checkout';
-import type { ProofTrees } from './trees';
+import type { ProofTrees, Trees } from './trees';
 
 /** Opens a checkout of a workspace, which may be on another machine. */
 export async function checkoutOf(
@@ -16,9 +16,11 @@ export async function checkoutOf(
   return { ...opened, ...methods };
 }
 
-export function treesOf(workspace: Checkouts): ProofTrees {
-  return forwarding<ProofTrees>()(
-    ['withoutEnvironments', 'changes', 'files', 'read', 'withPaths', 'withTexts'],
+type MissionTrees = ProofTrees & Pick<Trees, 'headCommit' | 'uncommitted'>;
+
+export function treesOf(workspace: Checkouts): MissionTrees {
+  return forwarding<MissionTrees>()(
+    ['headCommit', 'uncommitted', 'withoutEnvironments', 'changes', 'files', 'read', 'withPaths', 'withTexts'],
     (method, args) => workspace.callTrees(method, args),
   );
 }

@@ -7,10 +7,10 @@ import { lstatOf, rawOf, type RawPath, readableOf } from '../files/raw-paths';
 import { git } from '../git';
 import { environmentsAmong } from '../python/environments';
 import { once } from '../queue';
-import type { Repository } from '../repository';
+import { hasCommits, type Repository } from '../repository';
 import type { Archive } from '../snapshots/archive';
 import { changesBetween } from '../snapshots/compare';
-import { type Entry, MODES } from '../snapshots/entry';
+import { type Entry, isSame, MODES } from '../snapshots/entry';
 import { listStandIns } from '../snapshots/index-file';
 import { register, writeObject } from '../snapshots/objects';
 import { readSnapshotFile } from '../snapshots/snapshot-reader';
@@ -31,6 +31,10 @@ export interface Trees {
   present(): Promise<Snapshot>;
   /** A revision's files as git would check them out, without `.agent/`. Submodules become plain files. */
   ofRevision(revision: string): Promise<{ commit: string; tree: Snapshot }>;
+  /** Returns null if the repository has no commit. */
+  headCommit(): Promise<string | null>;
+  /** Lists the paths in which a tree differs from a commit. With no commit, that is all of its files. */
+  uncommitted(commit: string | null, tree: Snapshot): Promise<string[]>;
   /** Returns a snapshot without the virtual environments that git neither tracks nor ignores. */
   withoutEnvironments(tree: Snapshot): Promise<Snapshot>;
   changes(from: Snapshot, to: Snapshot): Promise<FileChange[]>;
@@ -70,6 +74,13 @@ export async function openTrees(repository: Repository, missionStore?: string): 
       const [commit, onto] = [await commitOf(repository, revision), await present()];
       const changes = await revisionChanges(repository, store, commit, await entriesOf(store, onto));
       return { commit, tree: await snapshotWith(store, onto, changes) };
+    },
+    headCommit: async () => ((await hasCommits(repository)) ? commitOf(repository, 'HEAD') : null),
+    async uncommitted(commit, tree) {
+      const files = await entriesOf(store, tree);
+      const changes = commit === null ? undefined : await revisionChanges(repository, store, commit, files);
+      const paths = changes ? [...changes].filter(([path, entry]) => !isSame(entry, files.get(path))) : [...files];
+      return paths.map(([path]) => readableOf(path)).sort();
     },
     withoutEnvironments: async (tree) => (await withoutEnvironments(repository, store, tree)).tree,
     changes: (from, to) => changesBetween(store, from, to),

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { readBytes, writeBytes } from './bytes';
 
 /** Writes Longhaul's own files, and remembers each write so that it can tell when someone else has changed one. */
@@ -10,6 +12,11 @@ export class OwnFiles {
   async write(path: string, bytes: Uint8Array): Promise<void> {
     await writeBytes(this.root, path, bytes);
     this.written.set(path, { size: bytes.length, hash: hashOf(bytes) });
+  }
+
+  async remove(path: string): Promise<void> {
+    await rm(join(this.root, path), { force: true });
+    this.written.delete(path);
   }
 
   async among(paths: string[]): Promise<string[]> {
