@@ -97,7 +97,7 @@ describeInBrowser('the example mission', () => {
     // The dashboard would pass for the report's preview.
     await window.command('View: Close All Editors');
     await window.press('the gate passed', 'Open Report');
-    await window.preview.getByText(assertions[0].id).first().waitFor();
+    await window.preview.getByText(assertions[0].title).first().waitFor();
     await window.row('Events', 'The gate passed').waitFor();
     await window.row('Pitfalls', /./).waitFor();
     await window.screenshot('done');

@@ -94,7 +94,7 @@ describeInBrowser('the screenshots of the README and the walkthrough', () => {
 
     await window.command('View: Close All Editors');
     await window.command('Longhaul: Open Report');
-    await window.preview.getByText('VAL-RECEIPT').first().waitFor();
+    await window.preview.getByText('What changed').first().waitFor();
     await takeWindow('report');
   });
 

@@ -2,7 +2,7 @@ import { activeSlices, type FinishedSlice, type Mission } from '../../core/missi
 import { isAdded } from '../../core/queue';
 import type { FileChange } from '../../core/snapshot';
 import { isDocPath, isTestPath } from '../../features/proof/model/split/test-paths';
-import { plural } from '../../lib/text';
+import { plural, wholeSentences } from '../../lib/text';
 import { inline, list, prose } from '../../lib/write-markdown';
 
 /** A planned feature's slice, and the later slices that revised or fixed it. */
@@ -71,16 +71,16 @@ function wordsOf({ first }: Change, title: string): string {
 
 function itemOf({ first }: Change): string {
   const { subject, body } = messageOf(first);
-  if (subject === undefined) return prose(body);
+  if (subject === undefined) return body.includes('\n') ? prose(body) : sentence(body);
   const text = prose(body);
-  return `**${sentence(subject)}**${/^(- |```)/.test(text) ? '\n' : ' '}${text}`;
+  return `${sentence(subject)}${/^(- |```)/.test(text) ? '\n' : ' '}${text}`;
 }
 
 function laterWords({ later }: Change): string {
   return list(
     later.map((slice) => {
       const { subject, body } = messageOf(slice);
-      return `Then: ${[subject && sentence(subject), inline(body, 600)].filter(Boolean).join(' ')}`;
+      return `Follow-up: ${sentence(subject ?? wholeSentences(body, 300))}`;
     }),
   );
 }

@@ -9,7 +9,7 @@ import { code, inline, list } from '../../lib/write-markdown';
 
 /** The groups of assertions, by their proof or else their status. `passed` is for a check that 0.1.0 decided. */
 const GROUPS = {
-  'red-green': 'New, with a check that fails without this change and passes with it (red-green):',
+  'red-green': 'New, shown by a check that fails without this change (red-green):',
   observed: 'Tried by a reviewing model, with no check that can be repeated (observed):',
   kept: 'Preserved, with a check that passes before and after this change (kept):',
   passed: 'Checked, and passing:',
@@ -85,6 +85,8 @@ function checkItems({ trials }: Validation, commands: CheckResult[]): string[] {
   const commandsOf = (checks: CheckResult[]): string[] => [...new Set(checks.map(({ trial }) => trial.command))];
   const red = commandsOf(passed.filter(({ proof }) => proof === 'red-green'));
   const others = commandsOf(passed).filter((each) => ![...red, ...commandsOf(commands)].includes(each));
+  const isKept = passed.every(({ proof }) => proof !== undefined);
+  const both = isKept ? ' on the old code and on the new' : '';
   const item = (checks: string[], one: string, many: string): string[] => {
     const [first] = checks;
     if (first === undefined) return [];
@@ -93,7 +95,7 @@ function checkItems({ trials }: Validation, commands: CheckResult[]): string[] {
   };
   return [
     ...item(red, 'fails on the old code, and passes on the new', 'fail on the old code, and pass on the new'),
-    ...item(others, 'passes', red.length > 0 ? 'besides those pass' : 'of the requirements pass'),
+    ...item(others, `passes${both}`, `pass${both}`),
   ];
 }
 

@@ -17,7 +17,7 @@ const addMul = (source) => [write('src/math.js', source + MUL), write('test/mul.
 
 /** Commits the mission's result, and clones its branch. */
 async function cloneOfResult(mission) {
-  assertExit(await mission.cli('commit', '--branch', 'result'), 0);
+  assertExit(await mission.cli('commit', 'result'), 0);
   const clone = scratchFolder();
   git(clone, 'clone', '-q', '-b', 'result', mission.root, '.');
   return clone;

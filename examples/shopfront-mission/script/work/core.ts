@@ -26,7 +26,7 @@ export const CART: Scene = [
     ['v1.adjustStock(sku, qty)', 'v2.inventory.adjust({ sku, change: qty })'],
   ),
   shell('node tests/cart.test.js && node tests/orders.test.js'),
-  handoff('Carts and stock are on v2.'),
+  handoff('Move carts and stock to v2'),
 ];
 
 export const CATALOG: Scene = [
@@ -40,5 +40,5 @@ export const CATALOG: Scene = [
   ),
   edit('README.md', ['the v1 client, which is being retired.', 'the v2 client, and nothing uses v1 any more.']),
   shell('node tests/cart.test.js'),
-  handoff('The catalog is on v2, which leaves no call of v1. The README says so.'),
+  handoff('Move the catalog to v2\n\nThat leaves no call of v1, and the README now says so.'),
 ];

@@ -33,7 +33,9 @@ export const REFUND_TESTS: Scene = [
   read('src/checkout/refunds.js', 'tests/shop.js'),
   write('tests/refunds.test.js', TESTS),
   shell('node tests/refunds.test.js'),
-  handoff('Three tests pin down partial, full and refused refunds. They pass on v1.'),
+  handoff(
+    'Test refunds before moving them\n\nRefunds had no tests. Three now cover partial, full and refused refunds, and they pass on v1.',
+  ),
 ];
 
 export const ORDERS: Scene = [
@@ -81,5 +83,7 @@ export const ORDERS: Scene = [
     ['await v1.createRefund(id, toDecimal(cents))', 'orderJson(await v2.orders.refund(id, { amountCents: cents }))'],
   ),
   shell('node tests/orders.test.js && node tests/refunds.test.js'),
-  handoff('Orders and refunds are on v2. They convert to decimal strings for the gateway, which is unchanged.'),
+  handoff(
+    'Move orders and refunds to v2\n\nThey convert cents to decimal strings for the gateway, which is unchanged.',
+  ),
 ];

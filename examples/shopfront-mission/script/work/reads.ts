@@ -16,7 +16,7 @@ export const RECEIPT: Scene = [
     ['toCents(order.total)', 'order.totalCents'],
   ),
   shell('node tests/history.test.js'),
-  handoff('Receipts read the order from v2, in cents.'),
+  handoff('Read receipts from v2\n\nAmounts now arrive in cents.'),
 ];
 
 const API_JSON = `// v2's records, with the field names and decimal strings that the shop's own API promises.
@@ -64,7 +64,9 @@ export const HISTORY: Scene = [
     "Only src/checkout/api-json.js gives v2's records the API's shape, so that it is kept in one place.",
   ),
   shell('node tests/history.test.js'),
-  handoff('The history reads every page from v2, and answers through the new api-json.js.'),
+  handoff(
+    'Read the order history from v2\n\nv2 returns pages, so the history reads them all. The new `api-json.js` keeps the JSON that the shop has promised.',
+  ),
 ];
 
 export const LIFT_LIMIT: Move = edit('src/checkout/history.js', [' && orders.length < 100', '']);
@@ -86,7 +88,7 @@ export const PRICING: Scene = [
     ["Number(rate.free_from) ? '0.00' : rate.price", "rate.freeFromCents ? '0.00' : toDecimal(rate.priceCents)"],
   ),
   shell('node tests/orders.test.js'),
-  handoff('Done. Coupons and shipping are on v2, and all tests pass.'),
+  handoff('Move coupons and shipping to v2\n\nBoth now use cents, and all tests pass.'),
 ];
 
 export const FREE_SHIPPING_FIX: Scene = [
@@ -101,5 +103,7 @@ export const FREE_SHIPPING_FIX: Scene = [
     "Comparing a decimal amount with one of v2's raises no error: 50.00 is just less than 5000. Convert with toCents first.",
   ),
   shell('npm test'),
-  handoff('Shipping was never free, because dollars were compared with cents. Both sides are now in cents.'),
+  handoff(
+    'Compare the free shipping limit in cents\n\nShipping was never free, because dollars were compared with cents.',
+  ),
 ];

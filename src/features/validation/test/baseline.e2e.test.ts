@@ -38,7 +38,7 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
     };
     const mission = await setUp({ plan, development: inTurn(...finish) });
     assertExit(await mission.run('--yes'), 0);
-    assert.match(mission.page('REPORT.md'), /VAL-1.*\| passed \|.*\n.*VAL-2.*passed \(a guard/);
+    assert.match(mission.page('REPORT.md'), /VAL-1.*passed \(red-green\).*\n.*VAL-2.*passed \(kept\)/);
     assertExit(await mission.run(), 3);
     assert.match(mission.page('PLAN.md'), /Expected test time: \d+ s for one full validation\./);
   });
