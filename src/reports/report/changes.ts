@@ -2,7 +2,7 @@ import { activeSlices, type FinishedSlice, type Mission } from '../../core/missi
 import { isAdded } from '../../core/queue';
 import type { FileChange } from '../../core/snapshot';
 import { isDocPath, isTestPath } from '../../features/proof/model/split/test-paths';
-import { plural, wholeSentences } from '../../lib/text';
+import { oneLine, plural, wholeSentences } from '../../lib/text';
 import { inline, list, prose } from '../../lib/write-markdown';
 
 /** A planned feature's slice, and the later slices that revised or fixed it. */
@@ -27,7 +27,9 @@ export function changesText(mission: Mission): string {
               .replace(/\n(?=.)/g, '\n  '),
           ),
         );
-  return [text, fileCounts(changedFiles(mission))].filter(Boolean).join('\n\n');
+  return [changes.length > 1 && purposeOf(mission), text, fileCounts(changedFiles(mission))]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 /** Returns the mission's changes by file: those that the gate proved, or else those of its slices. */
@@ -35,6 +37,19 @@ export function changedFiles(mission: Mission): FileChange[] {
   const changes = mission.proof?.end?.changes ?? activeSlices(mission).flatMap(({ handoff }) => handoff.changes);
   const firstOfEach = new Map(changes.toReversed().map((change) => [change.path, change]));
   return [...firstOfEach.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
+}
+
+/**
+ * Returns the goal's opening paragraph, since no single handoff says why the whole was done. A routed mission's goal
+ * may quote text that had a smaller audience than the report has.
+ */
+function purposeOf({ plan: { goal }, threads }: Mission): string | false {
+  const opening = goal.text
+    .split(/\n\s*\n|^#.*/m)
+    .map((paragraph) => oneLine(paragraph))
+    .find((paragraph) => paragraph !== '' && paragraph !== goal.title);
+  const isProse = opening !== undefined && /^\p{L}[^:：]{30}/u.test(opening);
+  return !threads.origin && isProse && inline(wholeSentences(opening, 400));
 }
 
 function changesOf(mission: Mission): Change[] {

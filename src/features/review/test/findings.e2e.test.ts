@@ -88,7 +88,7 @@ describe('findings (scripted model)', () => {
     assert.doesNotMatch(allText(mission.requestsOf('development').at(-1)), /Old fault|Add a theme/);
     assert.match(
       mission.page('REPORT.md'),
-      /^[^#]*# [^#]*## Open doubts[^#]*Point 1\. Development then said: It is meant so\.[^#]*Point 2[^]*## Backlog[^#]*Old fault[^#]*Add a theme/,
+      /^[^#]*# [^#]*## Open doubts[^#]*Point 1\. Development answered: It is meant so\.[^#]*Point 2[^]*## What is left[^#]*Old fault[^#]*Add a theme/,
     );
   });
 
