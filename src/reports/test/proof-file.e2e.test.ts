@@ -91,7 +91,7 @@ describe("a mission's proof.json (scripted model)", function () {
     rmSync(join(mission.root, '.agent/missions'), { recursive: true });
     assertExit(await mission.cli('resume'), 0);
     assert.equal(mission.page('proof.json'), text);
-    assertExit(await mission.cli('undo', 'S1'), 0);
+    assertExit(await mission.cli('undo', 'S1', '--yes'), 0);
     assert.ok(!existsSync(mission.path('proof.json')));
   });
 
@@ -115,7 +115,7 @@ describe("a mission's proof.json (scripted model)", function () {
     assertExit(await mission.run('--yes', '--worktree'), 0);
     assert.match(mission.page('REPORT.md'), /^# .*\n\n\*\*Done\.\*\* .*No new behaviour was shown/);
     await assertHolds(await cloneOfResult(mission), mission);
-    assertExit(await mission.cli('apply'), 0);
+    assertExit(await mission.cli('apply', '--yes'), 0);
     assert.ok((await assertHolds(mission.root, mission)).matchesProof);
   });
 });
