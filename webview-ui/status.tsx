@@ -52,8 +52,8 @@ export function StatusCard({ status, draft }: { status: StatusView; draft: Draft
             key={draft.name}
             box="answer"
             draft={draft}
-            label={t('Your answer')}
-            placeholder={t('Or answer in your own words')}
+            label={urgency === 'finished' ? t('The goal of a follow-up') : t('Your answer')}
+            placeholder={urgency === 'finished' ? t('What should be done next?') : t('Or answer in your own words')}
             actions={textChoices.map(({ key, title, icon }) => ({
               title,
               icon,

@@ -2,12 +2,14 @@ import { tooManyDrops } from '../addons/remote/schema/state';
 import { dueFix } from '../addons/threads/model/due-fix';
 import { sliceToCalibrate } from '../core/calibration';
 import type { NewEvent } from '../core/events';
+import { describeFailure } from '../core/evidence';
 import { type Mission, openSlice, openValidation } from '../core/mission';
 import { currentFeature, openMilestone } from '../core/queue';
 import { spentTime } from '../core/spending/budget';
 import { dueInContext } from '../features/context/model/due';
 import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
 import { dueLessons } from '../features/pitfalls/model/lessons';
+import { mayFollowFromMessage } from '../features/planning/model/draft-fold';
 import { hasOrphans } from '../features/scope/schema/jobs/state';
 import { dueJudgement, nextRecovery } from '../features/supervision/model/patrol/escalation';
 import { parkedObstacle } from '../features/supervision/model/patrol/parking';
@@ -28,6 +30,7 @@ export type Step =
     }
   | { kind: 'slice'; feature: string }
   | { kind: 'inspect'; slice: string }
+  | { kind: 'draft_amendment'; trouble: string }
   | { kind: 'patrol'; cause: 'suspicion' | 'interval' }
   | { kind: 'hook' | 'learn'; id: string }
   | { kind: 'validate'; milestone: string | null };
@@ -100,8 +103,11 @@ function mainSteps(mission: Mission): Step[] {
   if (fix) return [decide(fix)];
   const toReview = sliceToCalibrate(mission);
   if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];
-  if (mission.validation.fixAttempts.unfixed)
-    return [decide(remedyFor(mission, mission.validation.fixAttempts.unfixed))];
+  const { unfixed } = mission.validation.fixAttempts;
+  // A fix would undo what the owner asked for, if that is why the checks fail.
+  if (unfixed && mayFollowFromMessage(mission, unfixed.failures))
+    return [{ kind: 'draft_amendment', trouble: unfixed.failures.map(describeFailure).join('; ') }];
+  if (unfixed) return [decide(remedyFor(mission, unfixed))];
   const feature = currentFeature(mission);
   const obstacle = openSlice(mission) ? undefined : parkedObstacle(mission, feature);
   if (obstacle) return [decide(obstacle)];

@@ -23,6 +23,7 @@ import { initialNoteState } from '../features/notes/schema/state';
 import { applyPitfalls } from '../features/pitfalls/model/fold';
 import { initialPitfallState } from '../features/pitfalls/schema/state';
 import { applyAmendments } from '../features/planning/model/amendment-fold';
+import { applyDrafts } from '../features/planning/model/draft-fold';
 import { applyPlanning } from '../features/planning/model/fold';
 import { initialPlanningState } from '../features/planning/schema/state';
 import { applyFindings } from '../features/review/model/findings-fold';
@@ -79,6 +80,7 @@ export function apply(mission: Mission, event: Event): void {
   applyValidation(mission, event);
   applyFindings(mission, event);
   applyAmendments(mission, event);
+  applyDrafts(mission, event);
   applyRulings(mission, event);
   applyEdits(mission, event);
   applyFence(mission, event);
@@ -109,8 +111,9 @@ function started({
   timings,
   origin,
   images = [],
+  follows: after,
 }: EventOf<'mission_started'>): Mission {
-  const planning = initialPlanningState(plan);
+  const planning = initialPlanningState(plan, after);
   return {
     id,
     worktree,
@@ -138,8 +141,9 @@ function started({
     jobs: initialJobState(),
     hooks: initialHookState(),
     planning,
-    validation: initialValidationState(timings),
-    notes: initialNoteState(),
+    validation: { ...initialValidationState(timings), excluded: [...(after?.excludedTests ?? [])] },
+    // The earlier mission has copied its facts to the project's facts file already.
+    notes: { ...initialNoteState(), entries: (after?.notes ?? []).map((note) => ({ ...note, at, isKept: true })) },
     context: initialContextState(),
     patrol: initialPatrolState(),
     delegates: initialDelegateState(),

@@ -1,7 +1,7 @@
 import type { Validation } from '../features/validation/schema/state';
 import type { CheckCommand } from './evidence';
 import { featureById, type Mission, sliceById } from './mission';
-import type { Assertion, Feature, Project } from './plan';
+import { type Assertion, type Feature, milestonesOf, type Project } from './plan';
 
 /** The kinds of project command that validation runs, in order. It runs no others, such as `dev`. */
 const PROVING_COMMANDS = ['build', 'typecheck', 'lint', 'test'];
@@ -53,17 +53,18 @@ export function ownAssertions(mission: Mission, feature: Feature): Assertion[] {
   return assertionsOf(mission, null).filter(({ id }) => ids.has(id));
 }
 
-/** Returns the assertions that these milestones' features fulfil, or all of them for null. Leaves out waived ones. */
+/**
+ * Returns the assertions that these milestones' features fulfil, or all of them for null. Leaves out waived ones. Those
+ * that no feature claims belong to the last milestone, so that they share its trial and the gate reuses its results.
+ */
 export function assertionsOf(mission: Mission, milestones: string[] | null): Assertion[] {
   const assertions = mission.plan.contract.assertions.filter(({ id }) => !mission.validation.waivers.has(id));
   if (milestones === null) return assertions;
-  const wanted = new Set(milestones);
-  const claimed = new Set(
-    mission.plan.features
-      .filter(({ milestone, status }) => status !== 'cancelled' && wanted.has(milestone))
-      .flatMap(({ fulfills }) => fulfills),
-  );
-  return assertions.filter(({ id }) => claimed.has(id));
+  const live = mission.plan.features.filter(({ status }) => status !== 'cancelled');
+  const milestoneOf = new Map(live.flatMap(({ fulfills, milestone }) => fulfills.map((id) => [id, milestone])));
+  const last = milestonesOf(live).at(-1);
+  const wanted = new Set<string | undefined>(milestones);
+  return assertions.filter(({ id }) => wanted.has(milestoneOf.get(id) ?? last));
 }
 
 /**

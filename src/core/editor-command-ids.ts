@@ -73,6 +73,7 @@ export const COMMAND = {
   showProgress: 'longhaul.showProgress',
   showRoutedMission: 'longhaul.showRoutedMission',
   showStrays: 'longhaul.showStrays',
+  startFollowUp: 'longhaul.startFollowUp',
   startMission: 'longhaul.startMission',
   startMissionFromFile: 'longhaul.startMissionFromFile',
   startMissionInWorktree: 'longhaul.startMissionInWorktree',

@@ -11,6 +11,7 @@ import { HOOK_EVENTS } from '../features/hooks/schema/events';
 import { NOTE_EVENTS } from '../features/notes/schema/events';
 import { PITFALL_EVENTS } from '../features/pitfalls/schema/events';
 import { PLANNING_EVENTS } from '../features/planning/schema/events';
+import { Inheritance } from '../features/planning/schema/follow-up';
 import { REVIEW_EVENTS } from '../features/review/schema/events';
 import { EDIT_EVENTS } from '../features/scope/schema/edits/events';
 import { FENCE_EVENTS } from '../features/scope/schema/fence/events';
@@ -53,6 +54,7 @@ export const Event = z.discriminatedUnion('type', [
     options: Options.partial(),
     timings: z.record(text, z.number()),
     origin: Origin.optional(),
+    follows: Inheritance.optional(),
   }),
   event('runner_started', {
     pid: z.number(),

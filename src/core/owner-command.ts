@@ -70,6 +70,8 @@ export const Launch = z.discriminatedUnion('type', [
     images: FileList.optional(),
     contract: z.string().optional(),
     features: z.string().optional(),
+    /** The finished mission that this one follows. */
+    after: z.string().optional(),
     worktree: z.boolean().optional(),
     /** The folder that the owner is in. */
     folder: z.string().optional(),

@@ -7,6 +7,7 @@ import { milestonesOf, type Plan } from '../core/plan';
 import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
 import { termsOf } from '../features/planning/model/files/terms';
+import { followUpTerms } from '../features/planning/model/follow-up';
 import { scopeList } from '../features/scope/view';
 import { isGuard } from '../features/validation/model/checks';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
@@ -112,9 +113,12 @@ function limits({ options }: Mission): string {
 }
 
 /** Lists what the gate requires besides the contract, and what the plan exempts. The text is not escaped. */
-export function gateTerms({ plan, planning: { survey } }: Mission): string[] {
+export function gateTerms(mission: Mission): string[] {
+  const { plan } = mission;
+  const { survey } = mission.planning;
   const { testsMayChange, testPaths, mocks } = termsOf(plan);
   return [
+    ...followUpTerms(mission),
     `Needs the existing tests to pass as they are written now${testsMayChange.length > 0 ? `, except for ${testsMayChange.join(', ')}` : ''}`,
     `Counts as tests: files with the usual names of tests, fixtures and runner settings${testPaths.length > 0 ? `, and ${testPaths.join(', ')}` : ''}`,
     ...(survey?.sweeps ?? []).map(

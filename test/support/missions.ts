@@ -16,6 +16,7 @@ export const shell = (command, more = {}) => call('shell', { command, ...more })
 /** Helpers' conversations, known by how their prompts begin. */
 const ASIDES = {
   delegate: /^You are a delegate/,
+  amender: /^You are Master, amending/,
   advisor: /^You are an advisor/,
   chair: /^You chair/,
   lesson: /^You are Master, recording/,

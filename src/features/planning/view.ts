@@ -39,6 +39,12 @@ export function describePlanningEvent(event: Event, t: Translate): EventLine | u
       return line('Owner', t("Took back the edit to the plan's files"));
     case 'amendment_declined':
       return line('Owner', t("Declined the edit to the plan's files: {0}", event.text));
+    case 'amendment_drafted':
+      return line('Master', t('Drafted an amendment: {0}', event.draft.summary), 'asks');
+    case 'amendment_not_drafted':
+      return line('Master', t('Drafted no amendment from your messages: {0}', event.reason));
+    case 'draft_declined':
+      return line('Owner', t('Declined the amendment: {0}', event.text));
     case 'plan_amended':
       return line('Owner', t('Amended the plan'));
     default:

@@ -60,6 +60,7 @@ function addRunCommands(): void {
     ),
   )
     .addOption(filesOption('image', 'a mock-up or a screenshot that goes with the goal; repeatable'))
+    .option('--after <id>', 'follow up on a finished mission: start with its notes, and keep its assertions')
     .action(exits(run));
   withRunOptions(
     subcommand({

@@ -35,7 +35,7 @@ export interface PlanFlags {
 
 export async function run(
   goal: string | undefined,
-  flags: RunFlags & PlanFlags & { image?: string[] },
+  flags: RunFlags & PlanFlags & { image?: string[]; after?: string },
 ): Promise<number> {
   if (goal !== undefined && flags.goal !== undefined)
     throw new UserError('Give the goal as text or with --goal, not both.');
@@ -48,6 +48,7 @@ export async function run(
       type: 'start',
       goal: { text: goal, path: path(flags.goal) },
       images: flags.image,
+      after: flags.after,
       ...files,
       worktree: flags.worktree,
       folder: currentFolder(),

@@ -13,8 +13,8 @@ import { checkContext } from '../../features/context/run/context-check-step';
 import { missionNotes } from '../../features/context/run/recap';
 import { commitStyleMessages } from '../../features/delivery/run/commit-style';
 import { talkToDevelopment } from '../../features/development/run/development';
-import { BUILT_IN_DEVELOPER, type Developer, slice } from '../../features/development/run/slice-step';
 import { developmentProbes } from '../../features/development/run/probes';
+import { BUILT_IN_DEVELOPER, type Developer, slice } from '../../features/development/run/slice-step';
 import { hook } from '../../features/hooks/run/hook-step';
 import { guideMessages } from '../../features/notes/run/guides';
 import { note } from '../../features/notes/run/note-tool';
@@ -22,12 +22,14 @@ import { projectMessages } from '../../features/notes/run/project-notes';
 import { learn } from '../../features/pitfalls/run/learn-step';
 import { pitfallMessages } from '../../features/pitfalls/run/pitfall-messages';
 import { brokenRules } from '../../features/pitfalls/run/rule-failures';
+import { followUpMessages } from '../../features/planning/run/follow-up-messages';
 import { plan, type PlanningAids } from '../../features/planning/run/plan-step';
 import { inspect } from '../../features/review/run/inspect-step';
 import { patternMessages } from '../../features/review/run/pattern-messages';
 import { finishInterruptedWork } from '../../features/scope/run/interrupted-work';
 import { jobMessages, jobsOf } from '../../features/scope/run/shell/jobs';
 import { delegateToolFor } from '../../features/supervision/run/delegates';
+import { draftAmendment } from '../../features/supervision/run/draft-amendment';
 import { patrol } from '../../features/supervision/run/patrol-step';
 import { recover } from '../../features/supervision/run/recover-step';
 import { recoveryMessages } from '../../features/supervision/run/recovery-messages';
@@ -54,6 +56,8 @@ export const CONTRIBUTIONS: Contributions = {
     compact: (context, _, signal) => compact(context, talkToDevelopment, signal),
     check_context: (context, _, signal) => checkContext(context, talkToDevelopment, signal),
     recover: (context, _, signal) => recover(context, signal),
+    draft_amendment: (context, step, signal) =>
+      draftAmendment(context, { occasion: 'checks', trouble: step.trouble }, signal),
     patrol: (context, step, signal) => patrol(context, step.cause, signal),
     inspect: (context, step, signal) => inspect(context, step.slice, signal),
     hook: (context, step, signal) => hook(context, step.id, signal),
@@ -65,6 +69,7 @@ export const CONTRIBUTIONS: Contributions = {
     goalMessages,
     projectMessages,
     commitStyleMessages,
+    followUpMessages,
     instructionMessages,
     patternMessages,
     threadMessages,

@@ -17,9 +17,12 @@ import { rebuiltFrom } from '../../features/notes/model/rebuild';
 import { archiveOldPages, createJournal } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
 import { readPlan } from '../../features/planning/model/files/read-plan';
+import { dropsIn } from '../../features/planning/model/files/terms';
 import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
+import { refuseUnknownDrops, withEarlier } from '../../features/planning/model/follow-up';
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
 import { namedFile } from '../../features/planning/run/plan-input';
+import type { Inheritance } from '../../features/planning/schema/follow-up';
 import { changeScope, lookUpEntries } from '../../features/scope/run/commands';
 import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { readTimings } from '../../features/validation/run/timings';
@@ -40,6 +43,7 @@ import { newMissionId } from '../../platform/store/mission-id';
 import { pathIn } from '../../platform/workspace/files/paths';
 import type { Repository } from '../../platform/workspace/repository';
 import type { Workspace } from '../../platform/workspace/workspace';
+import { copyImages, inheritFrom } from './inheritance';
 import { resumingOptions, startingOptions } from './launch-options';
 import { providerFor, reachProvider } from './open-provider';
 import { openSession } from './open-session';
@@ -76,7 +80,9 @@ async function start(
   host: SessionHost,
 ): Promise<Session> {
   const machine = provider.link && { name: provider.link.name, repository: provider.repository };
-  const plan = await startingPlan(provider.workspace(), what);
+  const earlier = what.after === undefined ? undefined : inheritFrom(repository, what.after, what.machine);
+  const after = earlier?.inheritance;
+  const plan = await startingPlan(provider.workspace(), what, after);
   const options = await startingOptions(provider, what.options, settings, host);
   const { images, warnings } = readOwnerImages({
     files: what.images,
@@ -94,6 +100,7 @@ async function start(
   const store = missionStore(repository.commonDir, id);
   const place = routed?.place ?? (what.worktree ? await provider.addWorktree({ id, copy: options.copy }) : undefined);
   const lockSocket = await lockForRunner(repository, store, provider, place);
+  if (after) copyImages(repository, after, store);
   const started = Journal.create(
     store.journal,
     {
@@ -108,10 +115,11 @@ async function start(
       options,
       timings: readTimings(repository.commonDir),
       origin: routed?.origin,
+      follows: after,
     },
     host.now(),
   );
-  for (const warning of warnings) host.notice(warning);
+  for (const warning of [...warnings, ...(earlier?.warnings ?? [])]) host.notice(warning);
   if (!hasCommits) {
     host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
   }
@@ -127,17 +135,19 @@ function startFolderOf({ root }: Repository, { folder }: Start): string | undefi
   return (folder && pathIn(root, realpathSync.native(folder), process.platform)) || undefined;
 }
 
-async function startingPlan(workspace: Workspace, what: Start): Promise<Plan> {
+async function startingPlan(workspace: Workspace, what: Start, after: Inheritance | undefined): Promise<Plan> {
   const given = {
     goal: goalFile(what),
     contract: what.contract === undefined ? undefined : namedFile(what.contract),
     features: what.features === undefined ? undefined : namedFile(what.features),
   };
   // The owner's files are validated first, so that a mistake in them leaves the repository untouched.
-  readPlan(given);
+  const { goal, contract: own } = readPlan(given);
+  if (after) refuseUnknownDrops(dropsIn(`${goal.text}\n\n${own.text}`), after.assertions);
+  const contract = after && given.contract ? withEarlier(own, goal, after.assertions) : own;
   await draftAgentFolder(workspace);
   const plan = readPlan({ ...given, services: await sourceFile(workspace, AGENT_FOLDER.services) });
-  return { ...plan, goal: { ...plan.goal, scope: joinScopes(plan.goal.scope, what.scope) } };
+  return { ...plan, contract, goal: { ...plan.goal, scope: joinScopes(plan.goal.scope, what.scope) } };
 }
 
 function goalFile({ goal: { path, text }, contract }: Start): SourceFile {

@@ -3,6 +3,7 @@ import { toolFor, type ToolResult } from '../../../engine/agent/tool';
 
 export interface HandoffContext {
   handOff(summary: string, status: 'done' | 'blocked', signal: AbortSignal): Promise<ToolResult>;
+  askForAmendment(reason: string, signal: AbortSignal): Promise<ToolResult>;
   askForException(paths: string[], reason: string): Promise<ToolResult>;
 }
 
@@ -20,9 +21,12 @@ export const handoff = toolFor<HandoffContext>()({
       ),
     status: z.enum(['done', 'blocked']).optional(),
     needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
+    conflict: z.boolean().optional().describe("True if the owner's message contradicts the contract or old tests"),
   }),
-  run: ({ summary, status = 'done', needs = [] }, context, signal) =>
-    status === 'blocked' && needs.length > 0
+  run({ summary, status = 'done', needs = [], conflict }, context, signal) {
+    if (conflict) return context.askForAmendment(summary, signal);
+    return status === 'blocked' && needs.length > 0
       ? context.askForException(needs, summary)
-      : context.handOff(summary, status, signal),
+      : context.handOff(summary, status, signal);
+  },
 });

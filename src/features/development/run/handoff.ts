@@ -1,4 +1,4 @@
-import type { Failure } from '../../../core/evidence';
+import { describeFailure, type Failure } from '../../../core/evidence';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { ToolResult } from '../../../engine/agent/tool';
 import { sections } from '../../../engine/prompt-text';
@@ -9,11 +9,13 @@ import { outputOf } from '../../../platform/store/evidence-files';
 import { isAmong } from '../../../platform/workspace/files/paths';
 import { hookFailures } from '../../hooks/run/hook-failures';
 import { ruleFailures } from '../../pitfalls/run/rule-failures';
+import { awaitsDraft, isAboutBehaviour, mayFollowFromMessage } from '../../planning/model/draft-fold';
 import { protectedPaths } from '../../scope/model/edits/backups';
 import { pathAccessIn } from '../../scope/model/fence/policy';
 import { jobsOf } from '../../scope/run/shell/jobs';
 import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { canWorkAround } from '../../supervision/model/patrol/parking';
+import { draftAmendment } from '../../supervision/run/draft-amendment';
 import { unsettledDoubts } from '../../supervision/schema/subagents/state';
 import { handoffFailures } from '../../validation/run/handoff-checks';
 import { findReversal } from '../../validation/run/reversal';
@@ -27,9 +29,13 @@ import { describeFailures } from './slice-brief';
  */
 const MAX_REFUSALS = 3;
 
-/** Implements the handoff tool: handing off a slice, or asking for an exception to the scope. */
+const AMENDMENT_DRAFTED =
+  'The owner is asked to amend the plan to match their message. Leave your changes in place. The answer comes as a message.';
+
+/** Implements the handoff tool: handing off a slice, or asking for an amendment or an exception to the scope. */
 export function handoffContext(context: StepContext): HandoffContext {
   return {
+    askForAmendment: (reason, signal) => askForAmendment(context, reason, signal),
     askForException: (paths, reason) => askForException(context, paths, reason),
     async handOff(summary, status, signal) {
       const open = assertDefined(openSlice(context.session.mission), 'open slice');
@@ -56,6 +62,12 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
     ...(await ruleFailures(context, open, signal)),
   ];
   if (failures.length === 0) return finish(context, open, 'done', summary, []);
+  if (awaitsDraft(mission, failures)) return waitForDraft(context, open);
+  if (mayFollowFromMessage(mission, failures)) {
+    const trouble = failures.map(describeFailure).join('; ');
+    const refusal = await draftAmendment(context, { occasion: 'checks', trouble }, signal);
+    if (refusal === undefined) return waitForOwner(context, open, AMENDMENT_DRAFTED, summary);
+  }
   if (open.refusals.length >= MAX_REFUSALS) return finish(context, open, 'failing', summary, failures);
   session.record({ type: 'handoff_refused', slice: open.id, summary, failures });
   return sections(
@@ -64,14 +76,37 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
     `Files that you have changed for this assignment: ${someOf([...open.touched], 20) || 'none yet'}.`,
     `The assignment is still: ${oneLine(feature.description, 300)}`,
     'Find the cause and fix it. Another handoff without a change will fail in the same way.',
+    mission.planning.requests.length > 0 &&
+      failures.some(isAboutBehaviour) &&
+      'If they fail because you did as the owner asked, keep your change and hand off with "conflict".',
   );
 }
 
-/**
- * Asks the owner to allow paths outside the scope. The slice stays open for the answer, unless another feature can be
- * worked on meanwhile.
- */
-async function askForException({ session }: StepContext, written: string[], text: string): Promise<ToolResult> {
+/** Has Master draft an amendment, since Development cannot meet both the owner's message and the contract. */
+async function askForAmendment(context: StepContext, reason: string, signal: AbortSignal): Promise<ToolResult> {
+  const { mission } = context.session;
+  const open = assertDefined(openSlice(mission), 'open slice');
+  if (mission.planning.draft) return waitForDraft(context, open);
+  if (mission.planning.requests.length === 0)
+    throw new UserError('No message of the owner is open, so the contract stands. Hand off without "conflict".');
+  const trouble = `The developer sees a conflict: ${reason}`;
+  const refusal = await draftAmendment(context, { occasion: open.id, trouble }, signal);
+  if (refusal === undefined) return waitForOwner(context, open, AMENDMENT_DRAFTED, reason);
+  throw new UserError(
+    `Master drafted no amendment: ${refusal}\nMeet the contract, or hand off as blocked without "conflict".`,
+  );
+}
+
+/** Sets a feature aside until the owner has answered the draft that another feature led to. */
+async function waitForDraft({ session }: StepContext, open: Slice): Promise<ToolResult> {
+  const summary = 'It depends on the amendment that waits for the owner.';
+  await closeSlice(session, open, { outcome: 'blocked', summary, failures: [] });
+  return { finished: AMENDMENT_DRAFTED };
+}
+
+/** Asks the owner to allow paths outside the scope. */
+async function askForException(context: StepContext, written: string[], text: string): Promise<ToolResult> {
+  const { session } = context;
   const accessOf = pathAccessIn(session.mission);
   const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));
   const reserved = resolved.find((path) => path === '' || accessOf(path) === 'reserved');
@@ -82,11 +117,21 @@ async function askForException({ session }: StepContext, written: string[], text
   if (paths.length === 0) throw new UserError('The scope allows those paths already, so go on.');
   session.record({ type: 'exception_requested', paths, text });
   const open = assertDefined(openSlice(session.mission), 'open slice');
+  return waitForOwner(context, open, 'The request is with the owner. The answer comes as a message.', text);
+}
+
+/** Ends the turn after a question was asked. The slice stays open for the answer, unless another feature can go on. */
+async function waitForOwner(
+  { session }: StepContext,
+  open: Slice,
+  reply: string,
+  summary: string,
+): Promise<ToolResult> {
   if (canWorkAround(session.mission, open.feature)) {
     session.record({ type: 'question_deferred', feature: open.feature });
-    await closeSlice(session, open, { outcome: 'blocked', summary: text, failures: [] });
+    await closeSlice(session, open, { outcome: 'blocked', summary, failures: [] });
   }
-  return { finished: 'The request is with the owner. The answer comes as a message.' };
+  return { finished: reply };
 }
 
 async function finish(

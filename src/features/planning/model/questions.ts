@@ -72,6 +72,28 @@ export const PLANNING_QUESTIONS = {
     }),
   },
 
+  drafted_amendment: {
+    example: { summary: 'Creating a user answers 201, not 200.', diff: '- 200\n+ 201' },
+    text: ({ summary, diff }, t) => `${t('Master drafted an amendment from what you said: {0}', summary)}\n\n${diff}`,
+    howToAnswer: () => 'Amend the plan with `longhaul approve`, or keep it as it is with `longhaul reject "why"`.',
+    waitEvents: { begin: 'amendment_drafted', end: ['plan_amended', 'draft_declined'] },
+    terminalPrompt: () => 'Amend the plan?',
+    choices: (_question, _mission, t) => [
+      { label: t('Amend Plan'), icon: 'check', terminalLabel: 'yes', sends: { type: 'approve' } },
+      {
+        label: t('Decline…'),
+        icon: 'close',
+        terminalLabel: 'no',
+        sends: { type: 'reject' },
+        input: { title: t('Decline the Amendment'), prompt: t('Why?'), fallback: t('Keep the plan.') },
+      },
+    ],
+    reject: (_question, { text }) => ({
+      event: { type: 'draft_declined', text },
+      reply: 'The plan stays as it was approved, and Development is told.',
+    }),
+  },
+
   amendment: {
     example: { files: ['goal.md'], changes: ['rewords the goal'], problems: [], digest: '1' },
     text: (question, t) => describeAmendment(question, t),

@@ -107,10 +107,11 @@ function badClaims(assertions: Assertion[], features: Feature[]): PlanProblem[] 
   for (const feature of features.filter(isLive)) {
     for (const id of feature.fulfills) claimants.get(id)?.add(feature.id);
   }
-  return assertions.flatMap(({ id }, index): PlanProblem[] => {
+  return assertions.flatMap(({ id, kind }, index): PlanProblem[] => {
     const names = claimants.get(id);
     claimants.delete(id);
-    if (!names || names.size === 1) return [];
+    // Behaviour that holds already needs no feature to make it true.
+    if (!names || names.size === 1 || (names.size === 0 && kind === 'keep')) return [];
     const message =
       names.size === 0
         ? `No feature claims "${id}". Add it to the "fulfills" of the one feature that makes it true.`

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PLAN_FILES } from '../../../core/agent-folder';
-import { openSlice } from '../../../core/mission';
+import { assertDefined, openSlice } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import type { Project } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
@@ -12,6 +12,7 @@ import { lookUpEntries } from '../../scope/run/commands';
 import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { requireApproved } from '../../steering/model/refusals';
 import { editedSources } from '../model/amendment';
+import { planWith } from '../model/draft';
 import { type PlanSources, readPlan } from '../model/files/read-plan';
 import { digestOf } from './plan-edits';
 import { planSources } from './plan-input';
@@ -34,6 +35,27 @@ export function applyAmendment(session: Session): Promise<Outcome> {
   return amendWith(session, editedSources(mission, edits), mission.plan.project);
 }
 
+/** Amends the approved plan with Master's draft. The plan's files are then written from the journal. */
+export function applyDraft(session: Session): Promise<Outcome> {
+  const { mission } = session;
+  const draft = assertDefined(mission.planning.draft, 'draft');
+  // A draft that no longer fits the features is refused before the slice is cut.
+  planWith(mission.plan, draft);
+  return betweenSlices(session, () => {
+    session.record({ type: 'plan_amended', plan: planWith(mission.plan, draft), isDrafted: true });
+    return { text: 'Amended the plan. What it changed must be proven anew.' };
+  });
+}
+
+/** Ends the open slice first, whose assignment may be outdated. Its changes stay in the files. */
+function betweenSlices(session: Session, change: () => Outcome): Promise<Outcome> {
+  return session.exclusiveAccess.while(async () => {
+    const open = openSlice(session.mission);
+    if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
+    return change();
+  });
+}
+
 async function amendWith(session: Session, sources: PlanSources, project: Project): Promise<Outcome> {
   const { mission } = session;
   const { goal, contract, features } = sources;
@@ -50,11 +72,11 @@ async function amendWith(session: Session, sources: PlanSources, project: Projec
       ]),
     );
   if (isDeepStrictEqual(comparable(plan), comparable(mission.plan)))
-    throw new UserError("The plan's files say nothing new.");
+    throw new UserError(
+      `The plan's files say nothing new.${mission.planning.draft ? " To take Master's draft, approve it." : ''}`,
+    );
   const warnings = await lookUpEntries(session, newEntries(plan.goal.scope, mission.plan.goal.scope));
-  return session.exclusiveAccess.while(async () => {
-    const open = openSlice(mission);
-    if (open) await closeSlice(session, open, { outcome: 'cut', summary: '', failures: [] });
+  return betweenSlices(session, () => {
     session.files.adopt(PLAN_FILES.goal, goal.bytes);
     session.files.adopt(PLAN_FILES.contract, contract.bytes);
     session.files.adopt(PLAN_FILES.features, features.bytes);

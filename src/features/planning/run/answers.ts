@@ -6,9 +6,9 @@ import type { AnswerHandlers } from '../../../engine/answer-handler';
 import { changeOptions } from '../../../engine/change-options';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
-import { applyAmendment } from '../../planning/run/amend';
 import { lookUpEntries } from '../../scope/run/commands';
 import { readPlan } from '../model/files/read-plan';
+import { applyAmendment, applyDraft } from './amend';
 import { planSources } from './plan-input';
 
 export const PLANNING_ANSWERS = {
@@ -27,6 +27,7 @@ export const PLANNING_ANSWERS = {
     },
   },
   amendment: { approve: applyAmendment },
+  drafted_amendment: { approve: applyDraft },
 } satisfies AnswerHandlers;
 
 /** Reads the plan from its files, which the owner may have edited since it was proposed. Throws if one has a mistake. */

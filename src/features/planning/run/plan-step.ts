@@ -17,8 +17,9 @@ import { stop } from '../../scope/run/tools/stop';
 import { writeContract } from '../model/files/contract';
 import { readPlanFiles } from '../model/files/plan-files';
 import { refuseProblems } from '../model/files/read-plan';
-import { type Terms, writeTerms } from '../model/files/terms';
+import { type Drop, type Terms, writeDrop, writeTerms } from '../model/files/terms';
 import { addToServices } from '../model/files/write-services';
+import { earlierAssertions, refuseUnknownDrops, withEarlier } from '../model/follow-up';
 import { correctableCommands } from './correctable-commands';
 import { appendOnce } from './draft-agent-folder';
 import master from './master.md';
@@ -59,7 +60,12 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
     },
     files: () => workspace.files(),
     correctableCommands: () => correctableCommands(mission, home),
-    writeContract: contractOf,
+    writeContract(assertions: Assertion[], terms: Omit<Terms, 'mocks'>, drops: Drop[]) {
+      const earlier = earlierAssertions(mission);
+      refuseUnknownDrops(drops, earlier);
+      const own = contractOf(assertions, [...writeTerms(terms), ...drops.map(writeDrop)]);
+      return withEarlier(own, mission.plan.goal, earlier);
+    },
     addToProject: (added: Project, architecture: string | undefined) => addToProject(home, added, architecture),
   };
   const brief = {
@@ -82,9 +88,9 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
 }
 
 /** Writes the contract as Markdown and parses it back, because the plan is approved from its files. */
-function contractOf(assertions: Assertion[], terms: Omit<Terms, 'mocks'>): Contract {
+function contractOf(assertions: Assertion[], terms: string[]): Contract {
   const parsed = readPlanFiles({
-    contract: { name: PLAN_FILES.contract, bytes: Buffer.from(writeContract(assertions, writeTerms(terms))) },
+    contract: { name: PLAN_FILES.contract, bytes: Buffer.from(writeContract(assertions, terms)) },
   });
   const ids = new Set(parsed.contract?.assertions.map(({ id }) => id));
   const lost = assertions.find(({ id }) => !ids.has(id));

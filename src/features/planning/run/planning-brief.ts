@@ -1,7 +1,8 @@
 import type { Mission } from '../../../core/mission';
-import { section, sections, share } from '../../../engine/prompt-text';
-import { excerpt, plural } from '../../../lib/text';
+import { bullets, section, sections, share } from '../../../engine/prompt-text';
+import { excerpt, oneLine, plural } from '../../../lib/text';
 import { writeFeatures } from '../model/files/features';
+import { earlierAssertions, ownTextOf } from '../model/follow-up';
 
 /** Builds Master's brief: an overview of the repository, the plan so far, and its task. */
 export function planningBrief(mission: Mission, files: string[], notes: string): string {
@@ -15,10 +16,19 @@ export function planningBrief(mission: Mission, files: string[], notes: string):
     section('Files', files.length > 0 ? overview(files, share(mission, 0.05)) : 'None: this is a new project.'),
     notes,
     section('Your survey', survey?.summary),
-    section(`${whose(given.contract)} contract`, fitted(plan.contract.text)),
+    section(`${whose(given.contract)} contract`, fitted(ownTextOf(plan.contract))),
+    section('Assertions of earlier missions', fitted(earlierList(mission))),
     section(`${whose(given.features)} features`, plan.features.length > 0 && fitted(writeFeatures(plan.features))),
     section('Your task', task(mission)),
   );
+}
+
+function earlierList(mission: Mission): string {
+  const lines = earlierAssertions(mission).map(({ id, title }) => `${id}: ${oneLine(title, 200)}`);
+  const rule = mission.planning.given.contract
+    ? 'They are part of the contract, and no feature needs to claim them.'
+    : 'They are added to your contract, so do not repeat or claim them. Name in `drops` any that the goal contradicts, and write what holds instead.';
+  return lines.length > 0 ? `${rule}\n${bullets(lines)}` : '';
 }
 
 function task({ instructions, planning: { given } }: Mission): string {

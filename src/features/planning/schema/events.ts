@@ -10,6 +10,22 @@ const texts = z.array(text);
 export const Amendment = z.object({ files: texts, changes: texts, problems: texts, digest: text });
 export type Amendment = z.infer<typeof Amendment>;
 
+/** An amendment that Master drafted from the owner's messages, the latest of which has the `seq` `upTo`. */
+export const Draft = z.object({
+  upTo: z.number(),
+  summary: text,
+  /** The change to the plan's files, as the owner is shown it. */
+  diff: text,
+  contract: Contract,
+  /** The features that it changes or adds. */
+  features: z.array(Feature),
+  /** The ids of the assertions that it changes, adds or drops. */
+  assertions: texts,
+  /** The globs that it adds to the tests that may change. */
+  testsMayChange: texts,
+});
+export type Draft = z.infer<typeof Draft>;
+
 export const PLANNING_EVENTS = [
   event('survey_recorded', { survey: Survey }),
   event('question_asked', { text, assumption: text }),
@@ -27,6 +43,10 @@ export const PLANNING_EVENTS = [
   /** The edit was taken back: the files match the approved plan again. */
   event('amendment_withdrawn', {}),
   event('amendment_declined', { text }),
-
-  event('plan_amended', { plan: Plan }),
+  event('amendment_drafted', { draft: Draft }),
+  /** Master found no conflict between the plan and the messages up to `upTo`, or gave no usable reply. */
+  event('amendment_not_drafted', { upTo: z.number(), reason: text }),
+  event('draft_declined', { text }),
+  /** `isDrafted` is true if the owner confirmed Master's draft, and absent if they edited the files. */
+  event('plan_amended', { plan: Plan, isDrafted: z.boolean().optional() }),
 ] as const;

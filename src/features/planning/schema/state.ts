@@ -1,5 +1,6 @@
 import type { Plan, Scope, Survey } from '../../../core/plan';
-import type { Amendment } from './events';
+import type { Amendment, Draft } from './events';
+import type { Inheritance } from './follow-up';
 
 export interface PlanningState {
   /** The parts of the plan that are the owner's, which Master may not rewrite. */
@@ -14,9 +15,29 @@ export interface PlanningState {
   amendment?: Amendment & { seq: number };
   /** The amendments that the owner declined, oldest first. */
   declined: Amendment[];
+  /** What the owner has said since the plan was made, and since they last answered a draft. Oldest first. */
+  requests: OwnerRequest[];
+  /** Master's draft of an amendment, while it waits for the owner's answer. */
+  draft?: Draft;
+  /** The `seq` of each message that led to a draft which the owner declined. */
+  overruled: number[];
+  /** The globs of tests that may change, from the drafts that the owner confirmed. */
+  confirmedTests: string[];
+  /** Set if the mission is a follow-up. */
+  after?: Inheritance;
 }
 
-export function initialPlanningState(plan: Plan): PlanningState {
+/** A message or a review's comments, which may ask for something that the plan rules out. */
+export interface OwnerRequest {
+  seq: number;
+  text: string;
+  /** False while a check that begins to fail is reason to have Master compare it with the plan. */
+  isWeighed: boolean;
+  /** The subjects of the failures that were known when it was sent, which it cannot have caused. */
+  failing: string[];
+}
+
+export function initialPlanningState(plan: Plan, after?: Inheritance): PlanningState {
   return {
     given: {
       contract: plan.contract.assertions.length > 0,
@@ -26,5 +47,9 @@ export function initialPlanningState(plan: Plan): PlanningState {
     },
     replaced: {},
     declined: [],
+    requests: [],
+    overruled: [],
+    confirmedTests: [],
+    after,
   };
 }

@@ -17,7 +17,7 @@ export function proofPlanOf(mission: Mission, place = mission.validation.place):
     timeoutSeconds: options.checkSeconds,
     testPaths: termsOf(plan).testPaths,
     testsMayChange: termsOf(plan).testsMayChange,
-    testsMayGo: planning.isUnread ? testsNamedByOwner(mission) : undefined,
+    testsMayGo: planning.isUnread ? [...testsNamedByOwner(mission), ...planning.confirmedTests] : undefined,
     excludedTests: validation.excluded,
     flakyTests: validation.flakyTests.length > 0 ? [...validation.flakyTests] : undefined,
   };

@@ -19,6 +19,7 @@ import { actOnMission, archiveMission, deleteMission, stopListed, switchFolder, 
 import { resumeMission } from './resume-mission';
 import { chooseRoleModels } from './role-models';
 import { setUpModel } from './set-up-model';
+import { startFollowUp } from './start-follow-up';
 import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
 import { tryExample } from './try-example';
 
@@ -26,6 +27,7 @@ import { tryExample } from './try-example';
 const HOST_EDITOR_COMMANDS: EditorCommands = {
   startMission: { title: 'Start Mission', icon: 'add', run: startMission },
   startMissionInWorktree: { title: 'Start Mission in a Worktree', run: startMissionInWorktree },
+  startFollowUp: { title: 'Start a Follow-up', when: 'longhaul.state == done', run: startFollowUp },
   startMissionFromFile: { title: 'Start Longhaul Mission from This File', when: WHEN.never, run: startMissionFromFile },
   tryExample: { title: 'Try the Example Mission', run: tryExample },
   resumeMission: { title: 'Resume Mission', icon: 'debug-continue', run: resumeMission },

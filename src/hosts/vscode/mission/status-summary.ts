@@ -19,8 +19,8 @@ import {
   RESUME,
   SET_UP_MODEL,
 } from '../ui/actions';
-import { answersTo, questionText } from './question-actions';
 import type { Crash } from './crash';
+import { answersTo, questionText } from './question-actions';
 
 /** A mission's status as shown to the owner in the sidebar, the status bar, the dashboard and notifications. */
 export interface StatusSummary {
@@ -218,7 +218,7 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
         icon: 'pass-filled',
         alert: 'finished',
         reason: proven,
-        actions: [OPEN_REPORT, ...applyActions(mission), COMMIT, CREATE_PULL_REQUEST],
+        actions: [OPEN_REPORT, ...applyActions(mission), COMMIT, CREATE_PULL_REQUEST, followUp(mission)],
       };
     }
   }
@@ -230,6 +230,11 @@ function strongerModel({ halt, patrol: { recoveries } }: Mission): Action[] {
   const role = recoveries.findLast(({ rung }) => rung === 'blocker')?.role ?? 'development';
   const title = vscode.l10n.t('Choose a Stronger Model…');
   return [{ title, icon: 'arrow-swap', command: COMMAND.reassign, args: [{ role }] }];
+}
+
+function followUp({ id }: Mission): Action {
+  const title = vscode.l10n.t('Start a Follow-up…');
+  return { title, icon: 'add', command: COMMAND.startFollowUp, args: [{ mission: id }], takesText: true };
 }
 
 function applyActions({ place, proof, delivery: { applied } }: Mission): Action[] {

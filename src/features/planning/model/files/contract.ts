@@ -40,7 +40,7 @@ export function writeContract(assertions: Assertion[], preamble: string[] = []):
   return `${['# Validation contract', ...preamble, ...assertions.map(writeAssertion)].join('\n\n')}\n`;
 }
 
-function writeAssertion(assertion: Assertion): string {
+export function writeAssertion(assertion: Assertion): string {
   const { description, surface, kind, tool, evidence, check } = assertion;
   const id = oneLine(assertion.id);
   const inline = (text = ''): string => escapeInline(oneLine(text));

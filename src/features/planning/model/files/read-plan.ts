@@ -1,4 +1,6 @@
-import type { Plan } from '../../../../core/plan';
+import { PLAN_FILES } from '../../../../core/agent-folder';
+import { assertDefined } from '../../../../core/mission';
+import type { Contract, Plan } from '../../../../core/plan';
 import { describeProblem, type Problem } from '../../../../lib/source-file';
 import { someOf } from '../../../../lib/text';
 import { UserError } from '../../../../lib/user-error';
@@ -19,6 +21,15 @@ export function readPlan(sources: PlanSources): Plan {
     features: features ?? [],
     project: project ?? { commands: {}, services: [] },
   };
+}
+
+/** Parses a contract on its own. Throws if it has a problem. */
+export function parseContract(text: string): Contract {
+  const { contract, problems } = readPlanFiles({
+    contract: { name: PLAN_FILES.contract, bytes: new TextEncoder().encode(text) },
+  });
+  refuseProblems(problems);
+  return assertDefined(contract, 'contract');
 }
 
 export function refuseProblems(problems: Problem[]): void {

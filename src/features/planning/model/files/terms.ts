@@ -1,4 +1,5 @@
 import { codeSpan } from '../../../../lib/read-markdown';
+import { oneLine } from '../../../../lib/text';
 import { EXCEPTION, pathsIn } from './scope-paths';
 
 /**
@@ -20,6 +21,7 @@ const TESTS = /^(tests?(that|which)?(may|can)change|changeabletests|(允许|可�
 const TEST_PATHS = /^(testpaths?|测试路径)$/;
 const DOCS = /^(docs?|documentation|文档)$/;
 const MOCKS = /^(mocks?(allowed)?|allow(ed)?mocks?|允许(mock|模拟))$/;
+const DROPS = /^(dropsearlierassertions?|放弃之前的断言)$/;
 const NONE = /^(none|no|false|not? (needed|required|changes?|updates?)|n\/a|无|不需要|\[\]$)(?![\p{L}\d/]|[.-]\w)/iu;
 
 /** Reads the plan's exemptions. Only the goal can allow mocks, because Master may have written the contract. */
@@ -54,6 +56,28 @@ function testsIn(value: string): string[] {
   if (bare.some((part) => EXCEPTION.test(part))) return [value];
   const whole = bare.length === parts.length ? [value] : [];
   return [...new Set([...names, ...whole])].filter((name) => !name.startsWith('!'));
+}
+
+/** An earlier mission's assertion that a follow-up does not keep. */
+export interface Drop {
+  id: string;
+  reason: string;
+}
+
+/** Reads lines such as `Drops earlier assertions: VAL-1, VAL-2 (the reason)`. */
+export function dropsIn(text: string): Drop[] {
+  return valuesOf(text, DROPS)
+    .filter((value) => !NONE.test(value))
+    .flatMap((value) => {
+      const [ids = '', ...rest] = value.split(/[(（]/);
+      const reason = rest.join('(').replace(/[)）]\.?$/, '');
+      const words = ids.split(/[\s,;，、`]+/).map((word) => word.replace(/\.$/, ''));
+      return words.filter((word) => word && word !== 'and').map((id) => ({ id, reason }));
+    });
+}
+
+export function writeDrop({ id, reason }: Drop): string {
+  return `Drops earlier assertion: ${codeSpan(id)}${reason ? ` (${oneLine(reason, 300)})` : ''}`;
 }
 
 /** Returns the values of a label or heading: the rest of its line, or the items of a list directly below it. */

@@ -5,13 +5,13 @@ import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
 import { cannotFail } from '../../../scope/model/shell/cannot-fail';
-import type { Terms } from '../../model/files/terms';
+import type { Drop, Terms } from '../../model/files/terms';
 import { nextInPlan } from './survey';
 
 export interface ContractContext extends ToolContext {
   files(): Promise<string[]>;
   /** Returns the contract as it will be read back from its file. Throws if that would differ from what was given. */
-  writeContract(assertions: Assertion[], terms: Omit<Terms, 'mocks'>): Contract;
+  writeContract(assertions: Assertion[], terms: Omit<Terms, 'mocks'>, drops: Drop[]): Contract;
 }
 
 const PROGRAM = /\.([cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|cs|c|cpp|sh)$/;
@@ -42,8 +42,12 @@ export const contract = toolFor<ContractContext>()({
     ),
     testPaths: globs.describe('Tests, fixtures or expected output whose paths do not look like tests'),
     docs: z.boolean().default(true).describe('False if the change outdates no doc'),
+    drops: z
+      .array(z.object({ id: z.string().trim(), reason: z.string() }))
+      .default([])
+      .describe('In a follow-up: earlier assertions that the goal contradicts'),
   }),
-  async run({ assertions, allow, forbid, ...terms }, context) {
+  async run({ assertions, allow, forbid, drops, ...terms }, context) {
     const {
       plan,
       planning: { given, survey },
@@ -56,6 +60,7 @@ export const contract = toolFor<ContractContext>()({
     const written = context.writeContract(
       assertions.map((each) => ({ ...each, check: each.check?.trim() || undefined })),
       terms,
+      drops,
     );
     // The owner's scope is kept. Master may forbid more, and may list the allowed paths if the owner did not.
     const scope = joinScopes(given.scope, { allow: given.scope.allow.length > 0 ? [] : allow, forbid });

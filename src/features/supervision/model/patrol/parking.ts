@@ -68,6 +68,8 @@ export function applyParking(mission: Mission, event: Event): void {
     case 'message_sent':
     case 'mission_resumed':
       return release((feature) => !deferred.has(feature));
+    case 'draft_declined':
+      return release((feature) => (deferred.get(feature)?.kind ?? 'drafted_amendment') === 'drafted_amendment');
     case 'slices_undone':
     case 'plan_amended':
       return release(() => true);
