@@ -35,7 +35,7 @@ const PHRASES: [terminal: string, editor: string][] = [
   ['"longhaul restart" gives it', '"Longhaul: Restart from Notes" gives it'],
   ['End it first with "longhaul stop {}"', 'Stop it first'],
   ['"longhaul commit" can still save', '"Longhaul: Commit Slices to a Branch" can still save'],
-  ['with "longhaul apply {}" first', 'with "Longhaul: Apply to My Folder" first'],
+  ['with "longhaul apply --mission {}" first', 'with "Longhaul: Apply to My Folder" first'],
   ['run "longhaul apply" first', 'run "Longhaul: Apply to My Folder" first'],
   [
     '"longhaul switch" puts you on it, and "longhaul pr" opens a pull request.',

@@ -57,7 +57,7 @@ describe('an owner who changes their mind (scripted model)', () => {
     const waiting = await mission.run('--yes');
     assertExit(waiting, 3);
     assert.match(lastText(mission.requestsOf('amender')[1]), /"200" is in the contract 2 times/);
-    assert.match(waiting.output, /^- Check: `grep -qx 200 code.txt`\n\+ Check: `grep -qx 201 code.txt`$/m);
+    assert.match(waiting.output, /^- Check: `grep -qx 200 code.txt`\n(\+.*\n)*\+ Check: `grep -qx 201 code.txt`$/m);
     assert.match(waiting.output, /^\+ Tests that may change: `test\/code.test.js`$/m);
     assert.match(waiting.output, /^\+ +"description": "Answer 201 in code.txt."/m);
     assert.deepEqual([readIn(mission.root, 'code.txt'), readIn(mission.root, 'b.txt')], ['201\n', 'b\n']);

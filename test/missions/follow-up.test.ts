@@ -122,8 +122,8 @@ describe('a follow-up (scripted model)', () => {
     const followUp = () => cli('run', 'Write b.', '--after', id, ...files, '--yes', '--worktree');
     const refused = await followUp();
     assertExit(refused, 2);
-    assert.ok(refused.output.includes(`longhaul apply ${id}`), refused.output);
-    assertExit(await cli('apply', id), 0);
+    assert.ok(refused.output.includes(`longhaul apply --mission ${id}`), refused.output);
+    assertExit(await cli('apply', '--mission', id, '--yes'), 0);
     mission.scripts.development = inTurn(write('b.txt', 'b\n'), handoff());
     assertExit(await followUp(), 0);
     assert.deepEqual(await proofs(root), ['VAL-1 red-green', 'VAL-1-PREV kept']);

@@ -37,7 +37,7 @@ export function inheritFrom(
   const branch = delivery.committed?.isOutdated === false ? delivery.committed.branch : undefined;
   if (isElsewhere && !branch)
     throw new UserError(
-      `The result of mission ${id} is still in its worktree, and a follow-up starts from your folder. Bring it in with "longhaul apply ${id}" first.`,
+      `The result of mission ${id} is still in its worktree, and a follow-up starts from your folder. Bring it in with "longhaul apply --mission ${id}" first.`,
     );
   const warnings = isElsewhere
     ? [

@@ -29,6 +29,7 @@ import { describeFailures } from './slice-brief';
  */
 const MAX_REFUSALS = 3;
 
+const AWAITS_AMENDMENT = 'The work depends on the amendment that waits for the owner.';
 const AMENDMENT_DRAFTED =
   'The owner is asked to amend the plan to match their message. Leave your changes in place. The answer comes as a message.';
 
@@ -66,7 +67,7 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   if (mayFollowFromMessage(mission, failures)) {
     const trouble = failures.map(describeFailure).join('; ');
     const refusal = await draftAmendment(context, { occasion: 'checks', trouble }, signal);
-    if (refusal === undefined) return waitForOwner(context, open, AMENDMENT_DRAFTED, summary);
+    if (refusal === undefined) return waitForOwner(context, open, AMENDMENT_DRAFTED, AWAITS_AMENDMENT);
   }
   if (open.refusals.length >= MAX_REFUSALS) return finish(context, open, 'failing', summary, failures);
   session.record({ type: 'handoff_refused', slice: open.id, summary, failures });
@@ -99,8 +100,7 @@ async function askForAmendment(context: StepContext, reason: string, signal: Abo
 
 /** Sets a feature aside until the owner has answered the draft that another feature led to. */
 async function waitForDraft({ session }: StepContext, open: Slice): Promise<ToolResult> {
-  const summary = 'It depends on the amendment that waits for the owner.';
-  await closeSlice(session, open, { outcome: 'blocked', summary, failures: [] });
+  await closeSlice(session, open, { outcome: 'blocked', summary: AWAITS_AMENDMENT, failures: [] });
   return { finished: AMENDMENT_DRAFTED };
 }
 

@@ -36,12 +36,13 @@ export function draftOf(mission: Mission, changes: Changes): Omit<Draft, 'upTo'>
   const written = lacksTwin(contract, plan.contract);
   const trivial = written.find(({ check }) => check !== undefined && cannotFail(check));
   if (trivial) throw new UserError(`The check of ${trivial.id} cannot fail, so it proves nothing: ${trivial.check}`);
+  const assertions = [...new Set([...written, ...lacksTwin(plan.contract, contract)].map(({ id }) => id))];
+  const featureIds = features.map(({ id }) => id);
   const diff = [
-    ...diffOf(PLAN_FILES.contract, plan.contract.text, contract.text),
-    ...diffOf(PLAN_FILES.features, writeFeatures(plan.features), writeFeatures(amended.features)),
+    ...diffOf(PLAN_FILES.contract, assertions, plan.contract.text, contract.text),
+    ...diffOf(PLAN_FILES.features, featureIds, writeFeatures(plan.features), writeFeatures(amended.features)),
   ].join('\n');
   if (!diff) throw new UserError('That changes nothing. If the plan can stay as it is, say so in plain text.');
-  const assertions = [...new Set([...written, ...lacksTwin(plan.contract, contract)].map(({ id }) => id))];
   return { summary: oneLine(changes.summary, 600), diff, contract, features, assertions, testsMayChange };
 }
 
@@ -84,10 +85,12 @@ function featureFrom(mission: Mission, change: Changes['features'][number]): Fea
   return { ...lists, status: 'pending', ...change, milestone, description };
 }
 
-function diffOf(name: string, before: string, after: string): string[] {
-  const { hunks } = structuredPatch(name, name, before, after, '', '', { context: 3 });
-  return hunks.flatMap(({ newStart, lines }) => [
-    `${name}:${newStart}`,
-    ...lines.filter((line) => !line.startsWith('\\')).map((line) => `${line[0]} ${line.slice(1)}`.trimEnd()),
+/** Lists a file's changed lines in context. Blank lines are left out, since matching them would split a change. */
+function diffOf(name: string, ids: string[], before: string, after: string): string[] {
+  const dense = (text: string): string => `${text.trim().replace(/\r?\n(\s*\n)?/g, '\n')}\n`;
+  const { hunks } = structuredPatch(name, name, dense(before), dense(after), '', '', { context: 3 });
+  return hunks.flatMap(({ lines }, index) => [
+    index > 0 ? '  ...' : `${name}${ids.length > 0 ? ` (${ids.join(', ')})` : ''}`,
+    ...lines.map((line) => `${line[0]} ${line.slice(1)}`),
   ]);
 }

@@ -69,8 +69,8 @@ export function dropsIn(text: string): Drop[] {
   return valuesOf(text, DROPS)
     .filter((value) => !NONE.test(value))
     .flatMap((value) => {
-      const [ids = '', ...rest] = value.split(/[(（]/);
-      const reason = rest.join('(').replace(/[)）]\.?$/, '');
+      const [, ids = '', rest = ''] = /^([^(（:：]*).?(.*)$/.exec(value) ?? [];
+      const reason = rest.replace(/[)）]\.?$/, '').trim();
       const words = ids.split(/[\s,;，、`]+/).map((word) => word.replace(/\.$/, ''));
       return words.filter((word) => word && word !== 'and').map((id) => ({ id, reason }));
     });
