@@ -85,6 +85,7 @@ describe('a follow-up (scripted model)', () => {
     assertExit(await cli('resume', '--yes'), 0);
     assert.deepEqual(await proofs(root), ['VAL-1 red-green', 'VAL-1-PREV kept', 'VAL-3 observed']);
     assert.equal(mission.requestsOf('behaviour').length - trials, 2);
+    assert.match(mission.page('REPORT.md'), /No longer needs the earlier VAL-2/);
 
     // The owner gives the whole plan, in another layout, and Development breaks an earlier assertion at first.
     scripts.development = inTurn(

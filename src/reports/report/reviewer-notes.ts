@@ -4,6 +4,7 @@ import { openDoubts, openFindings, placeOf } from '../../core/findings';
 import { featuresOf, type Mission } from '../../core/mission';
 import { notesOf } from '../../features/notes/schema/state';
 import { termsOf } from '../../features/planning/model/files/terms';
+import { droppedAssertions } from '../../features/planning/model/follow-up';
 import { untestedCaveats } from '../../features/validation/view/rehearsal';
 import { someOf } from '../../lib/text';
 import { code, inline, list, section } from '../../lib/write-markdown';
@@ -52,6 +53,7 @@ export function reviewItems(mission: Mission): string {
     ...item('Tests that failed before this change, and still do', tests?.failedBefore),
     ...item('Tests that were flaky before this change, and still are', tests?.flakyBefore),
     ...item('Changed after the last checks began, so not covered by them', mission.proof?.end?.changedSince),
+    ...droppedAssertions(mission).map((text) => inline(text)),
     ...circumstancesOf(mission).map((text) => inline(text)),
   ]);
 }
@@ -67,9 +69,9 @@ export function leftItems(mission: Mission): string {
 }
 
 /** With `--yes`, Master alone decided which tests may change. What the owner wrote in the goal or contract is theirs. */
-function unreadAllowance({ plan, planning: { isUnread, given } }: Mission): string | false {
+function unreadAllowance({ plan, planning: { isUnread, given, confirmedTests } }: Mission): string | false {
   const owners = termsOf({ goal: plan.goal, contract: given.contract ? plan.contract : { text: '' } }).testsMayChange;
-  const allowed = termsOf(plan).testsMayChange.filter((each) => !owners.includes(each));
+  const allowed = termsOf(plan).testsMayChange.filter((each) => ![...owners, ...confirmedTests].includes(each));
   return (
     isUnread === true &&
     allowed.length > 0 &&

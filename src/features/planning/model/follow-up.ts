@@ -70,17 +70,26 @@ export function earlierAssertions({ plan: { contract }, planning: { after } }: M
 }
 
 /** Says what became of the earlier assertions, for the owner who approves the plan. */
-export function followUpTerms({ plan, planning: { after } }: Mission): string[] {
+export function followUpTerms(mission: Mission): string[] {
+  const { after } = mission.planning;
   if (!after) return [];
-  const reasons = new Map([...dropsIn(plan.goal.text), ...dropsIn(plan.contract.text)].map((each) => [each.id, each]));
-  const lost = after.assertions.filter((each) => !plan.contract.assertions.some((other) => isSameClaim(each, other)));
+  const dropped = droppedAssertions(mission);
   return [
-    `Keeps ${plural(after.assertions.length - lost.length, 'assertion')} of the mission ${after.id}`,
-    ...lost.map(({ id, title }) => {
-      const reason = reasons.get(id)?.reason;
-      return `No longer needs the earlier ${id} (${title})${reason ? `: ${reason}` : ''}`;
-    }),
+    `Keeps ${plural(after.assertions.length - dropped.length, 'assertion')} of the mission ${after.id}`,
+    ...dropped,
   ];
+}
+
+/** Describes each earlier assertion that a follow-up has dropped or changed. */
+export function droppedAssertions({ plan, planning: { after } }: Mission): string[] {
+  if (!after) return [];
+  const drops = [...dropsIn(plan.goal.text), ...dropsIn(plan.contract.text)];
+  return after.assertions
+    .filter((each) => !plan.contract.assertions.some((other) => isSameClaim(each, other)))
+    .map(({ id, title }) => {
+      const reason = drops.find((each) => each.id === id)?.reason;
+      return `No longer needs the earlier ${id} (${title})${reason ? `: ${reason}` : ''}`;
+    });
 }
 
 function isSameClaim(a: Assertion, b: Assertion): boolean {
