@@ -36,6 +36,7 @@ const SETTINGS = {
   'patrol.driftMinutes': 'driftMinutes',
   'patrol.workAhead': 'workAhead',
   'gate.docs': 'docs',
+  'gate.hunkShare': 'hunkShare',
   'snapshots.megabytes': 'snapshotMegabytes',
   keepAwake: 'keepAwake',
   shareMissions: 'shareMissions',
@@ -127,6 +128,7 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 
 # gate:
 #   docs: ${DEFAULT_OPTIONS.docs} # whether the docs must follow the change
+#   hunkShare: ${DEFAULT_OPTIONS.hunkShare} # of the working time, for taking changes back to see whether a test fails; 0 for never
 
 # secrets: [] # files that no model may read, besides .env and keys, such as [config/prod.yaml, "*.sqlite"]
 

@@ -13,6 +13,7 @@ import { mayFollowFromMessage } from '../features/planning/model/draft-fold';
 import { hasOrphans } from '../features/scope/schema/jobs/state';
 import { dueJudgement, nextRecovery } from '../features/supervision/model/patrol/escalation';
 import { parkedObstacle } from '../features/supervision/model/patrol/parking';
+import { dueTestRequest, isAtLastMilestone, sliceToTakeBack } from '../features/validation/model/hunks';
 import { remedyFor } from '../features/validation/model/remedy';
 import { isLeftToYes } from './questions';
 
@@ -29,7 +30,7 @@ export type Step =
       kind: 'plan' | 'rehearse' | 'approve' | 'baseline' | 'settle' | 'reach' | 'compact' | 'check_context' | 'recover';
     }
   | { kind: 'slice'; feature: string }
-  | { kind: 'inspect'; slice: string }
+  | { kind: 'inspect' | 'take_back'; slice: string }
   | { kind: 'draft_amendment'; trouble: string }
   | { kind: 'patrol'; cause: 'suspicion' | 'interval' }
   | { kind: 'hook' | 'learn'; id: string }
@@ -77,7 +78,20 @@ function workSteps(mission: Mission, now: number): Step[] {
   if (late) return [decide({ type: 'mission_paused', reason: late, cause: 'budget' })];
   // A validation includes the findings on its slices, so it waits until their reviews have finished.
   const main = mainSteps(mission).filter(({ kind }) => kind !== 'validate' || inspections.length === 0);
-  return [...patrolSteps(mission), ...main, ...inspections];
+  return [...patrolSteps(mission), ...withHunkSteps(mission, main), ...inspections];
+}
+
+/**
+ * A slice's hunks are taken back while Development works on a later slice. Only the last validation waits for that, and
+ * for the tests that Development is then asked for, so that it sees the final tree.
+ */
+function withHunkSteps(mission: Mission, main: Step[]): Step[] {
+  const slice = sliceToTakeBack(mission);
+  const takeBack: Step[] = slice ? [{ kind: 'take_back', slice: slice.id }] : [];
+  if (openSlice(mission)) return [...main, ...takeBack];
+  if (main[0]?.kind !== 'validate' || openValidation(mission) || !isAtLastMilestone(mission)) return main;
+  const request = dueTestRequest(mission);
+  return slice ? takeBack : request ? [decide(request)] : main;
 }
 
 function patrolSteps(mission: Mission): Step[] {

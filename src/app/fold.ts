@@ -44,6 +44,7 @@ import { initialPatrolState } from '../features/supervision/schema/patrol/state'
 import { initialDelegateState } from '../features/supervision/schema/subagents/state';
 import { applyResumedFixes, applyValidation } from '../features/validation/model/fold';
 import { applyRehearsal } from '../features/validation/model/rehearsal-fold';
+import { applyHunks } from '../features/validation/model/hunks-fold';
 import { applyRulings } from '../features/validation/model/rulings-fold';
 import { initialValidationState } from '../features/validation/schema/state';
 import { followActivity } from './activity';
@@ -78,6 +79,7 @@ export function apply(mission: Mission, event: Event): void {
   applyDevelopment(mission, event);
   applyRehearsal(mission, event);
   applyValidation(mission, event);
+  applyHunks(mission, event);
   applyFindings(mission, event);
   applyAmendments(mission, event);
   applyDrafts(mission, event);

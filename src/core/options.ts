@@ -65,6 +65,8 @@ export const Options = z.object({
   prices: z.record(z.string(), Price),
   /** Whether Acceptance checks that the docs were updated with the change. */
   docs: z.boolean(),
+  /** The share of the working time that may go to taking hunks back, to see whether a test fails. 0 turns that off. */
+  hunkShare: z.number().min(0).max(1),
   hooks: z.array(Hook),
   keepAwake: z.boolean(),
   /** Whether git sees the missions' files under `.agent/`. By default, only if it tracks some already. */
@@ -99,6 +101,7 @@ export const DEFAULT_OPTIONS: Options = {
   maxFixRounds: 5,
   prices: {},
   docs: true,
+  hunkShare: 0.2,
   hooks: [],
   keepAwake: true,
 };

@@ -67,7 +67,12 @@ export function revisionFor(mission: Mission, { id, feature }: Slice): Feature {
 }
 
 /** Returns a feature with an unused id such as `fix-2`. With no `milestone`, it joins the last one. */
-function addedFeature(mission: Mission, kind: string, milestone: string | undefined, description: string): Feature {
+export function addedFeature(
+  mission: Mission,
+  kind: string,
+  milestone: string | undefined,
+  description: string,
+): Feature {
   const taken = new Set(mission.features.map(({ id }) => id));
   let number = 1;
   while (taken.has(`${kind}-${number}`)) number++;

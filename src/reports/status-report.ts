@@ -15,6 +15,7 @@ import { contextReport } from '../features/context/model/due';
 import type { SliceOutcome } from '../features/development/schema/events';
 import { openOutOfScopePaths } from '../features/scope/model/fence/policy';
 import type { Recovery } from '../features/supervision/schema/patrol/state';
+import { decidedHunks, unpinnedHunks } from '../features/validation/model/hunks';
 import type { AssertionProof } from '../features/validation/schema/state';
 
 /** What `status --json` prints. Scripts rely on it: add fields, and change none. */
@@ -36,6 +37,12 @@ export interface StatusReport {
   }[];
   findings: RaisedFinding[];
   flaky: string[];
+  /** The changes that were taken back. `onlyRan` is null if the whole suite missed the change. */
+  hunks: {
+    tried: number;
+    pinned: number;
+    unpinned: { path: string; line: number; endLine: number; onlyRan: string[] | null }[];
+  };
   question: Question | null;
   scope: Scope & { grants: string[] };
   violations: Violation[];
@@ -90,6 +97,7 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
     })),
     findings: openFindings(mission),
     flaky: [...mission.validation.flaky],
+    hunks: hunksReport(mission),
     question: questionOf(mission) ?? null,
     scope: { ...mission.plan.goal.scope, grants: mission.fence.grants },
     violations: mission.fence.violations,
@@ -122,4 +130,15 @@ export function statusReport(mission: Mission, runnerPid: number | null): Status
     waitingFor: runnerPid === null ? null : (waitingFor(mission) ?? null),
     usage: { ...totalUsage(mission), steps, editorRequests, seconds: Math.round(milliseconds / 1000), byRole },
   };
+}
+
+function hunksReport(mission: Mission): StatusReport['hunks'] {
+  const tried = decidedHunks(mission).length;
+  const unpinned = unpinnedHunks(mission).map(({ path, line, lines, onlyRan = null }) => ({
+    path,
+    line,
+    endLine: line + lines.length - 1,
+    onlyRan,
+  }));
+  return { tried, pinned: tried - unpinned.length, unpinned };
 }

@@ -38,7 +38,7 @@ export function pitfallsPage(mission: Mission): string {
   );
   return page(
     'Pitfalls',
-    learnt.length + noted.length + mission.fixes.size === 0 && 'None yet.',
+    learnt.length + noted.length + caughtFailures(mission).length === 0 && 'None yet.',
     section('Recorded by Master', ...learnt),
     section('Noted by the agents', list(noted)),
     section('Caught by validation', list(caughtFailures(mission))),

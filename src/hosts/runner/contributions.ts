@@ -36,6 +36,7 @@ import { recoveryMessages } from '../../features/supervision/run/recovery-messag
 import { baseline } from '../../features/validation/run/baseline-step';
 import { masterShell } from '../../features/validation/run/master-shell';
 import { rehearseForMaster, rehearsePlan } from '../../features/validation/run/rehearsal-step';
+import { takeBackHunks } from '../../features/validation/run/take-back-step';
 import { validate } from '../../features/validation/run/validate-step';
 import { approve } from './answers';
 import { recordsFor } from './recall/look-up';
@@ -60,6 +61,7 @@ export const CONTRIBUTIONS: Contributions = {
       draftAmendment(context, { occasion: 'checks', trouble: step.trouble }, signal),
     patrol: (context, step, signal) => patrol(context, step.cause, signal),
     inspect: (context, step, signal) => inspect(context, step.slice, signal),
+    take_back: (context, step, signal) => takeBackHunks(context, step.slice, signal),
     hook: (context, step, signal) => hook(context, step.id, signal),
     learn: (context, step, signal) => learn(context, step.id, signal),
     validate: (context, step, signal) => validate(context, step.milestone, signal),

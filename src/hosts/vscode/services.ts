@@ -16,25 +16,26 @@ import { FenceProblems } from '../../features/scope/vscode/problems';
 import { reportSaves } from '../../features/scope/vscode/saves';
 import { reportUnsaved } from '../../features/scope/vscode/unsaved-reports';
 import { AssertionTests } from '../../features/validation/vscode/assertion-tests';
-import { setContextKeys } from './views/context-keys';
-import { MissionControl } from './mission/control';
+import { markUnpinnedChanges } from '../../features/validation/vscode/unpinned-marks';
 import { Dashboard } from './dashboard/panel';
 import { DetailDocuments } from './documents/detail-documents';
-import { Drafts } from './ui/drafts';
+import { serveSnapshotFiles } from './documents/snapshot-files';
 import { startExampleHere } from './example/start';
-import { MissionFollower } from './mission/follower';
 import type { Longhaul } from './longhaul';
-import { showFailure } from './ui/messages';
-import { keepUnsentText } from './ui/mission-drafts';
-import { MissionList } from './views/mission-list';
-import { ModelStore } from './models/model-store';
-import { notifyOwner } from './views/notifications';
+import { MissionControl } from './mission/control';
+import { MissionFollower } from './mission/follower';
 import { Restarts } from './mission/restarts';
 import { Results } from './mission/results';
-import { StatusBar } from './views/status-bar';
-import { serveSnapshotFiles } from './documents/snapshot-files';
+import { ModelStore } from './models/model-store';
+import { Drafts } from './ui/drafts';
+import { showFailure } from './ui/messages';
+import { keepUnsentText } from './ui/mission-drafts';
+import { setContextKeys } from './views/context-keys';
+import { MissionList } from './views/mission-list';
+import { notifyOwner } from './views/notifications';
 import type { Row } from './views/row';
 import { Sidebar } from './views/sidebar';
+import { StatusBar } from './views/status-bar';
 
 /** What the window shows, for the tests that run inside the extension host. */
 export interface Screen {
@@ -109,6 +110,7 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     new FenceProblems(follower),
     new AssertionTests(longhaul),
     listFindings(follower),
+    markUnpinnedChanges(follower),
     reportNewErrors(longhaul),
     serveSnapshotFiles(follower),
     routers,

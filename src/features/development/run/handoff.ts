@@ -17,6 +17,7 @@ import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { canWorkAround } from '../../supervision/model/patrol/parking';
 import { draftAmendment } from '../../supervision/run/draft-amendment';
 import { unsettledDoubts } from '../../supervision/schema/subagents/state';
+import { isAddingTests } from '../../validation/model/hunks';
 import { handoffFailures } from '../../validation/run/handoff-checks';
 import { findReversal } from '../../validation/run/reversal';
 import type { SliceOutcome } from '../schema/events';
@@ -44,7 +45,7 @@ export function handoffContext(context: StepContext): HandoffContext {
         (status === 'done' && unsettledDoubts(context.session.mission)) ||
         (await jobsOf(context.session).beforeHandoff(status, signal));
       if (refusal) return refusal;
-      return status === 'blocked'
+      return status === 'blocked' && !isAddingTests(context.session.mission)
         ? finish(context, open, 'blocked', summary, [])
         : handOff(context, open, summary, signal);
     },
@@ -107,6 +108,8 @@ async function waitForDraft({ session }: StepContext, open: Slice): Promise<Tool
 /** Asks the owner to allow paths outside the scope. */
 async function askForException(context: StepContext, written: string[], text: string): Promise<ToolResult> {
   const { session } = context;
+  if (isAddingTests(session.mission))
+    throw new UserError('Skip the tests that the scope does not allow, and hand off.');
   const accessOf = pathAccessIn(session.mission);
   const resolved = await Promise.all(written.map((path) => session.workspace.resolve(path)));
   const reserved = resolved.find((path) => path === '' || accessOf(path) === 'reserved');

@@ -12,7 +12,9 @@ import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { pruneSnapshots } from '../../scope/run/snapshots/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
+import { inTurn } from '../../validation/run/checkout-turns';
 import { installInWorkTree } from '../../validation/run/run-check';
+import { unpinnedMessages } from '../../validation/run/take-back-step';
 import { talkToDevelopment } from './development';
 import { describeNewFindings, sliceBrief } from './slice-brief';
 
@@ -41,7 +43,11 @@ export async function slice(
     context,
     {
       briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
-      lateMessages: () => [...pitfallMessages(context, open), ...newFindingMessages(context)],
+      lateMessages: () => [
+        ...pitfallMessages(context, open),
+        ...newFindingMessages(context),
+        ...unpinnedMessages(context),
+      ],
       shouldYield: () => dueMaintenance(mission) !== undefined,
     },
     signal,
@@ -64,6 +70,7 @@ async function begin({ session }: StepContext, feature: string): Promise<Slice> 
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   session.record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature, snapshot });
-  await pruneSnapshots(session);
+  // Pruning would remove the tree of a hunk that is being tried.
+  await inTurn(session, () => pruneSnapshots(session));
   return assertDefined(openSlice(mission), 'open slice');
 }

@@ -16,6 +16,7 @@ import type { TestRun } from '../../proof/schema/test-run';
 import { othersVersions } from '../../scope/model/edits/lines';
 import { newlyFlakyTests } from '../model/decided-checks';
 import { planFor, withCheckoutOrFolder } from './checkout';
+import { inTurn } from './checkout-turns';
 import { runLogOf, storedRun } from './run-log';
 
 /** Runs the experiments that decide these checks, on the change from the mission's start to `tree`. */
@@ -35,8 +36,10 @@ export async function proveTree(
     log: runLogOf(context),
   };
   const inFolder = session.mission.validation.place?.kind === 'folder' && withRecordedBaseline(session, request.plan);
-  const proof = await withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
-    prove({ ...request, ...inFolder, checkout }, signal),
+  const proof = await inTurn(session, () =>
+    withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
+      prove({ ...request, ...inFolder, checkout }, signal),
+    ),
   );
   const tests = newlyFlakyTests(proof);
   if (tests.length > 0) session.record({ type: 'flaky_tests_found', tests });

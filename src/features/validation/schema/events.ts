@@ -4,6 +4,7 @@ import { CheckCommand, Experiment, Failure, Validator, Verdict } from '../../../
 import { Feature } from '../../../core/plan';
 import { FileChange } from '../../../core/snapshot';
 import { TestName } from '../../proof/schema/proof';
+import { HUNK_EVENTS } from './hunks';
 import { DecidedCheck, TestSummary } from './proof-record';
 import { ProofPlace, Rehearsal } from './rehearsal';
 
@@ -62,4 +63,5 @@ export const VALIDATION_EVENTS = [
   event('assertion_waived', { id: text, reason: text }),
   /** Only 0.1.0 recorded `faults`: the lines of the baseline's output that belonged to these tests. */
   event('tests_excluded', { names: z.array(text), faults: z.array(text).optional() }),
+  ...HUNK_EVENTS,
 ] as const;

@@ -1,6 +1,7 @@
 import type { Evidence, Failure, Validator, Verdict } from '../../../core/evidence';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { TestName } from '../../proof/schema/proof';
+import { type HunkState, initialHunkState } from './hunks';
 import type { DecidedCheck, TestSummary } from './proof-record';
 import type { ProofPlace, Rehearsal } from './rehearsal';
 
@@ -33,6 +34,7 @@ export interface ValidationState {
   fixAttempts: FixAttempts;
   /** The runs in the clean checkout that need not be made again, by their `key`. */
   reusable: Map<string, Evidence>;
+  hunks: HunkState;
 }
 
 export interface Baseline {
@@ -110,5 +112,6 @@ export function initialValidationState(timings: Record<string, number>): Validat
     flakyTests: [],
     fixAttempts: { fixRounds: 0 },
     reusable: new Map(),
+    hunks: initialHunkState(),
   };
 }

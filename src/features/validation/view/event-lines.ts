@@ -3,6 +3,7 @@ import type { Event, EventOf } from '../../../core/events';
 import { describeFailure, type Experiment, type Finding } from '../../../core/evidence';
 import { placeOf } from '../../../core/findings';
 import { english, plural, someOf, type Translate } from '../../../lib/text';
+import { placeOfHunk } from '../../proof/model/hunks/place';
 
 export function describeValidationEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
@@ -21,6 +22,21 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
       return line('Runner', t('Recorded the baseline: {0}', describeBaseline(event, t)));
     case 'experiment_started':
       return line('Runner', describeExperiment(event.experiment, t));
+    case 'hunk_tried': {
+      const place = placeOfHunk(event.hunk);
+      const texts = {
+        pinned: t('A test fails without the change at {0}', place),
+        unpinned: t('No test failed without the change at {0}', place),
+        unknown: t('Could not run the tests without the change at {0}', place),
+      };
+      return line('Runner', texts[event.result.outcome]);
+    }
+    case 'hunks_finished':
+      return event.error === undefined
+        ? undefined
+        : line('Runner', t('Could not take back the changes of {0}: {1}', event.slice, event.error));
+    case 'tests_requested':
+      return line('Runner', t('Asked Development to test the changes that no test pins'));
     case 'gate_requested':
       return line('Owner', t('Asked for the gate'));
     case 'validation_started':

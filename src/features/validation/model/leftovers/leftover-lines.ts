@@ -1,7 +1,7 @@
+import { type Language, languageOf, tokensOf } from '../../../../lib/source-tokens';
 import { isDocPath, isTestPath } from '../../../proof/model/split/test-paths';
-import { isTestData, type Language, languageOf } from './paths';
+import { isTestData } from './paths';
 import { type Line, linesOf, plainLines } from './source-lines';
-import { tokensOf } from './tokens';
 
 export interface LeftoverLine {
   kind: 'stub' | 'todo' | 'debug' | 'fake' | 'conflict';

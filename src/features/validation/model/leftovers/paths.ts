@@ -1,18 +1,5 @@
+import { languageOf } from '../../../../lib/source-tokens';
 import { isTestPath } from '../../../proof/model/split/test-paths';
-
-export type Language = 'js' | 'python' | 'go' | 'rust' | 'java';
-
-const LANGUAGES: [RegExp, Language][] = [
-  [/\.[cm]?[jt]sx?$/, 'js'],
-  [/\.py$/, 'python'],
-  [/\.go$/, 'go'],
-  [/\.rs$/, 'rust'],
-  [/\.java$/, 'java'],
-];
-
-export function languageOf(path: string): Language | undefined {
-  return LANGUAGES.find(([ending]) => ending.test(path))?.[1];
-}
 
 /** What tests read, as opposed to what a runner runs. */
 export function isTestData(path: string): boolean {

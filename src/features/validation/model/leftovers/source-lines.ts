@@ -1,5 +1,5 @@
+import type { Token } from '../../../../lib/source-tokens';
 import { isDocPath } from '../../../proof/model/split/test-paths';
-import type { Token } from './tokens';
 
 const MAX_CODE = 2000;
 

@@ -1,4 +1,16 @@
-import type { Language } from './paths';
+export type Language = 'js' | 'python' | 'go' | 'rust' | 'java';
+
+const LANGUAGES: [RegExp, Language][] = [
+  [/\.[cm]?[jt]sx?$/, 'js'],
+  [/\.py$/, 'python'],
+  [/\.go$/, 'go'],
+  [/\.rs$/, 'rust'],
+  [/\.java$/, 'java'],
+];
+
+export function languageOf(path: string): Language | undefined {
+  return LANGUAGES.find(([ending]) => ending.test(path))?.[1];
+}
 
 export interface Token {
   kind: 'word' | 'number' | 'string' | 'mark' | 'comment';

@@ -1,0 +1,145 @@
+import { ownChecks, projectChecks } from '../../../core/checks';
+import { runKey } from '../../../core/evidence';
+import { activeSlices, assertDefined, featureById, type FinishedSlice } from '../../../core/mission';
+import { secretsOf } from '../../../core/scope';
+import type { PendingMessage } from '../../../engine/agent/agent';
+import { bullets, section, sections } from '../../../engine/prompt-text';
+import type { Session } from '../../../engine/session';
+import type { StepContext } from '../../../engine/step-context';
+import { messageOf } from '../../../lib/user-error';
+import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
+import { lineOfHunk, splitLines } from '../../proof/model/hunks/place';
+import { isFailed } from '../../proof/model/match-tests';
+import type { RunLog } from '../../proof/run/experiments';
+import { splitChange } from '../../proof/run/split-change';
+import { hunksToTry, takeBack } from '../../proof/run/take-back';
+import { Hunk } from '../../proof/schema/hunk';
+import type { Run } from '../../proof/schema/proof';
+import { describeHunk, secondsForHunks, TEST_REQUEST, unpinnedHunks, unsentHunks } from '../model/hunks';
+import { planFor, withCheckout } from './checkout';
+import { inTurn } from './checkout-turns';
+import { runLogOf, storedRun } from './run-log';
+
+/** Less time than this is not worth opening the checkout for. */
+const MIN_SECONDS = 1;
+
+/** What has been learnt so far about one slice's tree. */
+interface Round {
+  slice: FinishedSlice;
+  lines: Record<string, number | null>;
+  runs: Run[];
+}
+
+/** Takes back a handful of a slice's hunks, one at a time. An error ends this step, and never pauses the mission. */
+export async function takeBackHunks(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
+  const { session } = context;
+  const slice = assertDefined(
+    activeSlices(session.mission).find((each) => each.id === id),
+    `slice ${id}`,
+  );
+  const round: Round = { slice, lines: {}, runs: [] };
+  const error = await tryHunks(context, round, signal).then(() => undefined, messageOf);
+  signal.throwIfAborted();
+  const isFailing = slice.handoff.outcome !== 'done' || round.runs.some((run) => hasNewFailure(session, slice, run));
+  session.record({ type: 'hunks_finished', slice: id, lines: round.lines, isFailing, error });
+}
+
+/** Returns a message with the unpinned hunks that Development has not been sent yet. */
+export function unpinnedMessages({ session }: StepContext): PendingMessage[] {
+  const unsent = unsentHunks(session.mission);
+  const hunks = unsent.map(({ id }) => id);
+  const text = (): string =>
+    section('Untested changes in earlier work', sections(TEST_REQUEST, bullets(unsent.map(describeHunk))));
+  const onTold = (): void => session.record({ type: 'tests_requested', hunks });
+  return hunks.length > 0 ? [{ key: hunks.join(), text, onTold }] : [];
+}
+
+async function tryHunks(context: StepContext, round: Round, signal: AbortSignal): Promise<void> {
+  const { session } = context;
+  const { mission } = session;
+  const { slice, lines } = round;
+  const { after: tree, changes, outcome } = slice.handoff;
+  const { tried } = mission.validation.hunks;
+  const trees = treesOf(session.home);
+  const suites = projectChecks(mission.plan.project).filter(({ subject }) => subject.startsWith('test'));
+  const checks = [...suites, ...ownChecks(mission, featureById(mission, slice.feature))];
+  const start = assertDefined(mission.validation.baseline, 'baseline').snapshot;
+  const plan = await planFor(context, { base: start, tree, checks }, signal);
+  await followHunks(session, round);
+  const split = await inTurn(session, () => splitChange(trees, slice.before, tree, plan));
+  const tests = split.tests.filter((path) => !split.deletedTests.includes(path));
+  if (!split.hadTests && split.tests.length === 0) return;
+
+  const request = { tree, plan, tests, trees, log: logOf(context, round), timings: mission.validation.timings };
+  const attempt = (id: string, hunk: Hunk, use: 'new' | 'again'): Promise<boolean> =>
+    inTurn(session, async () => {
+      const [seconds, startedAt] = [secondsForHunks(mission, use), performance.now()];
+      if (seconds < MIN_SECONDS) return false;
+      const found = await withCheckout(context, start, signal, (checkout) =>
+        takeBack(hunk, { ...request, checkout, seconds, isNearestOnly: use === 'again' }, signal),
+      );
+      // What missed the hunk before still does, unless it is among the tests that changed.
+      const result =
+        use === 'again' && found.outcome === 'unpinned' && !tried.get(id)?.onlyRan ? { outcome: found.outcome } : found;
+      session.record({
+        type: 'hunk_tried',
+        slice: slice.id,
+        id,
+        hunk,
+        result,
+        seconds: (performance.now() - startedAt) / 1000,
+      });
+      return true;
+    });
+
+  const outdated = tests.length > 0 ? unpinnedHunks(mission).filter((hunk) => hunk.slice !== slice.id) : [];
+  const again = outdated.flatMap((hunk) =>
+    lines[hunk.id] === null ? [] : { ...hunk, line: lines[hunk.id] ?? hunk.line },
+  );
+  // A hunk that may have got a test is no longer called unpinned, unless it is tried again.
+  for (const { id } of again) lines[id] = null;
+  for (const hunk of again) if (await attempt(hunk.id, Hunk.parse(hunk), 'again')) lines[hunk.id] = hunk.line;
+
+  if (outcome !== 'done') return;
+  const isSecret = secretsOf(mission.options.secrets);
+  const isWanted = (path: string): boolean => !isSecret(path) && changes.some((each) => each.path === path);
+  for (const hunk of await hunksToTry(trees, split, isWanted)) {
+    const id = `${slice.id}:${hunk.path}:${hunk.line}`;
+    if (!tried.has(id)) await attempt(id, hunk, 'new');
+  }
+}
+
+/** Finds where the earlier hunks are in the files that the slice changed. */
+async function followHunks({ mission, home }: Session, { slice, lines }: Round): Promise<void> {
+  const earlier = [...mission.validation.hunks.tried.values()].filter((hunk) => hunk.slice !== slice.id);
+  for (const { path } of slice.handoff.changes) {
+    const hunks = earlier.filter((hunk) => hunk.path === path);
+    const file = hunks.length > 0 ? splitLines((await treesOf(home).read(slice.handoff.after, path)) ?? '') : [];
+    for (const hunk of hunks) lines[hunk.id] = lineOfHunk(file, hunk) ?? null;
+  }
+}
+
+/** Reuses the mission's runs, but adds none to its evidence: a failure without a hunk is no failure of the work. */
+function logOf(context: StepContext, { runs }: Round): RunLog {
+  const recorded = runLogOf(context);
+  const keep = (run: Run): Run => {
+    if (!runs.includes(run)) runs.push(run);
+    return run;
+  };
+  return {
+    find(key) {
+      const run = runs.find((each) => each.key === key) ?? recorded.find?.(key);
+      return run && keep(run);
+    },
+    record: async (_experiment, _wanted, execute) => keep(await execute()),
+  };
+}
+
+function hasNewFailure({ mission, store }: Session, slice: FinishedSlice, run: Run): boolean {
+  if (run.tree !== slice.handoff.after || run.result.exitCode === 0) return false;
+  const evidence = mission.validation.baseline?.runs.get(runKey(run));
+  const before = evidence && storedRun(store, evidence.id)?.result;
+  if (!before || before.exitCode === 0) return true;
+  const failedBefore = new Set(before.tests.filter(isFailed).map(({ name }) => name));
+  return run.result.tests.some((test) => isFailed(test) && !failedBefore.has(test.name));
+}
