@@ -5,6 +5,9 @@ import { featuresOf, type Mission } from '../../core/mission';
 import { notesOf } from '../../features/notes/schema/state';
 import { termsOf } from '../../features/planning/model/files/terms';
 import { droppedAssertions } from '../../features/planning/model/follow-up';
+import { placeOfHunk } from '../../features/proof/model/hunks/place';
+import type { Hunk } from '../../features/proof/schema/hunk';
+import { unpinnedHunks } from '../../features/validation/model/hunks';
 import { untestedCaveats } from '../../features/validation/view/rehearsal';
 import { someOf } from '../../lib/text';
 import { code, inline, list, section } from '../../lib/write-markdown';
@@ -43,6 +46,9 @@ export function warningSections(mission: Mission): (string | false | undefined)[
 export function reviewItems(mission: Mission): string {
   const last = reportedValidation(mission);
   const tests = last?.experiments?.tests;
+  const unpinned = unpinnedHunks(mission);
+  const ran = [...new Set(unpinned.flatMap(({ onlyRan = [] }) => onlyRan))];
+  const placesOf = (hunks: Hunk[]): string[] => hunks.map(placeOfHunk);
   const item = (label: string, names: string[] = []): string[] =>
     names.length > 0 ? [`${label}: ${named(names)}.`] : [];
   return list([
@@ -50,6 +56,14 @@ export function reviewItems(mission: Mission): string {
     ...item('Existing tests that now expect something else or are gone, as the plan allows', tests?.allowedTests),
     ...(last?.guards?.testChanges ?? []).slice(0, 100).map((each) => `${failureItem(each)}, as the plan allows.`),
     ...item('Tests that were renamed or replaced, so check that as much is tested', tests?.replacedTests),
+    ...item(
+      'Changes that can be taken back with no test failing',
+      placesOf(unpinned.filter(({ onlyRan }) => !onlyRan)),
+    ),
+    ...item(
+      `Changes that can be taken back with no failure in ${named(ran)} (the whole suite was not run)`,
+      placesOf(unpinned.filter(({ onlyRan }) => onlyRan)),
+    ),
     ...item('Tests that failed before this change, and still do', tests?.failedBefore),
     ...item('Tests that were flaky before this change, and still are', tests?.flakyBefore),
     ...item('Changed after the last checks began, so not covered by them', mission.proof?.end?.changedSince),

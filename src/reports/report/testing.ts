@@ -1,6 +1,7 @@
 import type { Mission } from '../../core/mission';
 import type { Assertion } from '../../core/plan';
 import { assertionProof, assertionStatus, tally } from '../../core/status';
+import { decidedHunks, unpinnedHunks } from '../../features/validation/model/hunks';
 import type { CheckResult, Validation } from '../../features/validation/schema/state';
 import { otherInputsOf } from '../../features/validation/view/proof-words';
 import { proofTerms } from '../../features/validation/view/rehearsal';
@@ -59,6 +60,7 @@ export function testingItems(mission: Mission): string {
     ...checkItems(validation, commands),
     isInCheckout && oldTestsItem(validation, commands),
     otherInputsItem(mission),
+    pinnedItem(mission),
     ...sweepItems(mission),
     ...(validation.experiments?.tests.notes ?? []).map((note) => inline(note)),
     isInCheckout && validation.trials.length > 0 && 'The commands ran in a clean checkout.',
@@ -112,6 +114,15 @@ function oldTestsItem({ experiments }: Validation, commands: CheckResult[]): str
 function otherInputsItem(mission: Mission): string | false {
   const count = mission.plan.contract.assertions.filter(({ id }) => otherInputsOf(mission, id).length > 0).length;
   return count > 0 && `${plural(count, 'requirement')} also held with a reviewing model's own inputs.`;
+}
+
+function pinnedItem(mission: Mission): string | false {
+  const tried = decidedHunks(mission).length;
+  const pinned = tried - unpinnedHunks(mission).length;
+  return (
+    tried > 0 &&
+    `${pinned} of ${plural(tried, 'change')} ${tried === 1 ? 'is' : 'are'} pinned by a test, in a sample that was taken back one at a time.`
+  );
 }
 
 function sweepItems({ proof, planning: { survey } }: Mission): string[] {

@@ -57,7 +57,7 @@ export async function hunksToTry(
 }
 
 /**
- * Takes one hunk back and runs tests until one fails: the changed test files, the checks, and then the whole suite if
+ * Takes one hunk back and runs tests until one fails: the checks, the changed test files, and then the whole suite if
  * there is time. The tree itself is run only to explain a failure.
  */
 export async function takeBack(hunk: Hunk, request: TakeBackRequest, signal: AbortSignal): Promise<HunkResult> {
@@ -107,8 +107,9 @@ function attemptsOf({ plan, tests, isNearestOnly }: TakeBackRequest): Attempt[] 
     ({ check, usesServices }) => check && !usesServices && !suites.some(({ command }) => command === check),
   );
   return [
-    ...(tests.length > 0 ? suites.map((job) => ({ job, files: tests, isSuite: true })) : []),
+    // The checks come first, since their results on the tree itself are usually in the log.
     ...checks.map((check) => ({ job: checkJob(check, plan), isSuite: false })),
+    ...(tests.length > 0 ? suites.map((job) => ({ job, files: tests, isSuite: true })) : []),
     ...(isNearestOnly ? [] : suites.map((job) => ({ job, isSuite: true }))),
   ];
 }
