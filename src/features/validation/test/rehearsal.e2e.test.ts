@@ -218,6 +218,20 @@ describe('the rehearsal (scripted model)', () => {
     );
   });
 
+  it('counts the tests of a script that watches, and tells of a lint that checks nothing', async () => {
+    const files = {
+      'a.test.js': tests('one'),
+      ...manifest({ test: 'node --test --watch', lint: 'echo later' }),
+      ...services({ lint: 'npm run lint', test: 'npm test' }),
+    };
+    const mission = await setUp({ files, plan: ONE_FILE });
+    assertExit(await mission.run(), 3);
+    assert.match(
+      mission.page('PLAN.md'),
+      /Tests: 1 passing now[^]*lint cannot be used[^]*`npm run lint` checks nothing/,
+    );
+  });
+
   it('tells of a busy port in the plan', async () => {
     const server = createServer();
     await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
