@@ -82,12 +82,12 @@ export function apply(mission: Mission, event: Event): void {
   applyHunks(mission, event);
   applyFindings(mission, event);
   applyAmendments(mission, event);
-  applyDrafts(mission, event);
   applyRulings(mission, event);
   applyEdits(mission, event);
   applyFence(mission, event);
   applyParking(mission, event);
   applyDelivery(mission, event);
+  applyDrafts(mission, event);
   applyReview(mission, event);
   applyThreads(mission, event);
   applyJobs(mission, event);

@@ -64,6 +64,10 @@ describe('an owner who changes their mind (scripted model)', () => {
     assert.deepEqual(await eventsIn(mission.root, 'handoff_refused'), []);
     assert.match(mission.page('validation-contract.md'), /answers 200/);
 
+    // The question outlasts an undo.
+    assertExit(await mission.cli('undo', 'S2', '--yes'), 0);
+    assertExit(await mission.cli('redo', '--yes'), 0);
+
     assertExit(await mission.cli('approve'), 0);
     assertExit(await mission.cli('resume'), 0);
     assert.match(mission.page('validation-contract.md'), /^# Users\n\nTests that may change: .*\n\n.*answers 201/);

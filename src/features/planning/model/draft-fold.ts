@@ -24,7 +24,11 @@ export function applyDrafts(mission: Mission, event: Event): void {
     case 'amendment_drafted':
       markWeighed(mission, event.draft.upTo);
       planning.draft = event.draft;
-      mission.question = { seq, kind: 'drafted_amendment', summary: event.draft.summary, diff: event.draft.diff };
+      return ask(mission, seq);
+    case 'slices_undone':
+    case 'slices_redone':
+      // These clear the open question, but the draft is about the plan and not about the tree.
+      if (![...mission.patrol.deferred.values()].some(({ kind }) => kind === 'drafted_amendment')) ask(mission, seq);
       return;
     case 'draft_declined': {
       const declined = settle(mission);
@@ -63,6 +67,11 @@ export function awaitsDraft({ planning: { draft } }: Mission, failures: Failure[
 /** True for a failure that an amendment could settle, unlike a broken build or a stub. */
 export function isAboutBehaviour({ kind, subject }: Failure): boolean {
   return kind === 'assertion' || kind === 'weakened' || (kind === 'command' && /^test(:|$)/.test(subject));
+}
+
+function ask(mission: Mission, seq: number): void {
+  const { draft } = mission.planning;
+  if (draft) mission.question = { seq, kind: 'drafted_amendment', summary: draft.summary, diff: draft.diff };
 }
 
 function failingNow(mission: Mission): string[] {
