@@ -74,7 +74,7 @@ function AssertionDetail({ assertion, status }: { assertion: AssertionRow; statu
       <p class="prose">
         <strong>{status}.</strong> {reason ?? t('Its evidence is gathered when its milestone is validated.')}
       </p>
-      {proof && <p class="prose">{t('Proof: {0}.', proof.text)}</p>}
+      {proof && <p class="prose">{proof.text}</p>}
       {check && evidence.length === 0 && <pre>{check}</pre>}
       {previews.map(({ id: name, label, command, ending, output, screenshot }) => (
         <figure key={name}>

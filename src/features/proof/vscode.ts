@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
+import { preview } from '../../hosts/vscode/commands/documents';
 import type { EditorCommands } from '../../hosts/vscode/commands/editor-command';
+import { detailUri } from '../../hosts/vscode/documents/detail-documents';
 import { unsavedIn } from '../../hosts/vscode/documents/unsaved';
 import type { Longhaul } from '../../hosts/vscode/longhaul';
 import { plain } from '../../hosts/vscode/ui/plain-text';
@@ -40,8 +42,8 @@ async function verifyBranch(longhaul: Longhaul): Promise<void> {
   if (!result) return;
   const { t } = vscode.l10n;
   const title = result.holds ? t('This branch holds') : t('This branch does not hold');
-  const content = page(title, verifyReport(result), section(t('Output'), ...failureOutputs(result)));
-  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
+  const text = page(title, verifyReport(result), section(t('Output'), ...failureOutputs(result)));
+  await preview(detailUri(undefined, { kind: 'page', id: `${title}.md`, text }));
 }
 
 async function chooseRepository(): Promise<string | undefined> {

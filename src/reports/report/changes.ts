@@ -1,4 +1,4 @@
-import { activeSlices, type FinishedSlice, type Mission } from '../../core/mission';
+import { activeSlices, featureById, type FinishedSlice, type Mission } from '../../core/mission';
 import { isAdded } from '../../core/queue';
 import type { FileChange } from '../../core/snapshot';
 import { isDocPath, isTestPath } from '../../features/proof/model/split/test-paths';
@@ -10,6 +10,9 @@ interface Change {
   first: FinishedSlice;
   later: FinishedSlice[];
 }
+
+/** A summary that is shorter than this, such as "Done.", tells nothing. The feature's description replaces it. */
+const MIN_SUMMARY = 7;
 
 /** Tells what changed and why, from Development's handoffs. */
 export function changesText(mission: Mission): string {
@@ -59,7 +62,11 @@ function changesOf(mission: Mission): Change[] {
     slices.some((each) => each.feature === feature && each.handoff.changes.length > 0);
   // The summary of an attempt that was cut short or blocked is not about the change.
   const told = slices.filter((slice) => ['done', 'failing'].includes(slice.handoff.outcome) && isChanged(slice));
-  for (const slice of told) {
+  for (const handedOff of told) {
+    const { feature, handoff } = handedOff;
+    const summary =
+      handoff.summary.trim().length < MIN_SUMMARY ? featureById(mission, feature).description : handoff.summary;
+    const slice = { ...handedOff, handoff: { ...handoff, summary } };
     const paths = new Set(slice.handoff.changes.map(({ path }) => path));
     const earlier = changes.findLast(({ first }) =>
       isAdded(mission, slice.feature)
@@ -95,7 +102,7 @@ function laterWords({ later }: Change): string {
   return list(
     later.map((slice) => {
       const { subject, body } = messageOf(slice);
-      return `Follow-up: ${sentence(subject ?? wholeSentences(body, 300))}`;
+      return `Then corrected: ${sentence(subject ?? wholeSentences(body, 300))}`;
     }),
   );
 }

@@ -1,3 +1,4 @@
+import { runKey } from '../../core/evidence';
 import type { Mission } from '../../core/mission';
 import type { Assertion } from '../../core/plan';
 import { assertionProof, assertionStatus, tally } from '../../core/status';
@@ -30,7 +31,11 @@ export function proofSummary(mission: Mission, { trials, experiments }: Validati
   const tests = trials.reduce((sum, each) => sum + (each.trial.kind === 'command' ? (each.testsPassed ?? 0) : 0), 0);
   const failing = experiments?.tests.failedBefore.length ?? 0;
   const parts = [
-    `${finished} of ${plural(total, 'requirement')} ${total === 1 ? 'is' : 'are'} met`,
+    finished < total
+      ? `${finished} of ${plural(total, 'requirement')} ${finished === 1 ? 'is' : 'are'} met`
+      : total === 1
+        ? 'The requirement is met'
+        : `All ${total} requirements are met`,
     tests > 0 &&
       `${counted(tests, 'passes', 'pass')}${failing > 0 ? ` (${counted(failing, 'fails', 'fail')} as before)` : ''}`,
   ];
@@ -56,7 +61,7 @@ export function testingItems(mission: Mission): string {
   // 0.1.0 ran the commands in the mission's folder, and recorded no experiments.
   const isInCheckout = validation.experiments !== undefined && mission.validation.place?.kind !== 'folder';
   const items = [
-    ...commands.map(commandItem),
+    ...commands.filter(({ ranAs }) => !ranAs).map((each) => commandItem(each, commands)),
     ...checkItems(validation, commands),
     isInCheckout && oldTestsItem(validation, commands),
     otherInputsItem(mission),
@@ -69,16 +74,21 @@ export function testingItems(mission: Mission): string {
   return list(items.filter((item) => typeof item === 'string'));
 }
 
-function commandItem({ trial: { command, cwd }, outcome, testsPassed, testsPassedBefore }: CheckResult): string {
+/** A command that ran only as a part of another has no result of its own, so it is named with that one. */
+function commandItem({ trial, outcome, testsPassed, testsPassedBefore }: CheckResult, all: CheckResult[]): string {
+  const { command, cwd } = trial;
+  const parts = all.filter(({ ranAs }) => ranAs && runKey(ranAs) === runKey(trial));
+  const including =
+    parts.length > 0 ? `, which includes ${parts.map((part) => code(part.trial.command)).join(' and ')},` : '';
   const ending = {
     passed: 'passes',
     failed: '**fails**',
     failed_before: 'fails as it did before this change',
     unchecked: '**could not be used**',
   }[outcome];
-  const before = testsPassedBefore === undefined ? '' : ` (${grouped(testsPassedBefore)} before this change)`;
+  const before = testsPassedBefore === undefined ? '' : ` (${grouped(testsPassedBefore)} before)`;
   const count = outcome === 'passed' ? plural(testsPassed ?? 0, 'test') : counted(testsPassed ?? 0, 'passes', 'pass');
-  return `${code(command)}${cwd ? ` in ${code(cwd)}` : ''} ${ending}${testsPassed ? `: ${count}${before}` : ''}.`;
+  return `${code(command)}${cwd ? ` in ${code(cwd)}` : ''}${including} ${ending}${testsPassed ? `: ${count}${before}` : ''}.`;
 }
 
 /** Names the checks that fail without the change, which a reviewer may want to run, and counts the others. */
@@ -107,7 +117,10 @@ function oldTestsItem({ experiments }: Validation, commands: CheckResult[]): str
   const isWeakened = experiments?.failures.some(({ kind }) => kind === 'weakened');
   const holds = tried.length > 0 && tried.every(({ oldTestsPass }) => oldTestsPass);
   return (
-    isEdited && holds && !isWeakened && 'The existing tests also pass on the new code as they were before this change.'
+    isEdited &&
+    holds &&
+    !isWeakened &&
+    'Every test that passed before still passes on the new code in its old, unedited form.'
   );
 }
 

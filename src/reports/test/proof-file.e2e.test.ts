@@ -77,11 +77,8 @@ describe("a mission's proof.json (scripted model)", function () {
       /^\*\*Done\.\*\* 3 of 4 requirements are met, and 3 tests pass\.\n\n## Accepted by the owner/m,
     );
     assert.match(report, /Add mul\.\n\nPrices need it:\n- `sub` now takes its arguments the other way round\.\n/);
-    assert.match(
-      report,
-      /No documentation changed[^]*3 tests \(2 before this change\)[^]*removed: `test\/math.test.js`/,
-    );
-    assert.doesNotMatch(report, /\bE\d+\b|existing tests also pass/);
+    assert.match(report, /No documentation changed[^]*3 tests \(2 before\)[^]*removed: `test\/math.test.js`/);
+    assert.doesNotMatch(report, /\bE\d+\b|unedited form/);
 
     const here = await assertHolds(mission.root, mission);
     assert.ok(here.matchesProof);
@@ -109,9 +106,15 @@ describe("a mission's proof.json (scripted model)", function () {
     await assertHolds(clone, mission);
   });
 
-  it('holds for a mission in a worktree, once its result is applied', async () => {
+  it('holds for a mission in a worktree, which did without a test script that cannot run', async () => {
     const development = inTurn(write('src/math.js', `${MATH}// Tidied.\n`), handoff());
-    const mission = await setUp({ files: CALCULATOR, plan: planOf(['Check: `node --test`']), development });
+    const { '.agent/services.yaml': services, ...files } = CALCULATOR;
+    const mission = await setUp({
+      files: { ...files, 'package.json': { scripts: { test: 'no-such-runner' } } },
+      plan: planOf(['Check: `node --test`']),
+      development,
+    });
+    writeFiles(mission.root, { '.agent/services.yaml': services });
     assertExit(await mission.run('--yes', '--worktree'), 0);
     assert.match(mission.page('REPORT.md'), /^# .*\n\n\*\*Done\.\*\* .*No new behaviour was shown/);
     await assertHolds(await cloneOfResult(mission), mission);

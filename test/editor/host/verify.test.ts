@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { git, writeFiles } from '../../support/scratch';
+import { git, until, writeFiles } from '../../support/scratch';
 import { command, root } from './editor';
 
 describe('Verify This Branch', () => {
-  afterEach(() => vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor'));
+  afterEach(() => vscode.commands.executeCommand('workbench.action.closeAllEditors'));
 
   it('shows the result as a document, with the output of what failed', async () => {
     git(root, 'clean', '-fdxq');
@@ -13,7 +13,10 @@ describe('Verify This Branch', () => {
       'test.sh': 'echo The sum is wrong; exit 1\n',
     });
     await command('verifyBranch');
-    const { document } = vscode.window.activeTextEditor;
+    const document = await until(
+      () => vscode.workspace.textDocuments.find(({ uri }) => uri.path === '/This branch does not hold.md'),
+      'the result',
+    );
     assert.equal(document.languageId, 'markdown');
     assert.match(
       document.getText(),

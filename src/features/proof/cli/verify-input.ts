@@ -45,6 +45,8 @@ export interface VerifyInput {
   /** What a mission's proof file says of its start besides the commit, and of the assertions that it does not check. */
   uncommitted?: Omit<RecordedProof['base'], 'commit' | 'tree'>;
   notRepeatable?: NotRepeatable[];
+  /** The names of the base's commands that run although the proof file leaves them out. */
+  omitted?: string[];
   warnings?: string[];
   notes: string[];
 }
@@ -87,12 +89,15 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
       : { ...whole, assertions: recorded.plan.assertions, services: recorded.plan.services };
   const own = await runOnceEach(checked, trees, base.tree, present);
   refuseBadScope({ allow: own.testPaths, forbid: [] });
-  const notes = projectNotes(pinned, whole);
+  const notes = projectNotes({ ...pinned, isEdited: pinned.isEdited && !recorded }, whole);
   if (!recorded) return { base, present, plan: own, origin: pinned.origin, notes };
 
   const install = given ? own.install : (recorded.plan.install ?? own.install);
-  const commands = given ? own.commands : withOwnCommands(recorded.plan, own);
-  const hasAdded = !given && commands.length > recorded.plan.commands.length;
+  const omitted = given ? [] : omittedCommands(recorded.plan, own);
+  const commands = given
+    ? own.commands
+    : COMMAND_KINDS.flatMap((kind) => [...omitted, ...recorded.plan.commands].filter((each) => each.kind === kind));
+  const hasAdded = omitted.length > 0;
   const plan = { ...own, install, commands, excludedTests: recorded.plan.excludedTests };
   return {
     base,
@@ -106,6 +111,7 @@ export async function verifyInput(repository: Repository, trees: Trees, flags: V
       unrecorded: recordedStart.unrecorded,
     },
     notRepeatable: recorded.notRepeatable,
+    omitted: omitted.map(({ name }) => name),
     warnings: [...base.warnings, ...(await proofWarnings(repository, recorded, base))],
     notes: hasAdded
       ? [
@@ -142,12 +148,12 @@ function projectNotes({ isEdited }: PinnedProject, { testPaths }: ProofPlan): st
 }
 
 /** Whoever wrote a proof file chose its commands, so those of the base that they left out run too. */
-function withOwnCommands(recorded: ProofPlan, own: ProofPlan): ProofPlan['commands'] {
+function omittedCommands(recorded: ProofPlan, own: ProofPlan): ProofPlan['commands'] {
   const omitted = own.commands.filter(
     ({ kind, command, cwd }) =>
       !recorded.commands.some((each) => each.kind === kind && each.command === command && each.cwd === cwd),
   );
-  return COMMAND_KINDS.flatMap((kind) => [...omitted, ...recorded.commands].filter((each) => each.kind === kind));
+  return omitted.map((command) => ({ ...command, name: `${command.name} of the base` }));
 }
 
 /** Names the choices of a proof file that can hide a broken change, and that only its reader can judge. */

@@ -8,6 +8,7 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import { openCheckout } from '../../../platform/workspace/checkout/open-checkout';
 import { openTrees, type Trees } from '../../../platform/workspace/checkout/trees';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
+import { isMissing } from '../model/judge-command';
 import { proofStatement, writeProofFile } from '../model/proof-file';
 import { whyVoid } from '../model/void-commands';
 import { commandFiles } from '../run/command-files';
@@ -15,6 +16,7 @@ import type { RunLog } from '../run/experiments';
 import { ignoredToCopy } from '../run/ignored-to-copy';
 import { prove } from '../run/prove';
 import type { Proof } from '../schema/proof';
+import type { TestRun } from '../schema/test-run';
 import type { VerifyResult } from '../schema/verify-result';
 import { EXPERIMENT_NAMES, failureOutputs, planLines, verifyReport } from '../view';
 import { type VerifyFlags, verifyInput, type VerifyInput } from './verify-input';
@@ -99,19 +101,33 @@ const PROGRESS: RunLog = {
 };
 
 function resultOf(
-  { verdict, split }: Proof,
-  { base, present, matchesProof, warnings, notes, notRepeatable = [] }: VerifyInput,
+  { verdict, split, observations }: Proof,
+  { base, present, matchesProof, warnings, notes, notRepeatable = [], omitted = [] }: VerifyInput,
 ): VerifyResult {
   // What shows a mission's change may be just the assertions that cannot be repeated here.
   const isShownElsewhere = notRepeatable.length > 0 && split.changed.length > 0;
-  const problems = verdict.problems.filter(({ kind }) => kind !== 'nothing_shown' || !isShownElsewhere);
+  // A mission replaces a detected command that cannot run. That is no fault of the change if it cannot on the base either.
+  const useless = observations.commands.flatMap(({ command, results: { baseline, final } }) =>
+    omitted.includes(command.name) && cannotRun(baseline) && cannotRun(final) ? command : [],
+  );
+  const isUseless = (name: string | undefined): boolean => useless.some((command) => command.name === name);
+  const problems = verdict.problems.filter(({ kind, command }) =>
+    kind === 'nothing_shown'
+      ? !isShownElsewhere
+      : !(isUseless(command) && (kind === 'tests_unusable' || kind === 'command_failed')),
+  );
   const shortened = (output: string): string =>
     excerpt(output, MAX_OUTPUT_LENGTH, (characters) => `[${characters} characters left out]`);
   return {
     ...verdict,
     holds: problems.length === 0,
     problems: problems.map((problem) => ({ ...problem, output: problem.output && shortened(problem.output) })),
-    notes: [...notes, ...verdict.notes],
+    commands: verdict.commands.filter(({ name }) => !isUseless(name)),
+    notes: [
+      ...notes,
+      ...useless.map(({ command }) => `\`${command}\` cannot be used, on the base or now, so it checked nothing.`),
+      ...verdict.notes,
+    ],
     base: { commit: base.commit, name: base.name },
     tree: present,
     changedFiles: split.changed.length,
@@ -119,6 +135,10 @@ function resultOf(
     matchesProof,
     warnings,
   };
+}
+
+function cannotRun(run: TestRun | undefined): boolean {
+  return run !== undefined && (run.problem !== undefined || isMissing(run));
 }
 
 async function save(file: string, text: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { type CheckCommand, type Failure, isGuardFailure, runKey } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
-import { hasPassed } from '../../proof/model/compare-runs';
+import { hasPassed, passesExcept } from '../../proof/model/compare-runs';
 import { flakyTests } from '../../proof/model/flaky-tests';
 import { isPassed } from '../../proof/model/match-tests';
 import type { Proof, TestName } from '../../proof/schema/proof';
@@ -47,7 +47,7 @@ export function decidedChecks(
       flaky: Object.values(flakyTests(command, results)).flat().length > 0 || undefined,
       testsPassed: subject === trial.subject ? passesIn(final) : undefined,
       testsPassedBefore: kind === 'command' ? passesIn(baseline) : undefined,
-      oldTestsPass: kind === 'command' ? oldTests && hasPassed(oldTests) : undefined,
+      oldTestsPass: kind === 'command' ? oldTests && passesExcept(oldTests, verdict.failedBefore) : undefined,
     };
   });
 }

@@ -13,6 +13,7 @@ export function repeatableProof(proof: Proof, unrecorded: string[]): Proof {
   const { plan, split, verdict } = proof;
   const accepted = verdict.problems.flatMap(({ kind, items }) => {
     if (kind === 'tests_unusable') return split.editedTests;
+    if (kind === 'changed_configuration') return split.configuration;
     return CHANGED_TESTS.includes(kind) ? items : [];
   });
   const owners = unrecorded.filter((path) => split.tests.includes(path));

@@ -23,8 +23,9 @@ export const DecidedCheck = z.object({
   /** Whether one of its tests failed and then passed on the same tree. */
   flaky: z.boolean().optional(),
   testsPassed: z.number().optional(),
-  /** For a test command: how many tests passed on the starting tree, and whether the old tests pass on the new code. */
+  /** For a test command: how many tests passed on the starting tree. */
   testsPassedBefore: z.number().optional(),
+  /** For a test command: whether the old tests pass on the new code, except those that failed before. */
   oldTestsPass: z.boolean().optional(),
 });
 export type DecidedCheck = z.infer<typeof DecidedCheck>;

@@ -48,9 +48,9 @@ export function assertionTable(mission: Mission): string {
 }
 
 export function checkTable(checks: Validation['trials']): string {
-  const rows = checks.map(({ trial, outcome, evidence }) => [
+  const rows = checks.map(({ trial, ranAs, outcome, evidence }) => [
     inline(trial.subject),
-    OUTCOMES[outcome],
+    ranAs && outcome !== 'passed' ? `ran in ${code(ranAs.command)}, which did not pass` : OUTCOMES[outcome],
     `${evidence.id}: ${code(trial.command)}`,
   ]);
   return table(['What', 'Result', 'Evidence'], rows);
@@ -133,7 +133,7 @@ export function synthesisRecord(
 export function proofCaveats(mission: Mission, t: Translate): string[] {
   const { history, waivers } = mission.validation;
   const doubts = openDoubts(mission).length;
-  const checks = history.findLast(({ end }) => end)?.trials ?? [];
+  const checks = history.findLast(({ end }) => end)?.trials.filter(({ ranAs }) => !ranAs) ?? [];
   return [
     ...(showsNothingNew(mission) ? [t('No new behaviour was shown: every check also passes without the change.')] : []),
     ...(waivers.size > 0 ? [t('Waived, so not proven: {0}.', someOf([...waivers.keys()], 10, ', ', t))] : []),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
 /**
- * Identifies a read-only document that a click opens. For `page`, `id` is a file in the mission's folder. For
+ * Identifies a read-only document that a click opens. For `page`, `id` is a file in the mission's folder, or names `text`. For
  * `context`, it is the number of a context check, from 1, or empty for all. The tab is named by `id` for `text`, and by
  * `text` for `patch`.
  */

@@ -8,6 +8,7 @@ import type { DraftComment } from '../../../features/review/vscode/draft-comment
 import { findingRows, sliceRows, unsentActions } from '../../../features/review/vscode/slice-rows';
 import { fenceRows } from '../../../features/scope/vscode/fence-rows';
 import { roleRows } from '../../../features/supervision/vscode/role-rows';
+import type { AssertionProof } from '../../../features/validation/schema/state';
 import { describeProof } from '../../../features/validation/view/proof-words';
 import { plural } from '../../../lib/text';
 import { isWorking, type StatusSummary } from '../mission/status-summary';
@@ -21,6 +22,12 @@ const FAILED: Look = { icon: 'error', colour: COLOUR.bad };
 const UNDER_WAY: Look = { icon: 'circle-large-filled', colour: COLOUR.link };
 const PARKED: Look = { icon: 'bell-dot', colour: COLOUR.asks };
 const SKIPPED: Look = { icon: 'circle-slash', colour: COLOUR.faint };
+/** A narrow sidebar cuts off a row's description, so the icon also tells how an assertion was proven. */
+const PROVEN: Record<AssertionProof, Look> = {
+  'red-green': PASSED,
+  kept: { icon: 'shield', colour: COLOUR.good },
+  observed: { icon: 'eye', colour: COLOUR.good },
+};
 
 /** Returns the Progress view's rows: the owner's actions, the current activity, and then the plan's progress. */
 export function progressRows(mission: Mission, summary: StatusSummary, drafts: DraftComment[], now: number): Row[] {
@@ -121,16 +128,16 @@ function contractRows(mission: Mission): Row[] {
 
 function assertionRow(mission: Mission, { id, title, check }: Assertion): Row {
   const status = assertionStatus(mission, id);
-  const proof = describeProof(mission, id, vscode.l10n.t);
+  const [kind, proof] = [assertionProof(mission, id), describeProof(mission, id, vscode.l10n.t)];
   const looks: Partial<Record<string, Look>> = { pending: PENDING, passed: PASSED, failed: FAILED };
   return {
     id: `assertion ${id}`,
     label: title,
-    description: [id, vscode.l10n.t(status), assertionProof(mission, id)].filter(Boolean).join(', '),
+    description: [kind, id, vscode.l10n.t(status)].filter(Boolean).join(', '),
     tooltip: [`${id}: ${vscode.l10n.t(status)}`, title, proof, check && vscode.l10n.t('Check: {0}', check)]
       .filter(Boolean)
       .join('\n\n'),
-    look: looks[status] ?? SKIPPED,
+    look: kind ? PROVEN[kind] : (looks[status] ?? SKIPPED),
     click: { command: COMMAND.openEvidence, args: [{ id }] },
     context: 'assertion',
   };
