@@ -5,6 +5,7 @@ import { Composer } from './composer';
 import { Button, Icon } from './controls';
 import { time } from './format';
 import { postRequest } from './host';
+import { QuestionItems } from './question-items';
 
 const TONES = { 'needs-you': 'asks', failed: 'bad', finished: 'good' } as const;
 
@@ -37,7 +38,7 @@ export function Masthead({ heading, status }: { heading: Heading; status: Status
 
 /** Shows the reason for the status, such as a question for the owner, with the buttons and text box to respond. */
 export function StatusCard({ status, draft }: { status: StatusView; draft: Draft }): VNode | null {
-  const { urgency, reason, choices } = status;
+  const { urgency, reason, choices, items = [] } = status;
   if (!reason) return null;
   const textChoices = choices.filter(({ takesText }) => takesText);
   const tone = urgency ? TONES[urgency] : 'plain';
@@ -46,6 +47,7 @@ export function StatusCard({ status, draft }: { status: StatusView; draft: Draft
       <Icon name={urgency ? status.icon : 'info'} tone={tone} />
       <div>
         <p class="prose reason">{reason}</p>
+        {items.length > 0 && <QuestionItems items={items} />}
         <Choices choices={choices.filter(({ takesText }) => !takesText)} hasPrimary={urgency !== undefined} />
         {textChoices.length > 0 && (
           <Composer

@@ -14,7 +14,7 @@ import { hasOrphans } from '../features/scope/schema/jobs/state';
 import { dueJudgement, nextRecovery } from '../features/supervision/model/patrol/escalation';
 import { parkedObstacle } from '../features/supervision/model/patrol/parking';
 import { dueTestRequest, isAtLastMilestone, sliceToTakeBack } from '../features/validation/model/hunks';
-import { remedyFor } from '../features/validation/model/remedy';
+import { remedyFor, sentBackFix } from '../features/validation/model/remedy';
 import { isLeftToYes } from './questions';
 
 /** The most slices that Acceptance reviews at once when it has fallen behind. */
@@ -113,7 +113,7 @@ function mainSteps(mission: Mission): Step[] {
   if (hasOrphans(mission) || mission.delivery.rewriting) return [{ kind: 'settle' }];
   if (awaitsMilestoneHooks(mission)) return [];
   if (!mission.validation.baseline) return [{ kind: 'baseline' }];
-  const fix = dueFix(mission);
+  const fix = sentBackFix(mission) ?? dueFix(mission);
   if (fix) return [decide(fix)];
   const toReview = sliceToCalibrate(mission);
   if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];

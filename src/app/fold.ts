@@ -43,6 +43,7 @@ import { applySubagents } from '../features/supervision/model/subagents/fold';
 import { initialPatrolState } from '../features/supervision/schema/patrol/state';
 import { initialDelegateState } from '../features/supervision/schema/subagents/state';
 import { applyResumedFixes, applyValidation } from '../features/validation/model/fold';
+import { applyObjections } from '../features/validation/model/objections-fold';
 import { applyRehearsal } from '../features/validation/model/rehearsal-fold';
 import { applyHunks } from '../features/validation/model/hunks-fold';
 import { applyRulings } from '../features/validation/model/rulings-fold';
@@ -83,6 +84,7 @@ export function apply(mission: Mission, event: Event): void {
   applyFindings(mission, event);
   applyAmendments(mission, event);
   applyRulings(mission, event);
+  applyObjections(mission, event);
   applyEdits(mission, event);
   applyFence(mission, event);
   applyParking(mission, event);

@@ -1,21 +1,21 @@
 import { mcpWarnings } from '../addons/mcp/view';
 import type { Mission } from '../core/mission';
 import type { Question } from '../core/question';
-import type { Choice, QuestionKind, QuestionKinds } from '../core/question-kind';
+import type { Choice, QuestionItem, QuestionKind, QuestionKinds } from '../core/question-kind';
 import { PLANNING_QUESTIONS } from '../features/planning/model/questions';
 import { REVIEW_QUESTIONS } from '../features/review/model/questions';
 import { SCOPE_QUESTIONS } from '../features/scope/model/questions';
 import { VALIDATION_QUESTIONS } from '../features/validation/model/questions';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
-import { english } from '../lib/text';
+import { english, someOf } from '../lib/text';
 import { UserError } from '../lib/user-error';
 
 /** Every kind of question for the owner. If several are open while the mission goes on, the first here is asked first. */
 export const QUESTIONS = {
   ...SCOPE_QUESTIONS,
-  ...VALIDATION_QUESTIONS,
   ...REVIEW_QUESTIONS,
   ...PLANNING_QUESTIONS,
+  ...VALIDATION_QUESTIONS,
 } satisfies QuestionKinds<Question>;
 
 export const QUESTION_KINDS: QuestionKind[] = Object.values(QUESTIONS);
@@ -42,6 +42,21 @@ export function requireQuestion(mission: Mission, shown: number | undefined): Qu
     throw new UserError(`Mission ${mission.id} ${mission.proof ? 'is done already' : 'has no open question'}.`);
   if (shown !== undefined && shown !== question.seq)
     throw new UserError('That question has been answered already, and another is open now. Read it first.');
+  return question;
+}
+
+export function questionItems(question: Question): QuestionItem[] {
+  return kindOf(question).items?.(question) ?? [];
+}
+
+/** Returns the open question that has all these items, even if another is ahead of it. Throws if there is none. */
+export function requireItems(mission: Mission, numbers: number[]): Question {
+  const question = openQuestions(mission).find((each) => questionItems(each).length > 0);
+  if (!question) throw new UserError(`Mission ${mission.id} has no open question with items.`);
+  const open = questionItems(question).map(({ number }) => number);
+  const unknown = numbers.find((number) => !open.includes(number));
+  if (unknown !== undefined)
+    throw new UserError(`Item ${unknown} is not open. The open items are: ${someOf(open.map(String), 20)}.`);
   return question;
 }
 

@@ -2,7 +2,9 @@
 
 /** The id of every editor command. With this table, code can name and register a command without loading it. */
 export const COMMAND = {
+  acceptSome: 'longhaul.acceptSome',
   acceptUndone: 'longhaul.acceptUndone',
+  showChangesInQuestion: 'longhaul.showChangesInQuestion',
   actOnMission: 'longhaul.actOnMission',
   addComment: 'longhaul.addComment',
   addPitfall: 'longhaul.addPitfall',

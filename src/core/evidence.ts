@@ -155,6 +155,10 @@ export const Failure = z.object({
   evidence: z.array(z.string()),
   line: z.number().optional(),
   finding: z.string().optional(),
+  /** Identifies each test or match that the failure is about, where its text lists several and so may vary. */
+  parts: z.array(z.string()).optional(),
+  /** The owner's reason for sending the failure back. */
+  refusal: z.string().optional(),
 });
 export type Failure = z.infer<typeof Failure>;
 
@@ -165,6 +169,16 @@ export function isGuardFailure({ kind }: Failure): boolean {
 /** Returns a key that identifies a failure across fix rounds. It leaves out the line, which may have moved. */
 export function failureKey({ kind, subject, text }: Failure): string {
   return `${kind}\0${subject}\0${text}`;
+}
+
+export function partsOf(failure: Failure): string[] {
+  return failure.parts ?? [failureKey(failure)];
+}
+
+/** True if the failure is about nothing but what these others are about. */
+export function isAmongFailures(failure: Failure, others: Failure[]): boolean {
+  const known = new Set(others.flatMap(partsOf));
+  return partsOf(failure).every((part) => known.has(part));
 }
 
 /** An agent's attempt to change a path that the scope does not allow. `standing` is the path's `PathAccess`. */

@@ -13,6 +13,9 @@ export const PathList = z.array(z.string()).min(1).max(1000);
 /** Absolute paths of files on the owner's machine. */
 export const FileList = z.array(z.string());
 
+/** The numbers of some of a question's items. */
+export const ItemList = z.array(z.number());
+
 /** The arguments of a command that can answer a question. */
 export const ANSWER_ARGS = {
   /** The `seq` of the question that the owner was shown. */

@@ -31,6 +31,8 @@ export interface QuestionKind<Asked = Question> {
   waitEvents?: { begin: Event['type']; end: Event['type'][] };
   /** Finds the question while it is open but does not stop the mission, and so is not in `mission.question`. */
   findOpen?(mission: Mission): Asked | undefined;
+  /** The parts that can be answered one by one, by their numbers. */
+  items?(question: Asked): QuestionItem[];
   /** Whether `--yes` may approve the question. Without this, only a person can. */
   allowsYes?(mission: Mission): boolean;
 
@@ -57,6 +59,14 @@ export interface QuestionKind<Asked = Question> {
 export type QuestionKinds<Declared extends { kind: Question['kind'] }> = {
   [Kind in Declared['kind']]: QuestionKind<QuestionOf<Kind>>;
 };
+
+export interface QuestionItem {
+  number: number;
+  text: string;
+  /** Development's own words. */
+  reason?: string;
+  diff?: string;
+}
 
 /** One thing that the owner can do about a question: answer it, or look at something first. */
 export interface Choice {
@@ -93,12 +103,18 @@ export interface Approval {
   /** True when `--yes` approves, and no person. */
   unattended: boolean;
   always?: boolean;
+  /** The items that are accepted. By default, all. */
+  item?: number[];
   options?: Partial<Pick<Options, 'provisional' | 'askCommands'>>;
 }
 
 export interface Rejection {
   text: string;
   undo?: boolean;
+  /** The items that are sent back. By default, all but those in `accept`. */
+  item?: number[];
+  /** The items that are accepted in the same answer. */
+  accept?: number[];
 }
 
 /** The event that records an answer, and the reply that the owner reads. */

@@ -25,15 +25,21 @@ export function currentFeature(mission: Mission): Feature | undefined {
   );
 }
 
-/** Returns the open milestone's waiting features that are held up neither by another feature nor by the owner. */
-export function freeFeatures(mission: Mission): Feature[] {
+/**
+ * Returns the open milestone's waiting features that are held up neither by another feature nor by the owner. If all
+ * that it has left are held up, returns those of the later milestones.
+ */
+export function freeFeatures(
+  mission: Mission,
+  isParked = (id: string): boolean => mission.patrol.parked.has(id),
+): Feature[] {
   const open = openMilestone(mission);
   const waiting = mission.features.filter((feature) => isWaiting(mission, feature));
   const ids = new Set(waiting.map(({ id }) => id));
-  return waiting.filter(
-    ({ id, milestone, dependsOn }) =>
-      milestone === open && !mission.patrol.parked.has(id) && !dependsOn.some((each) => ids.has(each)),
-  );
+  const free = waiting.filter(({ id, dependsOn }) => !isParked(id) && !dependsOn.some((each) => ids.has(each)));
+  const own = free.filter(({ milestone }) => milestone === open);
+  const isHeldUp = own.length === 0 && waiting.some(({ id, milestone }) => milestone === open && isParked(id));
+  return isHeldUp ? free : own;
 }
 
 /** True if the feature is a fix or a revision, and so not part of the approved plan. */

@@ -1,4 +1,4 @@
-import { command, exits } from '../../hosts/cli/program';
+import { command, exits, itemsOption } from '../../hosts/cli/program';
 import { steer } from '../../hosts/cli/steer';
 
 export function addSteeringCommands(): void {
@@ -6,14 +6,15 @@ export function addSteeringCommands(): void {
     .option('--provisional', 'go on while the first slice waits for your review')
     .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
     .option('--always', 'allow such commands for the rest of the mission')
+    .addOption(itemsOption('item', 'accept only this item of the question; repeatable'))
     .action(exits(approve));
 }
 
 function approve(
   id: string | undefined,
-  flags: { json?: boolean; always?: boolean; provisional?: boolean; askCommands?: boolean },
+  flags: { json?: boolean; always?: boolean; provisional?: boolean; askCommands?: boolean; item?: number[] },
 ): Promise<number> {
-  const { always, provisional, askCommands } = flags;
+  const { always, item, provisional, askCommands } = flags;
   const options = { ...(provisional && { provisional }), ...(askCommands && { askCommands }) };
-  return steer(id, { type: 'approve', always, options }, flags);
+  return steer(id, { type: 'approve', always, item, options }, flags);
 }

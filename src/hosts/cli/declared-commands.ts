@@ -2,9 +2,9 @@ import { type Command, Option } from 'commander';
 import * as z from 'zod';
 import { OWNER_COMMANDS, type OwnerCommand, parseCommand } from '../../app/commands';
 import type { CliForm, CommandDeclaration } from '../../core/command-declaration';
-import { FileList } from '../../core/owner-command';
+import { FileList, ItemList } from '../../core/owner-command';
 import type { MissionView } from '../client/mission-view';
-import { command, exits, filesOption, ofMission } from './program';
+import { command, exits, filesOption, itemsOption, ofMission } from './program';
 import { type OfMission, pathIn, steer } from './steer';
 
 type Args = Record<string, unknown>;
@@ -48,6 +48,7 @@ function optionFor(arg: string, schema: unknown, description: string | undefined
   const inner = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
   const name = arg.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   if (inner === FileList) return filesOption(name, description);
+  if (inner === ItemList) return itemsOption(name, description);
   const option = new Option(inner instanceof z.ZodBoolean ? `--${name}` : `--${name} <${name}>`, description);
   return inner instanceof z.ZodEnum ? option.choices(inner.options.map(String)) : option;
 }

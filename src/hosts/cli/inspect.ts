@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { arrivalFacts, branchFacts } from '../../addons/threads/view/branch-facts';
+import { openQuestions, questionItems } from '../../app/questions';
 import { missionFile } from '../../core/agent-folder';
 import { Role, ROLE_NAMES } from '../../core/conversation';
 import { describeEnding } from '../../core/evidence';
@@ -31,6 +32,7 @@ import { EXIT, isTerminal, print, printJson, printPatch } from './output';
 import { planText } from './plan-text';
 import type { Json } from './program';
 import { type LogStyle, printEvent } from './progress';
+import { describeItems } from './question-items';
 
 const open = async (id: string | undefined): Promise<MissionView> => MissionView.open(await repositoryHere(), id);
 
@@ -92,6 +94,7 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
           ),
           ...rows('At the fence', [...new Set(mission.fence.violations.map((each) => describeViolation(each)))]),
         ];
+  const items = openQuestions(mission).flatMap(questionItems);
   const lacksRunner = report.interrupted || report.readyToResume;
   const advice = lacksRunner ? 'No runner is alive. `longhaul resume` carries on.' : nextMove(mission);
   print(
@@ -105,6 +108,7 @@ export async function status(id: string | undefined, { json }: Json): Promise<nu
       `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`,
       ...(report.forecast ? [`Forecast: ${describeForecast(report.forecast)}.`] : []),
       ...details,
+      ...(items.length > 0 ? ['', 'For you to decide', describeItems(items)] : []),
       ...(advice ? ['', withMissionId(repository, mission.id, advice)] : []),
     ].join('\n'),
   );

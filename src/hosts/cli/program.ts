@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../../package.json';
 import type { CliHelp } from '../../core/command-declaration';
 import { printable } from '../../lib/write-markdown';
@@ -45,4 +45,12 @@ export function ofMission(help: CliHelp): Command {
 export function filesOption(name: string, description?: string): Option {
   const collect = (file: string, earlier: string[] = []): string[] => [...earlier, resolve(file)];
   return new Option(`--${name} <file>`, description).argParser(collect);
+}
+
+/** A repeatable option that takes the number of an item. */
+export function itemsOption(name: string, description?: string): Option {
+  return new Option(`--${name} <n>`, description).argParser((typed: string, earlier: number[] = []) => {
+    if (!/^\d+$/.test(typed)) throw new InvalidArgumentError('Give the number that "longhaul status" shows.');
+    return [...earlier, Number(typed)];
+  });
 }

@@ -1,20 +1,23 @@
-import { choicesOf, describeQuestion, isLeftToYes, kindOf } from '../../app/questions';
+import { choicesOf, describeQuestion, isLeftToYes, kindOf, questionItems } from '../../app/questions';
 import type { Mission } from '../../core/mission';
 import type { Question } from '../../core/question';
 import type { Session } from '../../engine/session';
 import { PLANNING_DIALOGS } from '../../features/planning/cli/questions';
 import { REVIEW_DIALOGS } from '../../features/review/cli/questions';
 import { SCOPE_DIALOGS } from '../../features/scope/cli/questions';
+import { VALIDATION_DIALOGS } from '../../features/validation/cli/questions';
 import { messageOf } from '../../lib/user-error';
 import { handleCommand } from '../runner/handle-command';
 import { tell } from './output';
 import { dropTypedInput, prompt } from './prompt';
 import { commandFor, type QuestionDialog, type Reply } from './question-dialog';
+import { describeItems } from './question-items';
 
 const DIALOGS: Partial<Record<Question['kind'], QuestionDialog>> = {
   ...SCOPE_DIALOGS,
   ...PLANNING_DIALOGS,
   ...REVIEW_DIALOGS,
+  ...VALIDATION_DIALOGS,
 };
 
 /**
@@ -57,6 +60,8 @@ async function askUntilAnswered(session: Session, question: Question, signal: Ab
 async function show(session: Session, question: Question): Promise<void> {
   const dialog = DIALOGS[question.kind];
   if (dialog?.show) return dialog.show(session, question);
+  const items = questionItems(question);
+  if (items.length > 0) return void process.stderr.write(`\n${describeItems(items, true)}\n\n`);
   tell(kindOf(question).terminalDetails?.(question, session.mission) ?? describeQuestion(question));
 }
 

@@ -1,4 +1,4 @@
-import { choicesOf, isLeftToYes, kindOf, type QUESTIONS, requireQuestion } from '../../app/questions';
+import { choicesOf, isLeftToYes, kindOf, type QUESTIONS, requireItems, requireQuestion } from '../../app/questions';
 import { openReview } from '../../core/calibration';
 import { assertDefined, type Mission } from '../../core/mission';
 import type { Outcome } from '../../core/owner-command';
@@ -10,6 +10,7 @@ import type { Session } from '../../engine/session';
 import { PLANNING_ANSWERS } from '../../features/planning/run/answers';
 import { REVIEW_ANSWERS } from '../../features/review/run/answers';
 import { SCOPE_ANSWERS } from '../../features/scope/run/answers';
+import { VALIDATION_ANSWERS } from '../../features/validation/run/answers';
 import { UserError } from '../../lib/user-error';
 
 /** Those of `approve` and `reject` that a kind's declaration leaves out. */
@@ -24,6 +25,7 @@ const HANDLERS: Partial<Record<Question['kind'], AnswerHandler>> = {
   ...SCOPE_ANSWERS,
   ...PLANNING_ANSWERS,
   ...REVIEW_ANSWERS,
+  ...VALIDATION_ANSWERS,
 } satisfies RequiredHandlers;
 
 /** `question` is the `seq` of the question that the owner was shown, so that their answer cannot go to a later one. */
@@ -31,7 +33,7 @@ type Shown = { question?: number };
 
 /** Says yes to the open question. */
 export async function approve(session: Session, approval: Approval & Shown): Promise<Outcome> {
-  const question = await currentQuestion(session, approval.question);
+  const question = await currentQuestion(session, approval);
   if (approval.unattended && !isLeftToYes(session.mission, question)) return { text: '' };
   if (approval.always && !offers(session.mission, question, 'always'))
     throw new UserError('"Always" is an answer only to a question about a command.');
@@ -43,7 +45,7 @@ export async function approve(session: Session, approval: Approval & Shown): Pro
 
 /** Says no to the open question, or answers it in the owner's own words. */
 export async function reject(session: Session, rejection: Rejection & Shown): Promise<Outcome> {
-  const question = await currentQuestion(session, rejection.question);
+  const question = await currentQuestion(session, rejection);
   if (rejection.undo && !offers(session.mission, question, 'undo'))
     throw new UserError('The open question is not the review of a slice, so there is nothing to undo.');
   const handler = HANDLERS[question.kind];
@@ -60,9 +62,16 @@ export function refuseAnswered({ mission }: Session, shown: number | undefined):
 }
 
 /** Reads the mission's files first, since an edit to them can raise, change or withdraw a question. */
-async function currentQuestion(session: Session, shown: number | undefined): Promise<Question> {
+async function currentQuestion(
+  session: Session,
+  { question: shown, item, accept = [] }: Shown & Pick<Rejection, 'item' | 'accept'>,
+): Promise<Question> {
   if (!session.mission.question) await session.files.flush();
-  return requireQuestion(session.mission, shown);
+  // A number never passes to another item, so it says what the owner was shown.
+  if (item) return requireItems(session.mission, [...item, ...accept]);
+  const question = requireQuestion(session.mission, shown);
+  if (accept.length > 0) requireItems(session.mission, accept);
+  return question;
 }
 
 /** Whether one of the question's choices sends this flag. */

@@ -1,5 +1,6 @@
 import type { Role, Usage } from '../../core/conversation';
 import type { EventLine } from '../../core/event-line';
+import type { QuestionItem } from '../../core/question-kind';
 import type { Answers } from '../../features/context/schema/events';
 
 /** Everything that the dashboard shows. Times are epoch milliseconds. Any text may come from a model. */
@@ -64,6 +65,12 @@ export interface StatusView {
   isWorking: boolean;
   urgency?: 'needs-you' | 'failed' | 'finished';
   reason?: string;
+  choices: Choice[];
+  items?: ItemView[];
+}
+
+/** An item of the open question, with the buttons that answer it alone. */
+export interface ItemView extends QuestionItem {
   choices: Choice[];
 }
 

@@ -1,4 +1,4 @@
-import { describeFailure, type Failure } from '../../../core/evidence';
+import { describeFailure, type Failure, isGuardFailure } from '../../../core/evidence';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { ToolResult } from '../../../engine/agent/tool';
 import { sections } from '../../../engine/prompt-text';
@@ -17,6 +17,7 @@ import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { canWorkAround } from '../../supervision/model/patrol/parking';
 import { draftAmendment } from '../../supervision/run/draft-amendment';
 import { unsettledDoubts } from '../../supervision/schema/subagents/state';
+import { isKept } from '../../validation/model/for-owner';
 import { isAddingTests } from '../../validation/model/hunks';
 import { handoffFailures } from '../../validation/run/handoff-checks';
 import { findReversal } from '../../validation/run/reversal';
@@ -60,8 +61,7 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
   const failedHooks = await hookFailures(context, open, signal);
   const failures = [
     ...(await handoffFailures(context, feature, signal)),
-    ...failedHooks,
-    ...(await ruleFailures(context, open, signal)),
+    ...[...failedHooks, ...(await ruleFailures(context, open, signal))].filter((each) => !isKept(mission, each)),
   ];
   if (failures.length === 0) return finish(context, open, 'done', summary, []);
   if (awaitsDraft(mission, failures)) return waitForDraft(context, open);
@@ -71,13 +71,16 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
     if (refusal === undefined) return waitForOwner(context, open, AMENDMENT_DRAFTED, AWAITS_AMENDMENT);
   }
   if (open.refusals.length >= MAX_REFUSALS) return finish(context, open, 'failing', summary, failures);
+  const isForOwner = failures.every(isGuardFailure);
   session.record({ type: 'handoff_refused', slice: open.id, summary, failures });
   return sections(
-    `The handoff is refused (${open.refusals.length} of ${MAX_REFUSALS}), because its checks fail.`,
+    `The handoff is refused (${open.refusals.length} of ${MAX_REFUSALS}), because ${isForOwner ? 'of what only the owner can accept' : 'its checks fail'}.`,
     describeFailures(mission, failures, (id) => outputOf(session.store, id)),
     `Files that you have changed for this assignment: ${someOf([...open.touched], 20) || 'none yet'}.`,
     `The assignment is still: ${oneLine(feature.description, 300)}`,
-    'Find the cause and fix it. Another handoff without a change will fail in the same way.',
+    isForOwner
+      ? 'Fix it, or hand off again and say why it must stay. The owner then decides.'
+      : 'Find the cause and fix it. Another handoff without a change will fail in the same way.',
     mission.planning.requests.length > 0 &&
       failures.some(isAboutBehaviour) &&
       'If they fail because you did as the owner asked, keep your change and hand off with "conflict".',

@@ -17,7 +17,7 @@ const CLEAN_CHECKOUT =
 const ADVICE: Partial<Record<Failure['kind'], string>> = {
   weakened:
     'The old tests, and the old lint and build settings, must pass on your code as they were, and no fewer tests may run. If the goal needs this change, keep ' +
-    'it and say why in your handoff: the owner then decides. If not, restore them, with revert if you like, and fix the code.',
+    'it and say why in your handoff: the owner then decides. If not, restore what is named here, and fix the code.',
   assertion: CLEAN_CHECKOUT,
   command: CLEAN_CHECKOUT,
   unstable: 'Run the build and the tests yourself, so that the files are as they leave them, or stop them rewriting.',
@@ -25,7 +25,7 @@ const ADVICE: Partial<Record<Failure['kind'], string>> = {
   event:
     'The events are quoted in this conversation, and recall gives all of each. If one needs no change, say why in your handoff.',
   conflict: 'Keep what both sides meant, and leave no marker. Do not use git to merge or commit: the runner does that.',
-  hook: "The project's own hooks must pass before a handoff is accepted.",
+  hook: "Make the project's own hooks pass. If one cannot, say why in your handoff: only the owner can accept that.",
   leftover: 'Finish or remove these. If one must stay, say why in your handoff: only the owner can accept that.',
 };
 
@@ -61,7 +61,10 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
     section(truth, bullets(ownAssertions(mission, feature).map(describeAssertion))),
     section('Files', isOnly ? describeScope(mission) : describeFiles(mission, feature)),
     isLastWithDocs(mission, feature) && 'Bring up to date any doc that the mission has outdated.',
-    section('Existing tests that you may change', termsOf(mission.plan).testsMayChange.join(', ')),
+    section(
+      'Existing tests that you may change',
+      !failures?.some(({ kind }) => kind === 'weakened') && termsOf(mission.plan).testsMayChange.join(', '),
+    ),
     section(
       'Where this stands',
       !isOnly && `The goal: ${oneLine(mission.plan.goal.title, 300)}\n${todoList(mission, mission.context.hasWorked)}`,
@@ -112,8 +115,15 @@ export function describeFailures(mission: Mission, failures: Failure[], outputOf
     const result = showEvidence(evidence, outputOf(evidence.id), Math.floor(room / detailed));
     return `${subject}: ${text}\n${evidence.by === 'runner' || evidence.kind === 'http' ? '' : `$ ${evidence.command}\n`}${result}`;
   });
-  const advice = [...new Set(failures.flatMap(({ kind }) => ADVICE[kind] ?? []))];
+  const advice = [...new Set(failures.flatMap(adviceFor))];
   return sections(someOf(described, 40, '\n\n'), ...advice);
+}
+
+/** What the owner has sent back gets their words in place of the usual advice, which offers to keep it. */
+function adviceFor({ kind, refusal }: Failure): string[] {
+  const advice =
+    refusal === undefined ? ADVICE[kind] : `The owner does not accept this, so fix it. They said: ${refusal}`;
+  return advice === undefined ? [] : [advice];
 }
 
 /** Builds the message that gives Development new review findings between its steps. */

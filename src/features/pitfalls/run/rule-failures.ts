@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeEnding, describeFailure, type Failure, failureKey, succeeded } from '../../../core/evidence';
+import { describeEnding, describeFailure, type Failure, succeeded } from '../../../core/evidence';
 import type { Slice } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { oneLine } from '../../../lib/text';
+import { isAccepted } from '../../validation/model/for-owner';
 import { quoted, type TextChange } from '../../validation/model/leftovers/text-change';
 import { runInCheckout } from '../../validation/run/run-check';
 import { textChanges } from '../../validation/run/text-changes';
@@ -37,7 +38,7 @@ export async function brokenRules(
     const startedAt = session.host.now();
     const found =
       rule.kind === 'pattern' ? patternFailures(rule, covered) : await commandFailures(context, rule, signal);
-    const unaccepted = found.filter((failure) => !session.mission.validation.accepted.has(failureKey(failure)));
+    const unaccepted = found.filter((failure) => !isAccepted(session.mission, failure));
     const seconds = (session.host.now() - startedAt) / 1000;
     session.record({
       type: 'rule_checked',

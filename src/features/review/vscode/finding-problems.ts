@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { failureKey, type RaisedFinding } from '../../../core/evidence';
+import type { RaisedFinding } from '../../../core/evidence';
 import { openFindings } from '../../../core/findings';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 import { pathIn, uriIn } from '../../../hosts/vscode/documents/paths';
+import type { MissionFollower } from '../../../hosts/vscode/mission/follower';
 import { plain } from '../../../hosts/vscode/ui/plain-text';
+import { isAccepted } from '../../validation/model/for-owner';
 
 const FINDING_SOURCE = 'Longhaul Acceptance';
 
@@ -51,10 +52,7 @@ function problemsOf({ mission }: MissionView): Problem[] {
       : [],
   );
   const guardFailures = (mission.validation.history.findLast(({ guards }) => guards)?.guards?.objections ?? [])
-    .filter(
-      (failure) =>
-        mission.development.touched.has(failure.subject) && !mission.validation.accepted.has(failureKey(failure)),
-    )
+    .filter((failure) => mission.development.touched.has(failure.subject) && !isAccepted(mission, failure))
     .map(({ subject, line, text, kind }) => ({ path: subject, line, text, code: kind, severity: SEVERITIES.blocks }));
   return [...findings, ...guardFailures];
 }

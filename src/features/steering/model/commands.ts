@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ownerCommand, WHEN } from '../../../core/command-declaration';
 import { Options } from '../../../core/options';
-import { ANSWER_ARGS, FileList } from '../../../core/owner-command';
+import { ANSWER_ARGS, FileList, ItemList } from '../../../core/owner-command';
 
 export const STEERING_COMMANDS = [
   ownerCommand('approve', {
@@ -10,11 +10,18 @@ export const STEERING_COMMANDS = [
     options: Options.pick({ provisional: true, askCommands: true }).partial().optional(),
     /** For a question about a shell command: allows commands like it from now on. */
     always: z.boolean().optional(),
+    item: ItemList.optional(),
   }),
 
   ownerCommand(
     'reject',
-    { ...ANSWER_ARGS, text: z.string(), undo: z.boolean().optional() },
+    {
+      ...ANSWER_ARGS,
+      text: z.string(),
+      undo: z.boolean().optional(),
+      item: ItemList.optional(),
+      accept: ItemList.optional(),
+    },
     {
       cli: {
         usage: 'reject [id] "why"',
@@ -23,7 +30,10 @@ export const STEERING_COMMANDS = [
         group: 'Steer it',
         examples: ['"Split the second feature in two"'],
         operands: { why: 'text' },
-        options: { undo: 'for a slice: rewind it and have it done again, rather than revised' },
+        options: {
+          undo: 'for a slice: rewind it and have it done again, rather than revised',
+          item: 'send back only this item of the question; repeatable',
+        },
       },
     },
   ),

@@ -3,7 +3,7 @@ import {
   type CheckCommand,
   describeEnding,
   type Failure,
-  failureKey,
+  isGuardFailure,
   type RaisedFinding,
   runKey,
   type Validator,
@@ -14,18 +14,31 @@ import { isWaiting, openMilestone, unresolvedMerge } from '../../../core/queue';
 import { oneLine } from '../../../lib/text';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge } from './checks';
+import { isAccepted, isForOwner } from './for-owner';
 
-/** Returns the validator that should run next. None runs while the recorded results already show a failure. */
+/** Returns the validator that should run next. None runs while the recorded results show a failure to fix. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
   const next = validatorsOf(mission, validation).find((validator) => !validation.verdicts[validator]);
-  return next && shownFailures(mission, validation).length === 0 ? next : undefined;
+  return next && failuresToFix(mission, validation).length === 0 ? next : undefined;
 }
 
-/** Returns every failure, according to the recorded results, that keeps this validation from passing. */
+/**
+ * Returns every failure, according to the recorded results, that keeps this validation from passing. What waits for the
+ * owner holds up only the gate, which finds it again.
+ */
 export function failuresOf(mission: Mission, validation: Validation): Failure[] {
-  const shown = shownFailures(mission, validation);
-  const pending = dueValidator(mission, validation);
-  return pending ? [unproven('finding', 'the review', 'gave no verdict')] : shown;
+  if (dueValidator(mission, validation)) return [unproven('finding', 'the review', 'gave no verdict')];
+  return validation.milestone === null ? shownFailures(mission, validation) : failuresToFix(mission, validation);
+}
+
+/** Returns the validation's failures that only the owner can settle. */
+export function ownersFailures(mission: Mission, validation: Validation): Failure[] {
+  return shownFailures(mission, validation).filter((failure) => isForOwner(mission, failure));
+}
+
+function failuresToFix(mission: Mission, validation: Validation): Failure[] {
+  const failures = shownFailures(mission, validation).filter((failure) => !isForOwner(mission, failure));
+  return failures.length > 0 ? failures : unanswered(mission, validation);
 }
 
 /**
@@ -40,7 +53,7 @@ function validatorsOf(mission: Mission, validation: Validation): Validator[] {
 }
 
 function shownFailures(mission: Mission, validation: Validation): Failure[] {
-  const failures = [
+  return [
     ...experimentFailures(mission, validation),
     ...unfinished(mission, validation),
     ...guardFailures(mission, validation),
@@ -50,13 +63,12 @@ function shownFailures(mission: Mission, validation: Validation): Failure[] {
       .filter(({ weight, source }) => weight === 'blocks' && source === validation.id)
       .map(findingFailure),
   ];
-  return failures.length > 0 ? failures : unanswered(mission, validation);
 }
 
 /** Returns what the experiments found. A check that did not pass is a failure even if they do not name it. */
 function experimentFailures(mission: Mission, validation: Validation): Failure[] {
   const named = unaccepted(mission, validation.experiments?.failures ?? []);
-  if (named.length > 0) return named;
+  if (!named.every(isGuardFailure)) return named;
   const results = new Map(validation.trials.map((result) => [keyOf(result.trial), result]));
   const failures = checksOf(mission, validation).flatMap((check): Failure[] => {
     const result = results.get(keyOf(check));
@@ -66,7 +78,7 @@ function experimentFailures(mission: Mission, validation: Validation): Failure[]
     return outcome === 'failed' ? [{ kind: check.kind, subject: check.subject, text, evidence: [evidence.id] }] : [];
   });
   return validation.experiments || failures.length > 0
-    ? failures
+    ? [...named, ...failures]
     : [unproven('unfinished', 'the proof', 'was not run')];
 }
 
@@ -78,8 +90,8 @@ function guardFailures(mission: Mission, { guards }: Validation): Failure[] {
   return guards ? unaccepted(mission, guards.objections) : [unproven('unfinished', 'the guards', 'were not run')];
 }
 
-export function unaccepted({ validation: { accepted } }: Mission, failures: Failure[]): Failure[] {
-  return failures.filter((failure) => !accepted.has(failureKey(failure)));
+export function unaccepted(mission: Mission, failures: Failure[]): Failure[] {
+  return failures.filter((failure) => !isAccepted(mission, failure));
 }
 
 function judgedFailures(mission: Mission, validation: Validation): Failure[] {

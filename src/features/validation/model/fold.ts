@@ -201,8 +201,7 @@ function queueFix(mission: Mission, { feature, failures }: EventOf<'fix_planned'
   putFirst(mission, { ...feature });
   mission.fixes.set(feature.id, failures);
   mission.validation.fixAttempts.unfixed = undefined;
-  mission.validation.fixAttempts.isSentBack = undefined;
-  if (failures.some(({ kind }) => !['doubt', 'event', 'conflict'].includes(kind)))
+  if (failures.some(({ kind, refusal }) => refusal === undefined && !['doubt', 'event', 'conflict'].includes(kind)))
     mission.validation.fixAttempts.fixRounds++;
 }
 

@@ -3,6 +3,7 @@ import type { Mission } from '../../../core/mission';
 import { oneLine, someOf } from '../../../lib/text';
 import { isFailed, isNamedAmong, namesOf, whyUnusable } from '../../proof/model/match-tests';
 import type { Problem, Proof, Results } from '../../proof/schema/proof';
+import { isAccepted, wasTold } from './for-owner';
 import { withRehearsedTests } from './rehearsal';
 
 const MAX_NAMED = 10;
@@ -44,8 +45,32 @@ function failuresFor(mission: Mission, proof: Proof, problem: Problem): Failure[
     case 'changed_expectation':
     case 'fewer_tests':
     case 'inseparable_tests':
-      return [failure('weakened', soleFileOf(proof, items) ?? command, problem)];
+      return weakenedTests(mission, proof, problem);
   }
+}
+
+/**
+ * Returns a failure for each file's weakened tests, without those that the owner has accepted. Those that Development
+ * has been told of stay apart from the rest, so that it hears of each once.
+ */
+function weakenedTests(mission: Mission, proof: Proof, problem: Problem): Failure[] {
+  const { kind, command = 'the tests' } = problem;
+  const failureOf = (items: string[]): Failure => {
+    const what = kind === 'fewer_tests' ? 'These tests no longer run' : 'These tests were edited or removed';
+    const message = items.length === problem.items.length ? problem.message : what;
+    const subject = soleFileOf(proof, items) ?? command;
+    const parts = items.length > 0 ? items.map((item) => `${kind} ${item}`) : undefined;
+    const names = items.map((item) => (item.startsWith(`${subject} > `) ? item.slice(subject.length + 3) : item));
+    return { ...failure('weakened', subject, { ...problem, message, items: names }), parts };
+  };
+  if (problem.items.length === 0) return [failureOf([])];
+  const groups = new Map<string, string[]>();
+  for (const item of problem.items) {
+    const alone = failureOf([item]);
+    const key = `${alone.subject}\0${wasTold(mission, alone)}`;
+    if (!isAccepted(mission, alone)) groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return [...groups.values()].map(failureOf);
 }
 
 function failure(kind: Failure['kind'], subject: string, problem: Omit<Problem, 'kind'>, hint = ''): Failure {

@@ -1,13 +1,10 @@
 import type { Event } from '../../../core/events';
-import { describeFailure, failureKey } from '../../../core/evidence';
 import { addRuling, type Mission } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
 
-/** Folds the owner's decisions about the proof: waivers, excluded tests and accepted guard failures. */
+/** Folds the owner's decisions about the proof: waivers and excluded tests. */
 export function applyRulings(mission: Mission, event: Event): void {
-  const { seq } = event;
   const rule = (text: string): void => addRuling(mission, event, text);
-  const { question } = mission;
   switch (event.type) {
     case 'assertion_waived':
       mission.validation.waivers.set(event.id, event.reason);
@@ -19,19 +16,6 @@ export function applyRulings(mission: Mission, event: Event): void {
       return revalidate(mission);
     case 'plan_amended':
       return revalidate(mission);
-    case 'objections_raised':
-      mission.question = { seq, kind: 'objections', failures: event.failures };
-      return;
-    case 'objections_answered':
-      if (question?.kind !== 'objections') return;
-      mission.question = undefined;
-      if (event.refusal !== undefined) {
-        mission.validation.fixAttempts.isSentBack = true;
-        return rule(`These are not accepted, and must be fixed: ${event.refusal}`);
-      }
-      for (const failure of question.failures) mission.validation.accepted.set(failureKey(failure), failure);
-      mission.validation.fixAttempts.unfixed = undefined;
-      return rule(`Accepted as they are: ${question.failures.map(describeFailure).join('; ')}`);
     default:
   }
 }

@@ -5,7 +5,7 @@ import type { Assertion, Survey } from '../../../core/plan';
 import { secretGlobs } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
-import { plural, someOf } from '../../../lib/text';
+import { digestOf, plural, someOf } from '../../../lib/text';
 import { isDocPath, isTestPath } from '../../proof/model/split/test-paths';
 import { missionsLines } from '../../scope/run/edits/line-authors';
 import { leftoversIn } from '../model/leftovers/leftovers';
@@ -87,7 +87,8 @@ async function sweepFailures(
     10,
   );
   const text = `the search for /${pattern}/ found ${plural(count, 'line')} at the start and must find none, but finds ${places}`;
-  return [{ kind: 'survey', subject: 'the survey', text, evidence: [] }];
+  const parts = left.map((match) => `survey ${digestOf([pattern, match.path, match.text.trim()].join('\n'))}`);
+  return [{ kind: 'survey', subject: 'the survey', text, evidence: [], parts }];
 }
 
 /** Fails if every check would pass without the mission, and it changed nothing or, unless the plan says so, only docs. */

@@ -1,4 +1,5 @@
 import { ownAssertions } from '../../../core/checks';
+import { describeFailure } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { isToolOutput } from '../../../core/generated-paths';
 import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
@@ -9,6 +10,7 @@ import { bullets, describeAssertion, section, sections } from '../../../engine/p
 import { oneLine, someOf } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { assertionsToJudge, assertionsToRetry } from '../model/checks';
+import { ownersFailures } from '../model/due';
 import { requiredEvidence } from '../model/verdict';
 import type { Validation } from '../schema/state';
 
@@ -51,6 +53,10 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     section(
       'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or fixed',
       bullets(openDoubts(mission).slice(-20).map(describeFinding)),
+    ),
+    section(
+      'The owner decides on these, so they are no findings',
+      bullets(ownersFailures(mission, validation).slice(0, 20).map(describeFailure)),
     ),
     section('Old test files that changed', someOf(experiments?.tests.editedTestFiles ?? [], 50, '\n')),
     describeWork(mission, work),

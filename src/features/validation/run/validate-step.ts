@@ -9,10 +9,12 @@ import { changeTrackerOf } from '../../scope/run/tracking/change-tracker';
 import { fencedSnapshot, recordReverted, revertedOutOfScope } from '../../scope/run/tracking/out-of-scope-changes';
 import { decidedChecks, testSummaryOf } from '../model/decided-checks';
 import { dueValidator, failuresOf } from '../model/due';
+import { isAccepted } from '../model/for-owner';
 import { failuresIn } from '../model/proof-failures';
 import { idleCommands, lastSealed, PROOF_RULES } from '../model/proving';
 import type { Validation } from '../schema/state';
 import { checkGuards } from './guards';
+import { objectionsOf } from './objections';
 import { proveTree } from './prove-tree';
 import { lostSealedTests } from './sealed-tests';
 import { storeProof } from './store-proof';
@@ -38,13 +40,14 @@ export async function validate(context: StepContext, milestone: string | null, s
   const changedSince = (await workspace.changes(validation.snapshot, await workspace.snapshot())).map(
     ({ path }) => path,
   );
-  const failures = [
-    ...failuresOf(mission, validation),
-    ...(milestone === null ? await outOfScopeFailures(session) : []),
-  ];
+  const outOfScope = milestone === null ? await outOfScopeFailures(session) : [];
+  const found = await objectionsOf(session, validation, outOfScope);
   const changes = await missionChanges(session, validation.snapshot);
   signal.throwIfAborted();
-  session.record({ type: 'validation_finished', milestone, failures, changes, changedSince });
+  // The owner may have answered while the diffs were read.
+  const objections = found.filter((each) => !isAccepted(mission, each));
+  const failures = [...failuresOf(mission, validation), ...outOfScope];
+  session.record({ type: 'validation_finished', milestone, failures, changes, changedSince, objections });
 }
 
 /** Starts a validation, or resumes the open one if its tree and rules are still current. */

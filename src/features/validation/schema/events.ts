@@ -6,6 +6,7 @@ import { FileChange } from '../../../core/snapshot';
 import { TestName } from '../../proof/schema/proof';
 import { HUNK_EVENTS } from './hunks';
 import { DecidedCheck, TestSummary } from './proof-record';
+import { Objection } from './questions';
 import { ProofPlace, Rehearsal } from './rehearsal';
 
 const text = z.string();
@@ -55,11 +56,16 @@ export const VALIDATION_EVENTS = [
     failures: z.array(Failure),
     changes: z.array(FileChange),
     changedSince: z.array(text),
+    /** What waits for the owner. It keeps the gate from passing, but not a milestone. */
+    objections: z.array(Objection).optional(),
   }),
   event('fix_planned', { feature: Feature, failures: z.array(Failure) }),
   event('objections_raised', { failures: z.array(Failure) }),
-  /** With a `refusal`, the guard failures go back to Development. Without one, the owner accepts them. */
-  event('objections_answered', { refusal: text.optional() }),
+  /** Without `items`, the answer is about all of them: a `refusal` sends them back, and otherwise they are accepted. */
+  event('objections_answered', {
+    refusal: text.optional(),
+    items: z.object({ accepted: z.array(z.number()), refused: z.array(z.number()) }).optional(),
+  }),
   event('assertion_waived', { id: text, reason: text }),
   /** Only 0.1.0 recorded `faults`: the lines of the baseline's output that belonged to these tests. */
   event('tests_excluded', { names: z.array(text), faults: z.array(text).optional() }),

@@ -3,6 +3,7 @@ import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { TestName } from '../../proof/schema/proof';
 import { type HunkState, initialHunkState } from './hunks';
 import type { DecidedCheck, TestSummary } from './proof-record';
+import type { NumberedObjection } from './questions';
 import type { ProofPlace, Rehearsal } from './rehearsal';
 
 export interface ValidationState {
@@ -27,6 +28,12 @@ export interface ValidationState {
   excluded: string[];
   /** The guard failures that the owner has accepted, by `failureKey`. */
   accepted: Map<string, Failure>;
+  /** The failures that wait for the owner. `isEarly` is set if they can be answered while the mission goes on. */
+  objections?: { seq: number; failures: NumberedObjection[]; isEarly: boolean };
+  /** The number of each failure that has been put to the owner. */
+  itemNumbers: Map<string, number>;
+  /** The failures that the owner has sent back, and that have no fix feature yet. */
+  sentBack: Failure[];
   /** The assertions and commands whose result flipped on one tree. */
   flaky: Set<string>;
   /** The tests that the mission has made flaky at some time. */
@@ -93,8 +100,6 @@ export interface FixAttempts {
   fixRounds: number;
   /** A failed validation that has no fix feature yet. */
   unfixed?: { milestone: string | null; failures: Failure[] };
-  /** True if the owner refused to accept the guard failures, so that they go back to Development. */
-  isSentBack?: boolean;
 }
 
 export function initialValidationState(timings: Record<string, number>): ValidationState {
@@ -108,6 +113,8 @@ export function initialValidationState(timings: Record<string, number>): Validat
     waivers: new Map(),
     excluded: [],
     accepted: new Map(),
+    itemNumbers: new Map(),
+    sentBack: [],
     flaky: new Set(),
     flakyTests: [],
     fixAttempts: { fixRounds: 0 },

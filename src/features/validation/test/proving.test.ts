@@ -68,13 +68,13 @@ describe("the project's commands", () => {
 
 describe('a test that was weakened under a hook, in no slice', () => {
   it('is put to the owner, who may have done it, and goes to Development once they refuse it', () => {
-    const { mission, record } = before('m1');
+    const { mission, record, due } = before('m1');
     const failures = [{ kind: 'weakened', subject: 'cart.test.js', text: 'lost a test', evidence: [] }];
     record({ type: 'files_changed', paths: ['cart.test.js'] });
     const remedy = () => remedyFor(mission, { milestone: 'm1', failures });
     assert.deepEqual(remedy(), { type: 'objections_raised', failures });
     record(remedy());
     record({ type: 'objections_answered', refusal: 'Not mine.' });
-    assert.equal(remedy().type, 'fix_planned');
+    assert.equal(due().event.failures[0].refusal, 'Not mine.');
   });
 });

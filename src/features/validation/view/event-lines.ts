@@ -45,7 +45,15 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
         event.milestone === null ? t('Running the gate') : t('Validating milestone {0}', event.milestone),
       );
     case 'validation_finished': {
-      const { milestone, failures } = event;
+      const { milestone, failures, objections = [] } = event;
+      if (milestone !== null && failures.length === 0 && objections.length > 0) {
+        const waiting = someOf(objections.map(describeFailure), 3, '; ', t);
+        return line(
+          'Runner',
+          t('Milestone {0} passed, but for what you must decide by the end: {1}', milestone, waiting),
+          'asks',
+        );
+      }
       return failures.length > 0
         ? failureLine(milestone === null ? t('The gate failed') : t('Milestone {0} failed', milestone), failures, t)
         : line('Runner', milestone === null ? t('The gate passed') : t('Milestone {0} passed', milestone), 'good');
@@ -85,11 +93,15 @@ export function describeValidationEvent(event: Event, t: Translate): EventLine |
         t('Only you can accept: {0}', someOf(event.failures.map(describeFailure), 3, '; ', t)),
         'asks',
       );
-    case 'objections_answered':
-      return line(
-        'Owner',
-        event.refusal === undefined ? t('Accepted those') : t('Sent those back: {0}', event.refusal),
-      );
+    case 'objections_answered': {
+      const { items, refusal = '' } = event;
+      if (!items) return line('Owner', refusal ? t('Sent those back: {0}', refusal) : t('Accepted those'));
+      const said = [
+        ...(items.accepted.length > 0 ? [t('Accepted item {0}', items.accepted.join(', '))] : []),
+        ...(items.refused.length > 0 ? [t('Sent item {0} back: {1}', items.refused.join(', '), refusal)] : []),
+      ];
+      return line('Owner', said.join('. '));
+    }
     case 'assertion_waived':
       return line('Owner', t('Waived {0}: {1}', event.id, event.reason));
     case 'tests_excluded':

@@ -9,11 +9,14 @@ import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { assertionPrompt } from '../model/assertion-prompt';
+import { acceptSome, showChangesInQuestion } from './objections';
 import { runCheck } from './run-check';
 
 export const VALIDATION_EDITOR_COMMANDS: EditorCommands = {
   openEvidence: { title: 'Open Evidence', icon: 'eye', run: openEvidence },
   runGate: { title: 'Run the Gate', run: runGate },
+  showChangesInQuestion: { run: showChangesInQuestion },
+  acceptSome: { run: acceptSome },
   runCheck: { run: runCheck },
 };
 

@@ -3,18 +3,19 @@ import * as z from 'zod';
 import type { CommandOf } from '../../../app/commands';
 import { choicesOf, kindOf, questionOf } from '../../../app/questions';
 import type { Mission } from '../../../core/mission';
+import { ItemList } from '../../../core/owner-command';
 import type { Question } from '../../../core/question';
 import type { Choice } from '../../../core/question-kind';
 import { UserError } from '../../../lib/user-error';
 import type { MissionView } from '../../client/mission-view';
-import { answersTo, questionText } from '../mission/question-actions';
 import { withTypedText } from '../dashboard/status-view';
+import { saveFiles } from '../documents/unsaved';
 import type { Longhaul } from '../longhaul';
+import { answersTo, questionText } from '../mission/question-actions';
 import { perform } from '../ui/messages';
 import { answerDraft } from '../ui/mission-drafts';
 import { plain } from '../ui/plain-text';
 import { StaleActionError } from '../ui/stale-action-error';
-import { saveFiles } from '../documents/unsaved';
 import { withText } from './ask-text';
 import { withOpenFileButton } from './file-problems';
 
@@ -28,6 +29,8 @@ const Argument = z
     question: z.number(),
     text: z.string(),
     always: z.boolean(),
+    item: ItemList,
+    accept: ItemList,
     options: z.object({ provisional: z.boolean(), askCommands: z.boolean() }).partial(),
   })
   .partial()
@@ -37,14 +40,14 @@ export async function approve(longhaul: Longhaul, argument: unknown): Promise<vo
   const { view, question } = await openQuestion(longhaul, argument);
   const editor = firstChoice(view.mission, question, 'approve')?.editor;
   if (editor) return perform({ args: [], ...editor });
-  const { always, options } = Argument.parse(argument);
-  await answer(longhaul, view, { type: 'approve', question: question.seq, always, options });
+  const { always, item, options } = Argument.parse(argument);
+  await answer(longhaul, view, { type: 'approve', question: question.seq, always, item, options });
 }
 
 export async function reject(longhaul: Longhaul, argument: unknown): Promise<void> {
   const { view, question } = await openQuestion(longhaul, argument);
   const { mission } = view;
-  const given = Argument.parse(argument).text;
+  const { text: given, item, accept } = Argument.parse(argument);
   const { editor, input } = firstChoice(mission, question, 'reject') ?? {};
   if (editor) return perform(withTypedText({ args: [], takesText: true, ...editor }, given));
   const request = {
@@ -55,7 +58,7 @@ export async function reject(longhaul: Longhaul, argument: unknown): Promise<voi
     fallback: input?.fallback,
   };
   await withText(longhaul.drafts, request, given, (text) =>
-    answer(longhaul, view, { type: 'reject', question: question.seq, text }),
+    answer(longhaul, view, { type: 'reject', question: question.seq, text, item, accept }),
   );
 }
 
@@ -79,7 +82,7 @@ function firstChoice(mission: Mission, question: Question, type: 'approve' | 're
 }
 
 /** Reads the journal again, and throws if the question that the owner was shown is no longer the open one. */
-async function openQuestion(
+export async function openQuestion(
   { follower }: Longhaul,
   argument: unknown,
 ): Promise<{ view: MissionView; question: Question }> {

@@ -4,19 +4,20 @@ import type { Role } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { messageOf } from '../../../lib/user-error';
 import { Feed } from '../../../reports/dashboard/feed';
-import { Request } from '../../../reports/dashboard/request';
+import type { Request } from '../../../reports/dashboard/request';
 import type { Draft, DraftBox, HostMessage, Parts } from '../../../reports/dashboard/state';
 import { recordVisit, type Visits } from '../../../reports/dashboard/visits';
 import { ConversationView } from '../../client/conversation-view';
 import type { MissionView } from '../../client/mission-view';
+import type { MissionFollower } from '../mission/follower';
+import { answerableItems } from '../mission/question-actions';
+import { isWorking } from '../mission/status-summary';
 import { type Action, GIVE_ADVICE, PAUSE } from '../ui/actions';
 import type { Drafts } from '../ui/drafts';
-import type { MissionFollower } from '../mission/follower';
 import { perform, showMessage } from '../ui/messages';
 import { draftNames } from '../ui/mission-drafts';
-import { isWorking } from '../mission/status-summary';
-import { keyOf, statusViewOf, withTypedText } from './status-view';
 import { evidencePreviewsOf } from './evidence-previews';
+import { keyOf, statusViewOf, withTypedText } from './status-view';
 
 /** How many events are processed before yielding to the event loop. */
 const BATCH_SIZE = 5000;
@@ -65,7 +66,7 @@ export class PageSession {
     const now = Date.now();
     const { focused, active } = vscode.window.state;
     if (this.isFirst || (focused && active)) this.noteVisit(now);
-    const status = statusViewOf(summary, this.actions());
+    const status = statusViewOf(summary, this.actions(), answerableItems(view.mission));
     const since = this.visits.since ?? { seq: 0 };
     const drafts = { answer: this.draft('answer'), message: this.draft('message') };
     const changes = this.feed.changes({ status, since, watched: this.watch(), drafts }, now);
@@ -77,7 +78,10 @@ export class PageSession {
   async handleCommand(request: Exclude<Request, { type: 'ready' | 'start' }>): Promise<void> {
     switch (request.type) {
       case 'choose': {
-        const action = this.actions().find((each) => keyOf(each) === request.key);
+        const items = this.view ? answerableItems(this.view.mission) : [];
+        const action = [...this.actions(), ...items.flatMap(({ actions }) => actions)].find(
+          (each) => keyOf(each) === request.key,
+        );
         if (action) await perform(this.withAdvice(action) ?? withTypedText(action, request.text));
         else
           showMessage('info', vscode.l10n.t('The mission has moved on since that was offered, so nothing was sent.'));

@@ -3,11 +3,12 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import { digestOf } from '../../../lib/text';
 import { printable } from '../../../lib/write-markdown';
 import { displayLine } from '../../../reports/dashboard/display-text';
-import type { StatusView } from '../../../reports/dashboard/state';
-import type { Action } from '../ui/actions';
+import type { Choice, StatusView } from '../../../reports/dashboard/state';
+import type { AnswerableItem } from '../mission/question-actions';
 import { isWorking, type StatusSummary } from '../mission/status-summary';
+import type { Action } from '../ui/actions';
 
-export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusView {
+export function statusViewOf(summary: StatusSummary, actions: Action[], items: AnswerableItem[]): StatusView {
   const { label, icon, alert, reason } = summary;
   return {
     label,
@@ -16,13 +17,19 @@ export function statusViewOf(summary: StatusSummary, actions: Action[]): StatusV
     urgency: alert,
     // The reason is not shortened, so that the owner can read all of what they approve.
     reason: reason && printable(inEditorWords(reason)),
-    choices: actions.map((action) => ({
-      key: keyOf(action),
-      title: displayLine(action.title),
-      icon: action.icon,
-      takesText: takesText(action),
+    choices: actions.map(choiceOf),
+    items: items.map(({ number, text, reason, diff, actions }) => ({
+      number,
+      text: printable(text),
+      reason: reason && printable(reason),
+      diff: diff && printable(diff),
+      choices: actions.map(choiceOf),
     })),
   };
+}
+
+function choiceOf(action: Action): Choice {
+  return { key: keyOf(action), title: displayLine(action.title), icon: action.icon, takesText: takesText(action) };
 }
 
 /** Identifies an action. Its arguments include the question's number, so a stale button matches no later action. */

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { choicesOf, describeQuestion, questionOf, warningsOf } from '../../../app/questions';
+import { choicesOf, describeQuestion, questionItems, questionOf, warningsOf } from '../../../app/questions';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Mission } from '../../../core/mission';
-import type { Choice } from '../../../core/question-kind';
+import type { Choice, QuestionItem } from '../../../core/question-kind';
 import type { Action, Asked } from '../ui/actions';
 import { plain } from '../ui/plain-text';
 
@@ -19,6 +19,23 @@ export function answersTo(mission: Mission): Action[] {
   if (!question) return [];
   const asked = { mission: mission.id, question: question.seq };
   return choicesOf(mission, question, vscode.l10n.t).map((choice) => actionOf(choice, asked));
+}
+
+export type AnswerableItem = QuestionItem & { actions: Action[] };
+
+/** Returns the open question's items. If there are several, each has the actions that answer it alone. */
+export function answerableItems(mission: Mission): AnswerableItem[] {
+  const question = questionOf(mission);
+  if (!question) return [];
+  const items = questionItems(question);
+  return items.map((item) => {
+    const args = [{ mission: mission.id, question: question.seq, item: [item.number] }];
+    const actions = [
+      { title: vscode.l10n.t('Accept This'), icon: 'check', command: COMMAND.approve, args },
+      { title: vscode.l10n.t('Send This Back…'), icon: 'reply', command: COMMAND.reject, args },
+    ];
+    return { ...item, actions: items.length > 1 ? actions : [] };
+  });
 }
 
 function actionOf({ label, icon, sends, editor }: Choice, asked: Asked): Action {

@@ -1,7 +1,7 @@
 import type { Event, NewEvent } from '../../../../core/events';
 import { assertDefined, type Mission, sliceById } from '../../../../core/mission';
 import type { Feature } from '../../../../core/plan';
-import { freeFeatures, isAdded } from '../../../../core/queue';
+import { freeFeatures, isAdded, isWaiting, openMilestone } from '../../../../core/queue';
 import { pathAccessIn } from '../../../scope/model/fence/policy';
 
 /** When this many features in a row are blocked, the cause is probably shared, so the mission stops. */
@@ -18,6 +18,12 @@ export function parkedObstacle(mission: Mission, next: Feature | undefined): New
   } = mission;
   if (parked.size === 0) return undefined;
   if (options.workAhead && next && !parked.has(next.id) && parkedInARow < MAX_IN_A_ROW) return undefined;
+  // A milestone that is ready is validated, although a later one's feature is parked.
+  const open = openMilestone(mission);
+  const isReady =
+    open !== undefined && !mission.features.some((each) => each.milestone === open && isWaiting(mission, each));
+  if (options.workAhead && !next && isReady && [...parked.keys()].every((id) => !isAdded(mission, id)))
+    return undefined;
   const [asking] = deferred.keys();
   if (asking !== undefined) return { type: 'question_raised', feature: asking };
   const reason = [...parked].map(([feature, why]) => `Development cannot finish ${feature}: ${why}`).join('\n');
@@ -31,7 +37,7 @@ export function canWorkAround(mission: Mission, feature: string): boolean {
     patrol: { parkedInARow },
   } = mission;
   const isPossible = options.workAhead && parkedInARow + 1 < MAX_IN_A_ROW && !isAdded(mission, feature);
-  return isPossible && freeFeatures(mission).some(({ id }) => id !== feature);
+  return isPossible && freeFeatures(mission, (id) => id === feature || mission.patrol.parked.has(id)).length > 0;
 }
 
 /** Tracks which features are parked. Must run after the scope's reducer. */
