@@ -4,7 +4,6 @@
 export const COMMAND = {
   acceptSome: 'longhaul.acceptSome',
   acceptUndone: 'longhaul.acceptUndone',
-  showChangesInQuestion: 'longhaul.showChangesInQuestion',
   actOnMission: 'longhaul.actOnMission',
   addComment: 'longhaul.addComment',
   addPitfall: 'longhaul.addPitfall',
@@ -71,6 +70,7 @@ export const COMMAND = {
   setUpModel: 'longhaul.setUpModel',
   settleBreach: 'longhaul.settleBreach',
   sharePitfall: 'longhaul.sharePitfall',
+  showChangesInQuestion: 'longhaul.showChangesInQuestion',
   showContext: 'longhaul.showContext',
   showProgress: 'longhaul.showProgress',
   showRoutedMission: 'longhaul.showRoutedMission',

@@ -28,11 +28,10 @@ export async function objectionsOf(
   const patches = new Map<string, string>();
   const objections: Objection[] = [];
   for (const failure of [...failures, ...outOfScope]) {
-    const { kind, subject, line } = failure;
+    const { kind, subject, text, line } = failure;
     const edited = kind === 'weakened' ? (validation.experiments?.tests.editedTestFiles ?? []) : [];
-    const paths = (changed.includes(subject) ? [subject] : edited)
-      .filter((path) => !isSecret(path))
-      .slice(0, MAX_FILES);
+    const named = changed.includes(subject) ? [subject] : changed.filter((path) => text.includes(path));
+    const paths = (named.length > 0 ? named : edited).filter((path) => !isSecret(path)).slice(0, MAX_FILES);
     for (const path of paths.filter((each) => !patches.has(each)))
       patches.set(path, await workspace.diff(from, validation.snapshot, { paths: [path], maxBytes: MAX_PATCH }));
     const diff = paths.map((path) => excerptOf(patches.get(path) ?? '', line)).join('\n');

@@ -6,6 +6,7 @@ import { noLongerRun } from '../../proof/model/compare-runs';
 import { isNamedAmong, matchTests, namesOf } from '../../proof/model/match-tests';
 import type { Proof } from '../../proof/schema/proof';
 import type { TestResult } from '../../proof/schema/test-run';
+import { unaccepted } from '../model/due';
 import { storedRun } from './run-log';
 
 /**
@@ -19,26 +20,45 @@ export function lostSealedTests({ mission, store }: Session, { plan, observation
   const testsOf = (id: string | undefined): TestResult[] => (id && storedRun(store, id)?.result.tests) || [];
   const isUndone = (snapshot: string): boolean => mission.lostSnapshots.has(snapshot);
   return observations.commands.flatMap(({ command: { name, command }, results }): Failure[] => {
-    const earlier = history
+    const passed = history
       .filter(
         ({ end, milestone, snapshot }) =>
           end?.failures.length === 0 && sealed.has(milestone ?? '') && !isUndone(snapshot),
       )
-      .flatMap(({ trials }) => trials)
-      .findLast(({ trial }) => trial.kind === 'command' && trial.subject === name);
-    if (!earlier || results.final.problem) return [];
-    const old = [testsOf(baseline?.runs.get(runKey(earlier.trial))?.id), results.baseline?.tests ?? []];
+      .flatMap(({ trials, experiments }) => {
+        const run = trials.find(({ trial }) => trial.kind === 'command' && trial.subject === name);
+        const waits = unaccepted(mission, experiments?.failures ?? []).some(({ subject }) => subject === name);
+        return run ? [{ ...run, waits }] : [];
+      });
+    // A milestone can pass while its loss of tests waits for the owner, so the one before it still counts.
+    const earlier = passed.slice(
+      Math.max(
+        0,
+        passed.findLastIndex(({ waits }) => !waits),
+      ),
+    );
+    const [first] = earlier;
+    if (!first || results.final.problem) return [];
+    const old = [testsOf(baseline?.runs.get(runKey(first.trial))?.id), results.baseline?.tests ?? []];
     const own = (tests: TestResult[]): TestResult[] => {
       const matches = old.map((each) => matchTests(tests, each));
       return tests.filter((test) => !matches.some((each) => each.has(test)));
     };
     const lost = namesOf(
-      noLongerRun(own(testsOf(earlier.evidence.id)), own(results.final.tests), command).filter(
-        (test) => !isNamedAmong(test, mayGo) && !(test.file !== undefined && coversPath(test.file)),
-      ),
+      earlier
+        .flatMap(({ evidence }) => noLongerRun(own(testsOf(evidence.id)), own(results.final.tests), command))
+        .filter((test) => !isNamedAmong(test, mayGo) && !(test.file !== undefined && coversPath(test.file))),
     );
     if (lost.length === 0) return [];
     const text = `${plural(lost.length, 'test')} that an earlier milestone passed with no longer ran: ${someOf(lost, 10, '; ')}`;
-    return [{ kind: 'weakened', subject: name, text, evidence: [earlier.evidence.id] }];
+    return [
+      {
+        kind: 'weakened',
+        subject: name,
+        text,
+        evidence: [first.evidence.id],
+        parts: lost.map((test) => `fewer_tests ${test}`),
+      },
+    ];
   });
 }
