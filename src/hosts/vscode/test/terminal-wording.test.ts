@@ -10,7 +10,7 @@ const UNSEEN = [
   // The terminal's own output, but for the commands that the editor calls.
   /\/cli[/.](?!missions|project-ledger|promote|try-model|gate)/,
   // Files that are written into the repository, for readers with or without an editor.
-  /\/(status-pages|proof-pages|acceptance-page|branch-facts|write-page)\.ts/,
+  /\/(status-pages|reports\/report\/[\w-]+|acceptance-page|branch-facts|write-page)\.ts/,
   // Command lines of other programs.
   /\/(scope\/model\/shell|acp\/schema\/agents|validation\/model\/guards|workspace\/detectors|proof\/run\/runner-hooks)/,
 ];

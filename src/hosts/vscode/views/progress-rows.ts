@@ -25,7 +25,7 @@ const SKIPPED: Look = { icon: 'circle-slash', colour: COLOUR.faint };
 /** A narrow sidebar cuts off a row's description, so the icon also tells how an assertion was proven. */
 const PROVEN: Record<AssertionProof, Look> = {
   'red-green': PASSED,
-  kept: { icon: 'shield', colour: COLOUR.good },
+  kept: { icon: 'pass', colour: COLOUR.good },
   observed: { icon: 'eye', colour: COLOUR.good },
 };
 
