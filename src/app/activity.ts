@@ -37,6 +37,7 @@ export function followActivity(mission: Mission, event: Event): void {
       break;
     case 'course_judged':
     case 'advice_given':
+    case 'amendment_not_drafted':
     case 'lesson_learnt':
     case 'lesson_skipped':
       delete mission.activity.master;
@@ -48,6 +49,7 @@ export function followActivity(mission: Mission, event: Event): void {
     case 'question_asked':
     case 'plan_proposed':
     case 'exception_requested':
+    case 'amendment_drafted':
     case 'command_asked':
     case 'rehearsal_finished':
     case 'baseline_recorded':

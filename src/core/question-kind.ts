@@ -13,6 +13,8 @@ export interface QuestionKind<Asked = Question> {
   example: Omit<Asked, 'kind' | 'seq'>;
   /** The question in a sentence or two, for `status`, notifications, pages and hooks. */
   text(question: Asked, t: Translate): string;
+  /** The end of `text` that needs its line breaks, such as a diff. Views that have none offer to open it instead. */
+  block?(question: Asked): string;
   /** The CLI commands that answer the question, as a sentence for `status` and the status pages. */
   howToAnswer(mission: Mission): string;
   /** The editor's buttons and the terminal's menu. Put the most useful first: a notification shows only three. */

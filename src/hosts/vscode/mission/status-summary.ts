@@ -33,6 +33,8 @@ export interface StatusSummary {
   alert?: 'needs-you' | 'failed' | 'finished';
   /** May contain text from a model, so it must be escaped for display. */
   reason?: string;
+  /** What the sidebar and notifications show in place of `reason`, if that has a part that needs its line breaks. */
+  shortReason?: string;
   /** The time that the label counts down to. */
   until?: number;
   /** What the owner can do, the most useful first. */
@@ -78,11 +80,15 @@ export function statusSummaryOf(
     ...(isWorking(byStatus) && awaitedSaves(mission, workRoot)),
   });
   const { label, reason = '', actions } = summary;
-  if (reason.length <= MAX_REASON) return summary;
+  const question = questionOf(mission);
+  const block = question && kindOf(question).block?.(question);
+  const shortReason = block && reason.includes(block) ? reason.replace(block, '').trim() : undefined;
+  if (reason.length <= MAX_REASON && !shortReason) return summary;
   // The owner must be able to read all of what they approve.
   const args = [{ kind: 'text', id: label, text: `${label}\n\n${reason}` }];
   return {
     ...summary,
+    shortReason,
     actions: [{ title: vscode.l10n.t('Read in Full'), icon: 'book', command: COMMAND.openDetail, args }, ...actions],
   };
 }

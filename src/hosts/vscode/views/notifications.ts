@@ -77,9 +77,9 @@ function notificationKey({ id, question, proof }: Mission, { state, reason }: St
   return JSON.stringify([id, state, question?.seq, proof?.id ?? reason]);
 }
 
-function sentence(mission: Mission, { state, label, reason }: StatusSummary): string {
+function sentence(mission: Mission, { state, label, reason, shortReason }: StatusSummary): string {
   const halt = state === 'paused' || state === 'blocked' ? `${label}: ` : '';
-  return about(mission, `${halt}${reason}`);
+  return about(mission, `${halt}${shortReason ?? reason}`);
 }
 
 function about({ plan }: Mission, text: string): string {

@@ -59,7 +59,7 @@ export class Sidebar implements vscode.Disposable {
       summary?.alert === 'failed' ||
       (summary?.state === 'running' && view?.mission.patrol.parked.size !== 0);
     // Unlike a row, the view's message wraps, so a question can be read whole.
-    const message = summary?.reason ?? damage?.message;
+    const message = summary?.shortReason ?? summary?.reason ?? damage?.message;
     this.progress.setHeader({
       message: message && plain(message, MAX_REASON),
       description: summary?.label,
