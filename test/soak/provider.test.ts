@@ -23,7 +23,7 @@ describe('a provider that fails one call in three', function () {
       shop = await openShop();
       provider = await startFaultyProvider(shop.model, randomFor(wire));
       writeFiles(shop.root, {
-        '.agent/config.yaml': `timeouts: { firstByteSeconds: 3, streamIdleSeconds: ${IDLE_SECONDS} }\n`,
+        '.agent/config.yaml': `timeouts: { firstByteSeconds: 3, streamIdleSeconds: ${IDLE_SECONDS} }\ngate: { hunkShare: 0 }\n`,
       });
       const env = { OPENAI_BASE_URL: provider.baseUrl, LONGHAUL_WIRE: wire };
       const ending = await runThrough(shop.start([...RUN, '--yes'], { env }));

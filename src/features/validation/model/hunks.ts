@@ -75,7 +75,9 @@ export function dueTestRequest(mission: Mission): NewEvent | undefined {
   const { feature: asked, isFailing } = mission.validation.hunks;
   const [milestone, hunks] = [openMilestone(mission), unsentHunks(mission)];
   if (asked !== undefined || isFailing || hunks.length === 0 || milestone === undefined) return undefined;
-  if (!hasRoomForTests(mission)) return undefined;
+  // A mission that promises no new behaviour is expected to have changes that no test can tell apart.
+  const isRefactoring = mission.plan.contract.assertions.every(({ kind }) => kind === 'keep');
+  if (isRefactoring || !hasRoomForTests(mission)) return undefined;
   const feature = {
     ...addedFeature(mission, 'tests', milestone, TEST_REQUEST),
     expectedBehavior: hunks.map(describeHunk),

@@ -8,11 +8,11 @@ const TAX_TEST = `${HEAD}test('taxes', () => assert.equal(require('../src/tax').
 const WORK = [mend(), write('src/tax.js', TAX), handoff('Mended.')];
 const UNPINNED = { path: 'src/tax.js', line: 1, endLine: 1, onlyRan: null };
 
-async function play({ moves, files = {}, features = [], flags = [] }) {
+async function play({ moves, files = {}, features = [], flags = [], kind = '' }) {
   const { plan, ...project } = till(files, 'node --test');
   const mission = await setUp({
     ...project,
-    plan: { ...plan, features: [...plan.features, ...features] },
+    plan: { contract: plan.contract.replace('Check:', `${kind}Check:`), features: [...plan.features, ...features] },
     development: does(...moves),
   });
   assertExit(await mission.run('--yes', '--max-fix-rounds', '1', ...flags), 0);
@@ -47,6 +47,11 @@ describe('taking a change back', () => {
       flags: ['--max-fix-rounds', '0'],
     });
     assert.deepEqual([features, hunks.unpinned], [['discount', 'comment'], [{ ...UNPINNED, line: 2, endLine: 2 }]]);
+  });
+
+  it('spends no slice on a mission that promises nothing new', async () => {
+    const { hunks, features } = await play({ moves: WORK, kind: 'Kind: keep\n' });
+    assert.deepEqual([features, hunks.unpinned], [['discount'], [UNPINNED]]);
   });
 
   it('can be turned off', async () => {
