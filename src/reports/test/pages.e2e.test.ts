@@ -23,6 +23,7 @@ describe('the record (scripted model)', () => {
     });
     assertExit(await mission.run('--yes'), 0);
     assert.deepEqual(readdirSync(join(mission.root, '.agent')).sort(), [
+      '.gitignore',
       'FACTS.md',
       'PITFALLS.md',
       'architecture.md',
@@ -46,6 +47,7 @@ describe('the record (scripted model)', () => {
       'ACCEPTANCE.md': /VAL-1.*passed.*`grep -qx ok out\.txt` exited with 0/,
       'validation-state.json': /"status": "passed"/,
       'REPORT.md': /The gate passed on the final tree/,
+      'proof.json': /"result": "PASSED"/,
       'slices/file/assignment.json': /Write out\.txt/,
       'slices/file/handoff.json': /"outcome": "done"/,
       'validation/m1/synthesis.json': /"status": "passed"/,
