@@ -127,7 +127,7 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 #   missions: ${DEFAULT_ROUTER_SETTINGS.missions} # how many work at once
 
 # gate:
-#   docs: ${DEFAULT_OPTIONS.docs} # whether the docs must follow the change
+#   docs: ${DEFAULT_OPTIONS.docs} # whether the agents are reminded to update the docs
 #   hunkShare: ${DEFAULT_OPTIONS.hunkShare} # of the working time, for taking changes back to see whether a test fails; 0 for never
 
 # secrets: [] # files that no model may read, besides .env and keys, such as [config/prod.yaml, "*.sqlite"]
