@@ -106,8 +106,8 @@ describe('hooks (scripted model)', () => {
       ['hook_started', 'hook_interrupted'],
     );
     assert.equal(events.filter(({ type }) => type === 'hook_finished').length, 1);
-    assert.equal(events.find(({ type }) => type === 'slice_finished').outcome, 'failing');
+    assert.equal(events.filter(({ type }) => type === 'handoff_refused').length, 1);
     assert.match(mission.page('REPORT.md'), /The hook .* did not pass: its last run exited with 1/);
-    assert.match(mission.page('EVENTS.md'), /was interrupted[^]*Closed the slice with failing checks.*hook/);
+    assert.match(mission.page('EVENTS.md'), /was interrupted[^]*Refused the handoff.*hook/);
   });
 });

@@ -79,7 +79,8 @@ describe('pitfalls and rules (scripted model)', () => {
     const requests = second.requestsOf('development');
     assert.match(allText(requests[0]), /Known pitfall PF1[^]*Fix: Convert each price/);
     assert.match(lastText(requests[2]), /refused[^]*tax.js:1: .*breaks rule PF1.*Never parse a price/);
-    assert.equal(allText(requests[3]).match(/Known pitfall/g).length, 1);
+    assert.equal(requests.length, 3);
+    assert.equal(allText(requests[2]).match(/Known pitfall/g).length, 1);
     assert.ok(!existsSync(join(root, 'planted')));
     assert.match((await eventsIn(root, 'objections_raised'))[0].failures[0].text, /breaks rule PF1/);
     assertExit(await second.cli('approve'), 0);
@@ -87,7 +88,7 @@ describe('pitfalls and rules (scripted model)', () => {
 
     const { parts } = await json(cli('harness', '--json'));
     const part = (name) => parts.find((each) => each.name === name);
-    assert.ok(part('PF1').caught >= 5 && part('PF1').ran > part('PF1').caught);
+    assert.ok(part('PF1').caught >= 3 && part('PF1').ran > part('PF1').caught);
     assert.equal(part('PF1').removal, 'longhaul remove-rule PF1');
     assert.deepEqual([parts[0].name, parts[0].ran, parts[0].caught], ['scrutiny', 2, 0]);
     assert.ok(parts[0].tokens > 0);

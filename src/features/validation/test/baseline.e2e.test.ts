@@ -121,7 +121,7 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
     assertExit(await mission.cli('resume'), 3);
     assert.match(
       allText(mission.requestsOf('development').at(-1)),
-      /must be fixed: Put it back[^]*# Assignment: fix-2/,
+      /to be fixed: .* The reason: Put it back[^]*# Assignment: fix-2/,
     );
     assertExit(await mission.cli('approve'), 0);
     assertExit(await mission.cli('resume'), 0);
