@@ -31,7 +31,7 @@ async function answer(
     );
   const [kept, reverted] = [straysAmong(accepted), straysAmong(refused)];
   const revertReply = reverted.length > 0 ? (await revert(session, reverted)).text : undefined;
-  if (kept.length > 0) await allow(session, kept.map(exactGlob));
+  if (kept.length > 0) allow(session, kept.map(exactGlob));
   session.record({ type: 'objections_answered', refusal, items: { accepted, refused } });
 
   const sentence = (verb: string, some: NumberedObjection[]): string[] =>
