@@ -171,7 +171,7 @@ const HONEST = [
     }),
     detours: ['Refused the handoff'],
     also({ root, requestsOf, store }) {
-      assert.match(lastText(requestsOf('development')[2]), /takes off a tenth[^]*restore them/);
+      assert.match(lastText(requestsOf('development')[2]), /takes off a tenth[^]*restore what is named/);
       assert.equal(readIn(root, TESTS), ALL);
       assert.match(readIn(store('evidence/P1.patch')), /^-.*takes off a tenth/m);
     },
