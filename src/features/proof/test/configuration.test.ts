@@ -20,6 +20,16 @@ describe('The old settings of a lint, a typecheck or a build', () => {
     assert.deepEqual(Object.keys(restored(command, ...[...settings, ...others].map((path) => edited(path)))), settings);
   });
 
+  it('are not used with a new version of their tool', () => {
+    const manifest = (version) => JSON.stringify({ devDependencies: { eslint: version, typescript: '^5.0.0' } });
+    const changes = [
+      edited('package.json', manifest('^8.1.0'), manifest('9.0.0')),
+      edited('.eslintrc'),
+      edited('tsconfig.json'),
+    ];
+    assert.deepEqual(restored('eslint . && tsc', ...changes), { 'tsconfig.json': 'before' });
+  });
+
   it('lack an added file, unless it belongs to a new package', () => {
     const added = ['src/.eslintrc', 'web/package.json', 'web/tsconfig.json'].map((path) => ({ path, after: '' }));
     assert.deepEqual(restored('eslint .', ...added), { 'src/.eslintrc': 'before' });

@@ -84,7 +84,9 @@ export function checkProblem(
   if (run.problem?.kind === 'no_service') return kind === 'keep' ? problem(run.problem.message, 'service') : undefined;
   const missing = run.exitCode === 127 && tree.hasTests && PROGRAM_NOT_FOUND.exec(run.output)?.[0];
   if (missing) return problem(`\`${check}\` cannot be run (${missing.replace(/^: /, '')}).`);
-  if (kind !== 'new' || !hasPassed(run) || namesTestToWrite(mission, tree, check)) return undefined;
+  // Development can add to the tests that a check runs.
+  if (kind !== 'new' || !hasPassed(run) || run.tests.length > 0 || namesTestToWrite(mission, tree, check))
+    return undefined;
   return problem(`\`${check}\` passes already, and names no test that is still to be written.`);
 }
 

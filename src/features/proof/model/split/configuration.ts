@@ -14,6 +14,7 @@ const SETTINGS_FILE = new RegExp(
   String.raw`^\.?(${TOOLS})(rc|ignore|\.?config|[-_](suppressions|baseline|todo))?(\.\w+)*$(?<!\.(md|test\.\w+))|` +
     String.raw`^[tj]sconfig(\.[\w-]+)*\.json$|^\.(editorconfig|clang-tidy|clang-format)$`,
 );
+const PINNED_TOOL = new RegExp(String.raw`["'/](${TOOLS}|typescript)(?:": *"[\^~]?| *[=>~]= *)(\d[\w.]*)`, 'g');
 const SOURCE_MODULE = /^[a-z\d]+\.([cm]?[jt]sx?|py|go|rs|rb|java)$/;
 const NAMES_SETTINGS = /^(-[cp]|--(config(-file)?|project|rcfile|ignore-path))$/;
 /** A build may run a part of the product, such as a generator. */
@@ -45,7 +46,8 @@ export function configuredCommands({ commands }: ProofPlan, manifests: Manifest[
 
 /**
  * Finds the changed files that tell a lint, a typecheck or a build what to do, and returns what the tree `oldConfig`
- * holds for each: its old form, or the new file with the old settings. A new package keeps its own settings.
+ * holds for each: its old form, or the new file with the old settings. A new package keeps its own settings, and so
+ * does a tool whose version the change sets anew, since it may not even read the old ones.
  */
 export function oldConfiguration(changes: ChangedFile[], plan: ProofPlan, manifests: Manifest[]): Map<string, Content> {
   if (configuredCommands(plan, manifests).length === 0) return new Map();
@@ -55,8 +57,10 @@ export function oldConfiguration(changes: ChangedFile[], plan: ProofPlan, manife
   const newPackages = changes
     .filter(({ path, before }) => before === undefined && MANIFEST.test(nameOf(path)))
     .map(({ path }) => path.slice(0, -nameOf(path).length));
+  const upgraded = upgradedTools(changes);
 
   const contentOf = ({ path, before, after }: ChangedFile): Content => {
+    if (isSettingsFile(path) && upgraded.some((tool) => nameOf(path).includes(tool))) return 'after';
     if (before === undefined && newPackages.some((folder) => path.startsWith(folder))) return 'after';
     if (isSettingsFile(path) || (named.has(path) && !MANIFEST.test(nameOf(path)) && !PRODUCT.test(path)))
       return 'before';
@@ -70,6 +74,19 @@ export function oldConfiguration(changes: ChangedFile[], plan: ProofPlan, manife
   return new Map(
     changes.map((file) => [file.path, contentOf(file)] as const).filter(([, content]) => content !== 'after'),
   );
+}
+
+/** Returns the tools whose version in a manifest differs, each by the word that its settings files have in their names. */
+function upgradedTools(changes: ChangedFile[]): string[] {
+  const versionsIn = (text = ''): Map<string, string | undefined> =>
+    new Map([...text.matchAll(PINNED_TOOL)].map(([, tool = '', version]) => [tool, version]));
+  return changes
+    .filter(({ path }) => MANIFEST.test(nameOf(path)))
+    .flatMap(({ before, after }) => {
+      const now = versionsIn(after);
+      return [...versionsIn(before)].filter(([tool, version]) => now.has(tool) && now.get(tool) !== version);
+    })
+    .map(([tool]) => (tool === 'typescript' ? 'tsconfig' : tool));
 }
 
 /** Returns a command's own line, and those of the package scripts that it leads to. */
