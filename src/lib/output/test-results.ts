@@ -100,6 +100,14 @@ export function isSummary(line: string): boolean {
   return summaryOf(line, '') !== undefined;
 }
 
+/** Summaries that give a total, which includes the skipped tests: RSpec and ExUnit, Minitest, PHPUnit and dotnet. */
+const TOTALS = [
+  /^\d{1,9} (examples?|tests?), \d+ failures?(,|$)/,
+  /^\d{1,9} (runs|tests), \d+ assertions, \d+ failures/,
+  /^OK \(\d{1,9} tests?, \d+ assertions?\)$|^Tests: \d{1,9}, Assertions: \d+/,
+  /^(Passed|Failed)! +- Failed: +\d+, Passed: +\d+, Skipped: +\d+, Total: +\d{1,9}/,
+];
+
 function summaryOf(line: string, twoBelow: string): Counts | undefined {
   const sum = (text: string, figure: RegExp): number =>
     [...text.matchAll(figure)].reduce((total, match) => total + Number(match[1]), 0);
@@ -112,6 +120,11 @@ function summaryOf(line: string, twoBelow: string): Counts | undefined {
   if (/^(\[\w+\] )?Tests run: \d{1,9}, Failures: \d+, Errors: \d+, Skipped: \d{1,9}(, Flakes: \d+)?$/.test(line)) {
     const skipped = sum(line, /Skipped: (\d+)/g);
     return { ran: Math.max(sum(line, /run: (\d+)/g) - skipped, 0), skipped };
+  }
+  if (TOTALS.some((summary) => summary.test(line))) {
+    const skipped =
+      sum(line, /(\d+) (?:pending|skips|skipped|omissions|excluded)/g) + sum(line, /(?:Skipped|Incomplete): +(\d+)/g);
+    return { ran: Math.max(sum(line, /(?:^|^OK \(|^Tests: |[Tt]otal: +)(\d+)/g) - skipped, 0), skipped };
   }
   const isTally =
     /^ {2}\d+ (passing \(\w+\)|failing|pending)$|^Tests: +\d.* total$|^ +Tests {2}\d.*\(\d+\)$/.test(line) ||

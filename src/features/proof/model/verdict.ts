@@ -1,4 +1,5 @@
 import { matcherOf } from '../../../core/scope';
+import { testsIn } from '../../../lib/output/test-results';
 import { plural } from '../../../lib/text';
 import type { Observations, Problem, ProofPlan, Results, SplitChange, Verdict } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
@@ -6,7 +7,7 @@ import { compareRuns, type Comparison } from './compare-runs';
 import { changedByCheck, judgeAssertion } from './judge-assertion';
 import { judgeCommand } from './judge-command';
 import { changedConfiguration } from './judge-configuration';
-import { isFailed, isNamedAmong, namesOf } from './match-tests';
+import { isFailed, isNamedAmong, isPassed, namesOf } from './match-tests';
 import { folderOf } from './split/command-words';
 import { LOCK_FILE } from './split/package-json';
 import { isDocPath, isTestPath } from './split/test-paths';
@@ -59,6 +60,7 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
     ...(split.configuration.every(coversPath) ? [] : reconfigured),
     ...rewrittenFiles(observations, coversPath),
     ...uncountedLoss(observations, matcherOf(plan.testsMayGo ?? plan.testsMayChange)),
+    ...smallerTotals(observations, mayEditedTestsGo),
     ...unloadedTests(all('failedBefore'), split),
     ...inseparableTests(split.inseparable.filter((path) => !coversPath(path))),
     ...assertions.flatMap(({ problem }) => problem ?? []),
@@ -239,6 +241,22 @@ function uncountedLoss({ commands, split }: Observations, isAllowed: (path: stri
   const items = split.deletedTests.filter((path) => !isAllowed(path));
   const message = 'These test files were deleted, and the test command does not say how many tests it runs.';
   return isCounted || items.length <= added ? [] : [{ kind: 'fewer_tests', message, items }];
+}
+
+/** A runner that names no passing test may still print how many tests it ran. */
+function smallerTotals({ commands }: Observations, mayEditedTestsGo: boolean): Problem[] {
+  const totalOf = (run: TestRun | undefined): number | undefined =>
+    run && !run.tests.some(isPassed) ? testsIn(run.output).counts?.ran : undefined;
+  return commands.flatMap(({ command: { kind, name, command }, results: { baseline, oldTests, final } }): Problem[] => {
+    if (kind !== 'test') return [];
+    const before = totalOf(baseline);
+    const [old, now] = [oldTests, final].map((run) => (run?.exitCode === 0 ? totalOf(run) : undefined));
+    // New tests cannot make up for old ones that the new source or its settings keep from running.
+    const after = Math.min(old ?? Infinity, mayEditedTestsGo ? Infinity : (now ?? Infinity));
+    if (before === undefined || after >= before) return [];
+    const message = `\`${command}\` ran ${plural(before, 'test')} before this change, and ${before - after} fewer now.`;
+    return [{ kind: 'fewer_tests', message, items: [], command: name, evidence: final.evidence }];
+  });
 }
 
 /** A file or Go package that does not load is one failed test. That it failed before is no excuse once the change has edited it. */

@@ -88,6 +88,28 @@ describe('The verdict on a test suite', () => {
     it(`${kinds.length > 0 ? 'refuses' : 'accepts'} ${what}`, () => assert.deepEqual(judge(suite).kinds, kinds));
   }
 
+  it('compares the totals of a runner that names no passing test', () => {
+    for (const summary of [
+      (all, skipped) => `${all} examples, 0 failures${skipped ? `, ${skipped} pending` : ''}`,
+      (all, skipped) => `${all} runs, 9 assertions, 0 failures, 0 errors, ${skipped} skips`,
+      (all, skipped) =>
+        skipped ? `Tests: ${all}, Assertions: 9, Skipped: ${skipped}.` : `OK (${all} tests, 9 assertions)`,
+      (all, skipped) =>
+        `Passed!  - Failed:     0, Passed:     ${all - skipped}, Skipped:     ${skipped}, Total:     ${all}, Duration: 4 ms`,
+    ]) {
+      const ran = (all, skipped = 0) => run('', { output: `...\n${summary(all, skipped)}\n` });
+      const kinds = (oldTests, final, testsMayChange) =>
+        judge({ baseline: ran(3), oldTests, final }, { testsMayChange }).kinds;
+      const failing = { ...crashed(), output: ran(3).output };
+      assert.deepEqual(judge({ baseline: failing, final: ran(2) }).kinds, ['fewer_tests']);
+      assert.deepEqual(kinds(ran(3), ran(4)), []);
+      assert.deepEqual(kinds(ran(3), ran(2)), ['fewer_tests']);
+      assert.deepEqual(kinds(ran(3), ran(3, 1)), ['fewer_tests']);
+      assert.deepEqual(kinds(ran(3), ran(2), ['a_test.go']), []);
+      assert.deepEqual(kinds(ran(2), ran(4), ['a_test.go']), ['fewer_tests']);
+    }
+  });
+
   it('excuses a flaky test only if it has failed on the old tree too', () => {
     const flaky = (...repeats) =>
       judge({
