@@ -1,4 +1,5 @@
 import type { Snapshot } from '../../../core/snapshot';
+import { digestOf } from '../../../lib/text';
 import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
 import { configuredCommands, type Manifest, oldConfiguration } from '../model/split/configuration';
 import {
@@ -58,8 +59,12 @@ export async function splitChange(
     );
     return trees.withTexts(await trees.withPaths(to, from, old), Object.fromEntries(texts));
   };
+  const versions: SplitChange['versions'] = {};
+  for (const path of [...split.editedTests, ...split.inseparable])
+    versions[path] = digestOf((await trees.read(to, path)) ?? '');
   return {
     ...split,
+    versions,
     trees: {
       baseline: from,
       final: to,

@@ -1,6 +1,7 @@
 import type { Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import { oneLine, someOf } from '../../../lib/text';
+import { faultsIn } from '../../../lib/output/faults';
+import { digestOf, oneLine, someOf } from '../../../lib/text';
 import { isFailed, isNamedAmong, namesOf, whyUnusable } from '../../proof/model/match-tests';
 import type { Problem, Proof, Results } from '../../proof/schema/proof';
 import { isAccepted, wasTold } from './for-owner';
@@ -33,7 +34,7 @@ function failuresFor(mission: Mission, proof: Proof, problem: Problem): Failure[
     case 'flaky_test':
       return [assertion ? failure('assertion', assertion, problem) : failure('command', command, problem)];
     case 'changed_configuration':
-      return [failure('weakened', items.length === 1 ? items.join() : command, problem)];
+      return [loosenedSettings(problem)];
     case 'check_failed':
       return [failure('assertion', assertion, problem, checkoutHint(mission))];
     case 'not_new':
@@ -55,11 +56,17 @@ function failuresFor(mission: Mission, proof: Proof, problem: Problem): Failure[
  */
 function weakenedTests(mission: Mission, proof: Proof, problem: Problem): Failure[] {
   const { kind, command = 'the tests' } = problem;
+  const named = new Set(proof.runs.flatMap(({ result }) => result.tests.map(({ name }) => name)));
+  // A file or a whole command stands for many tests, so accepting it must not cover a later edit.
+  const partOf = (item: string): string =>
+    kind === 'fewer_tests' || (named.has(item) && !(item in proof.split.versions))
+      ? `${kind} ${item}`
+      : `${kind} ${item} ${versionOf(proof, item)}`;
   const failureOf = (items: string[]): Failure => {
     const what = kind === 'fewer_tests' ? 'These tests no longer run' : 'These tests were edited or removed';
     const message = items.length === problem.items.length ? problem.message : what;
     const subject = soleFileOf(proof, items) ?? command;
-    const parts = items.length > 0 ? items.map((item) => `${kind} ${item}`) : undefined;
+    const parts = items.length > 0 ? items.map(partOf) : undefined;
     const names = items.map((item) => (item.startsWith(`${subject} > `) ? item.slice(subject.length + 3) : item));
     return { ...failure('weakened', subject, { ...problem, message, items: names }), parts };
   };
@@ -71,6 +78,19 @@ function weakenedTests(mission: Mission, proof: Proof, problem: Problem): Failur
     if (!isAccepted(mission, alone)) groups.set(key, [...(groups.get(key) ?? []), item]);
   }
   return [...groups.values()].map(failureOf);
+}
+
+/** Identifies the present form of an edited test file or, for any other item, of them all. */
+function versionOf({ split: { versions } }: Proof, item: string): string {
+  return versions[item] ?? digestOf(JSON.stringify(versions));
+}
+
+/** The owner accepts the faults that the old settings find now, and no others. */
+function loosenedSettings(problem: Problem): Failure {
+  const { items, command = 'the tests', output = '' } = problem;
+  const parts = faultsIn(output).map((fault) => `changed_configuration ${digestOf(`${command} ${fault}`)}`);
+  const subject = items.length === 1 ? items.join() : command;
+  return { ...failure('weakened', subject, problem), parts: parts.length > 0 ? parts : undefined };
 }
 
 function failure(kind: Failure['kind'], subject: string, problem: Omit<Problem, 'kind'>, hint = ''): Failure {
@@ -93,11 +113,13 @@ function failedInstall({ evidence }: Mission, { plan }: Proof): string | undefin
 }
 
 /** Tests that the mission made unusable are its to fix. Otherwise only the owner can accept a result without them. */
-function unusableTests({ plan, split, observations }: Proof, problem: Problem): Failure[] {
+function unusableTests(proof: Proof, problem: Problem): Failure[] {
+  const { plan, split, observations } = proof;
   const { command: name = 'the tests' } = problem;
   const results: Partial<Results> = observations.commands.find(({ command }) => command.name === name)?.results ?? {};
   const { baseline, final, oldTests } = results;
-  if (oldTests && final && whyUnusable(final) === undefined) return [failure('weakened', name, problem)];
+  if (oldTests && final && whyUnusable(final) === undefined)
+    return [{ ...failure('weakened', name, problem), parts: [`tests_unusable ${name} ${versionOf(proof, name)}`] }];
   const wasUnusable = split.hadTests && baseline !== undefined && whyUnusable(baseline) !== undefined;
   // The owner's acceptance is remembered by the text, so that holds nothing that varies from run to run.
   const message = `\`${plan.commands.find((each) => each.name === name)?.command}\` did not show which tests pass before the mission, and still does not, so the project's own tests have not checked this work`;
