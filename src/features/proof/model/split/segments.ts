@@ -17,7 +17,9 @@ const SECTION = /^(?=\[\[?[\w"' -][^\n,]*\][ \t]*(?:#.*)?\r?$)/m;
 const MAKEFILE = /^(GNUm|[Mm])akefile$/;
 /** Matches the start of each line that is not part of a recipe or a continued line. */
 const MAKE_STATEMENT = /(?<!\\\r?\n)^(?=[^\t\r\n#])/m;
-const TEST_RULE = /^(tests?|check)([-_][\w-]+)?\s*:(?!=)/;
+/** Matches a rule that runs tests, or a variable that lists them or holds the runner's options. */
+const TEST_RULE =
+  /^((unit|integration|e2e)[-_]?)?(tests?|check)([-_][\w-]+)?\s*:(?!=)|^(\w+_)?(TESTS?|SPECS|SUITES|tests)(_\w+|FLAGS|ARGS|OPTS)?\s*[:?+]*=/;
 
 const CHECK_SECTIONS: Record<string, RegExp> = {
   'pyproject.toml': /^\[+\s*tool\.(ruff|mypy|(based)?pyright|ty|pylint|black|isort|flake8)\b/,
