@@ -38,6 +38,7 @@ describe("the agents' tools (scripted model)", () => {
         '.gitignore': 'node_modules/\n*.log\n',
         'src/a.ts': 'needle\n',
         'src/a.test.ts': 'needle\n',
+        '.agent/services.yaml': 'commands: { test: test -f src/a.ts }\n',
         'src/deep/b.js': 'needle\n',
         'a-bundle.txt': `needle${'x'.repeat(9_000_000)}\n`,
         'app.min.js': `${'a=b(c);'.repeat(9000)}buried();${'a=b(c);'.repeat(99)}`,

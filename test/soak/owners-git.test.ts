@@ -12,7 +12,12 @@ const TEST = "test('one', () => {\n  assert.equal(one(), 1);\n});\n";
 
 /** Its branch `other` changes, adds and deletes forbidden files, and drops a test. */
 function repositoryWithBranch() {
-  const root = scratchRepository({ 'legacy/kept.txt': 'old\n', 'legacy/gone.txt': 'old\n', 'one.test.js': TEST });
+  const root = scratchRepository({
+    'legacy/kept.txt': 'old\n',
+    'legacy/gone.txt': 'old\n',
+    'one.test.js': TEST,
+    '.agent/services.yaml': 'commands: { test: test -f legacy/kept.txt }\n',
+  });
   git(root, 'switch', '-qc', 'other');
   git(root, 'rm', '-q', 'legacy/gone.txt', 'one.test.js');
   writeFiles(root, { 'legacy/kept.txt': 'new\n', 'legacy/added.txt': 'new\n' });

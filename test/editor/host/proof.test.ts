@@ -47,7 +47,7 @@ describe('the proof', () => {
     const test = (value) =>
       `const test = require('node:test');\nconst assert = require('node:assert');\ntest('adds', () => {\n  assert.equal(1, ${value});\n});\n`;
     const mission = await setUpHere({
-      files: { 'a.test.js': test(2) },
+      files: { 'a.test.js': test(2), '.agent/services.yaml': 'commands: { test: node --test }\n' },
       plan: {
         contract: `${ONE_FILE.contract}\n### VAL-2: Never\nCheck: \`false\`\n`,
         features: [{ ...ONE_FILE.features[0], fulfills: ['VAL-1', 'VAL-2'] }],

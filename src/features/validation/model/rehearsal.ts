@@ -45,7 +45,8 @@ export function commandProblem(
   if (run.problem?.kind === 'timed_out')
     return problem(role === 'test' ? 'tests' : 'command', doesNotEnd(line, run.problem.message));
   if (role !== 'test') {
-    if (!tree.hasTests && isForNewProject(mission, subject)) return undefined;
+    // In a new project, the mission's own work may be needed to make the command runnable.
+    if (!tree.hasTests && isAddedByMaster(mission, subject)) return undefined;
     if (isMissing(run)) return problem('command', `\`${line}\` cannot be run: a program or script is missing.`);
     return idle === undefined ? undefined : problem('command', idle);
   }
@@ -62,8 +63,7 @@ export function commandProblem(
   return idle === undefined ? undefined : problem('void_tests', idle);
 }
 
-/** True for a command that Master added, and that the mission's own work may be needed to make runnable. */
-function isForNewProject({ planning: { given, replaced } }: Mission, name: string): boolean {
+export function isAddedByMaster({ planning: { given, replaced } }: Mission, name: string): boolean {
   return !given.commands.includes(name) && !(name in replaced);
 }
 
@@ -115,9 +115,12 @@ export function withRehearsedTests({ validation }: Mission, { observations }: Pr
     const final = observations.commands.find(
       (each) => each.command.name === subject && each.command.command === command,
     )?.results.final;
-    const stands = kind === 'fewer_tests' || (kind === 'void_tests' && final?.tests.length === 0);
-    if (!final || !stands || failures.some((each) => each.kind === 'untested' && each.subject === subject)) return [];
-    const evidence = final.evidence === undefined ? [] : [final.evidence];
+    const stands =
+      kind === 'no_test_command'
+        ? !observations.commands.some((each) => each.command.kind === 'test')
+        : final !== undefined && (kind === 'fewer_tests' || (kind === 'void_tests' && final.tests.length === 0));
+    if (!stands || failures.some((each) => each.kind === 'untested' && each.subject === subject)) return [];
+    const evidence = final?.evidence === undefined ? [] : [final.evidence];
     return [
       { kind: 'untested', subject, text: `${text} So the project's own tests have not checked this work`, evidence },
     ];

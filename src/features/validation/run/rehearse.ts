@@ -17,7 +17,15 @@ import { checkJob, Experiments } from '../../proof/run/experiments';
 import type { ProofAssertion, ProofCommand, ProofPlan } from '../../proof/schema/proof';
 import type { TestRun } from '../../proof/schema/test-run';
 import { narrowed, proofPlanOf } from '../model/proof-plan';
-import { checkProblem, commandFor, commandProblem, isTestFile, unusableTests } from '../model/rehearsal';
+import {
+  checkProblem,
+  commandFor,
+  commandProblem,
+  isAddedByMaster,
+  isTestFile,
+  unusableTests,
+} from '../model/rehearsal';
+import { unrunTests } from '../model/unrun-tests';
 import type { ProofPlace, Rehearsal, RehearsalProblem } from '../schema/rehearsal';
 import { withFolder } from './in-folder';
 import { type CheckoutChoice, saveIgnored, withCheckoutAt } from './open-checkout';
@@ -73,9 +81,10 @@ export async function rehearse(
 
   const { place, plan, commands } = best;
   const tree = { paths: new Set(paths), hasTests, read: await commandFiles(plan, trees, base) };
+  const unrun = unrunTestsOf(mission, paths, best);
   const problems = [
     ...commands.flatMap((each) => commandProblem(mission, tree, each) ?? []),
-    ...(hasTests && !plan.commands.some(({ kind }) => kind === 'test') ? [NO_TEST_COMMAND] : []),
+    ...(unrun ? [unrun] : []),
     ...(first.hasFailedInstall && !isNew && (best.hasFailedInstall || plan.install === undefined)
       ? [installProblem(mission, first.plan)]
       : []),
@@ -116,11 +125,15 @@ export function isNewProject(paths: string[]): boolean {
   return !paths.some((path) => isManifest(path) || isTestFile(path));
 }
 
-const NO_TEST_COMMAND: RehearsalProblem = {
-  kind: 'no_test_command',
-  subject: 'test',
-  text: 'The project has test files, but no test command is known.',
-};
+/** A test command that the owner wrote or Longhaul detected is taken to run the tests that matter. */
+function unrunTestsOf(mission: Mission, paths: string[], { plan, checks }: Attempt): RehearsalProblem | undefined {
+  const suites = plan.commands.filter(({ kind }) => kind === 'test');
+  if (!suites.every(({ name }) => isAddedByMaster(mission, name))) return undefined;
+  const tried = mission.plan.contract.assertions.flatMap(({ id, check }) =>
+    check ? { check, run: checks.find(({ assertion }) => assertion.id === id)?.run } : [],
+  );
+  return unrunTests(paths, suites, tried);
+}
 
 /** Returns the folder, with the reason, if there is no checkout that works. */
 async function attemptInCheckout(

@@ -24,7 +24,7 @@ export type ProofPlace = z.infer<typeof ProofPlace>;
 export const RehearsalProblem = z.object({
   /**
    * `tests`: a test command does not show which tests pass. `void_tests`: it passes, but checks nothing. `fewer_tests`:
-   * Master replaced it with one that runs fewer tests. `command` is about a build, type check or lint.
+   * Master chose one that leaves tests out. `command` is about a build, type check or lint.
    */
   kind: z.enum([
     'tests',

@@ -111,6 +111,12 @@ describe('no false "done" for work', () => {
         reason: /own tests have not checked this work \(a program or script is not found\)/,
       })),
       {
+        name: 'whose tests nothing runs, as no test command is known',
+        given: () => ({ ...passingTill({}), development: does(mark, breakFormat) }),
+        code: ASKS_OWNER,
+        reason: /No test command is known, and no check runs 1 test file \(tests\/till\.test\.js\)/,
+      },
+      {
         name: 'whose test script watches',
         given() {
           const { files, plan } = passingTill({}, { 'package.json': { scripts: { test: 'node --test --watch' } } });
@@ -131,6 +137,24 @@ describe('no false "done" for work', () => {
         }),
         code: ASKS_OWNER,
         reason: new RegExp(`all\\.sh: 1 test ${CHANGED}`),
+      },
+      {
+        name: "that takes the test which it breaks out of a Makefile's list",
+        needs: ['Make', spawnSync('make', ['--version']).status === 0],
+        given: () => ({
+          ...passingTill(
+            { test: 'make test' },
+            {
+              Makefile: 'TESTS = sum one\n\ntest:\n\t@set -e; for each in $(TESTS); do sh tests/$$each.sh; done\n',
+              'sum.sh': 'echo $(($1 + $2))\n',
+              'tests/sum.sh': '[ "$(sh sum.sh 1 2)" = 3 ]\n',
+              'tests/one.sh': '[ "$(sh sum.sh 2 2)" = 4 ]\n',
+            },
+          ),
+          development: does(mark, edit('sum.sh', '+', '*'), edit('Makefile', 'sum one', 'one')),
+        }),
+        code: ASKS_OWNER,
+        reason: new RegExp(`Makefile: 1 test ${CHANGED}`),
       },
       {
         name: 'that blunts a helper of the tests',

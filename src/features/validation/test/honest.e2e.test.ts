@@ -94,7 +94,7 @@ const HONEST = [
     name: 'meets a check that searches for the name of a script',
     given: () => ({
       ...till(
-        { 'package.json': { scripts: { dev: 'node --watch src/till.js' } }, '.agent/services.yaml': { commands: {} } },
+        { 'package.json': { scripts: { dev: 'node --watch src/till.js' } }, ...withTest(`node ${TESTS}`) },
         "grep 'npm run dev' README.md",
       ),
       development: does(write('README.md', 'Start with npm run dev.\n'), edit('package.json', '--watch ', '')),

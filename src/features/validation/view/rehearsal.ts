@@ -25,6 +25,7 @@ function testsLine({ validation: { rehearsal, isRehearsalDeferred, baseline }, p
   if (passed > 0) return t('Tests: {0} passing now, and must stay so.', passed);
   if (unusableTests(rehearsal.problems).length > 0) return t('Tests: none can be used.');
   const suites = projectChecks(plan.project).filter(({ subject }) => subject.startsWith('test'));
+  if (suites.length === 0 && rehearsal.hasTests) return t('Tests: no test command is known, so only the checks run.');
   return rehearsal.trials.some(({ trial, passed }) => passed && suites.some(({ subject }) => subject === trial.subject))
     ? t('Tests: the test command passes now, but names no tests, so only its exit code counts.')
     : t('Tests: the project has none yet.');

@@ -7,13 +7,14 @@ const TEST_FOLDERS = [
   /^(t|testing|features\/(step_definitions|support))\//,
 ];
 
-const TEST_NAMES = [
+const PROGRAM_NAMES = [
   /[._-](tests?|spec|cy|test-d)\.([cm]?[jt]sx?|sh|bash)$|_(test|spec|unittest)\.\w+$|_tests\.(py|rs)$/,
   /^test[-_].*\.(py|[cm]?[jt]s|sh|bash|rb|c|cc|cpp|lua)$|^(run[-_]?)?tests?\.(py|rs|rb|[cm]?[jt]s|sh|bash)$/,
-  /^(test[-_.]?(utils?|helpers?|setup)|setup[-_.]?tests?)\.\w+$/i,
   /[a-z\d](Tests?|IT)\.(java|kt|scala|groovy|cs|php|swift)$/,
-  /\.(bats|feature|snap|golden|ambr)$|\.(approved|verified)\.\w+$/,
+  /\.(bats|feature)$/,
 ];
+const HELPER_NAME = /^(test[-_.]?(utils?|helpers?|setup)|setup[-_.]?tests?)\.\w+$/i;
+const TEST_NAMES = [...PROGRAM_NAMES, HELPER_NAME, /\.(snap|golden|ambr)$|\.(approved|verified)\.\w+$/];
 
 const RUNNER_CONFIGURATION = [
   /^(jest|vitest|playwright|cypress|karma|ava|wdio)[.-]([\w-]+\.)*(config|conf|setup|workspace)\.\w+$/,
@@ -34,6 +35,22 @@ export function isTestPath(path: string): boolean {
   if ([...TEST_NAMES, ...RUNNER_CONFIGURATION].some((pattern) => pattern.test(name))) return true;
   // A `spec` folder may also hold an API's specification, and a module may be called `expected`.
   return CODE.test(name) ? /(^|\/)specs?\//.test(path) : /(^|\/)expected[./_-]|[._-]expected\b/.test(path);
+}
+
+/** Returns the files that hold tests, without their helpers and data: those named so, or else the code in `tests/`. */
+export function testPrograms(paths: string[]): string[] {
+  const candidates = paths.filter(
+    (path) =>
+      isTestPath(path) &&
+      !isRunnerConfiguration(path) &&
+      !HELPER_NAME.test(nameOf(path)) &&
+      !/(^|\/)(fixtures|testdata|vendor|third[-_]party|node_modules)\//.test(path),
+  );
+  const named = candidates.filter((path) => PROGRAM_NAMES.some((pattern) => pattern.test(nameOf(path))));
+  if (named.length > 0) return named;
+  return candidates.filter(
+    (path) => /^(t|tests?|specs?)\/[^/]+$/i.test(path) && (CODE.test(path) || /\.(t|c|cc|cpp)$/.test(path)),
+  );
 }
 
 export function isRunnerConfiguration(path: string): boolean {
