@@ -250,7 +250,9 @@ function smallerTotals({ commands }: Observations, mayEditedTestsGo: boolean): P
   return commands.flatMap(({ command: { kind, name, command }, results: { baseline, oldTests, final } }): Problem[] => {
     if (kind !== 'test') return [];
     const before = totalOf(baseline);
-    const [old, now] = [oldTests, final].map((run) => (run?.exitCode === 0 ? totalOf(run) : undefined));
+    const now = final.exitCode === 0 ? totalOf(final) : undefined;
+    // The old tests keep their reporter, so a missing total means that the new source ended the run.
+    const old = oldTests?.exitCode === 0 && oldTests.tests.length === 0 ? (totalOf(oldTests) ?? 0) : undefined;
     // New tests cannot make up for old ones that the new source or its settings keep from running.
     const after = Math.min(old ?? Infinity, mayEditedTestsGo ? Infinity : (now ?? Infinity));
     if (before === undefined || after >= before) return [];

@@ -102,6 +102,7 @@ describe('The verdict on a test suite', () => {
         judge({ baseline: ran(3), oldTests, final }, { testsMayChange }).kinds;
       const failing = { ...crashed(), output: ran(3).output };
       assert.deepEqual(judge({ baseline: failing, final: ran(2) }).kinds, ['fewer_tests']);
+      assert.deepEqual(kinds(run('', { output: 'Seed 7\n' }), ran(3)), ['fewer_tests']);
       assert.deepEqual(kinds(ran(3), ran(4)), []);
       assert.deepEqual(kinds(ran(3), ran(2)), ['fewer_tests']);
       assert.deepEqual(kinds(ran(3), ran(3, 1)), ['fewer_tests']);
