@@ -202,7 +202,7 @@ describe('the fence (scripted model)', () => {
     assert.match((await mission.cli('accept', patch)).stderr, /No reverted change is kept/);
   });
 
-  it("holds the project's own commands to the scope, from the baseline on", async () => {
+  it("keeps what the project's own commands and checks write out of the folder, even with no sandbox", async () => {
     const files = {
       ...FILES,
       'other.txt': '',
@@ -215,9 +215,11 @@ describe('the fence (scripted model)', () => {
       development: inTurn(write('out.txt', 'echo x > other.txt; touch run.out'), handoff()),
     });
     const result = await mission.run('--yes', '--sandbox', 'off', '--forbid', 'src/locked', '--allow', 'out.txt');
-    assertExit(result, 3);
-    assert.match(result.stderr, /lint still fails as it did before/);
-    assert.deepEqual([readIn(mission.root, A), (await statusIn(mission.root)).strays], [FILES[A], ['other.txt']]);
+    assertExit(result, 0);
+    assert.deepEqual(
+      [A, 'src/free.txt', 'other.txt'].map((path) => readIn(mission.root, path)),
+      [files[A], files['src/free.txt'], ''],
+    );
   });
 
   it('reads a flag given in a subfolder as its author means it', async () => {
