@@ -4,7 +4,9 @@ import type { Mission } from '../../../core/mission';
 export function applyRemote(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'machine_lost':
-      if (!mission.remote.offline && mission.jobs.openCommands.size > 0) mission.remote.drops++;
+      if (!mission.remote.offline && (mission.jobs.openCommands.size > 0 || mission.remote.isChecking))
+        mission.remote.drops++;
+      mission.remote.isChecking = false;
       mission.remote.offline = { since: mission.remote.offline?.since ?? event.at, reason: event.reason };
       mission.activity = {};
       break;
@@ -16,9 +18,13 @@ export function applyRemote(mission: Mission, event: Event): void {
     case 'gate_requested':
       mission.remote.offline = undefined;
       break;
+    case 'command_started':
+      mission.remote.isChecking ||= event.by === 'runner';
+      break;
     case 'evidence_recorded':
     case 'mission_resumed':
       mission.remote.drops = 0;
+      mission.remote.isChecking = false;
       break;
     default:
   }

@@ -9,6 +9,8 @@ export interface RemoteState {
   offline?: { since: string; reason: string };
   /** How often the link has dropped during a command since a command last finished. */
   drops: number;
+  /** Whether one of the runner's own commands is under way. In a checkout, that is not among the open commands. */
+  isChecking?: boolean;
 }
 
 export function describeOffline({ machine, offline }: RemoteState): string | undefined {

@@ -161,22 +161,23 @@ describe('a mission on another machine', () => {
 
     it('notices a silent link, and takes a check that it cut for neither a pass nor a failure', async () => {
       sshd.cable.plug();
-      const laptop = laptopWith({ '.gitignore': 'stall\nbegun\n' });
-      const mark = longSleep();
-      const check = `test -f out.txt && if test -f stall; then rm stall; touch begun; sleep ${mark}; fi`;
+      const laptop = laptopWith({});
+      const [mark, begun] = [longSleep(), join(scratchFolder(), 'begun')];
+      const check = `test -f out.txt && if ! test -f ${begun}; then touch ${begun}; sleep ${mark}; fi`;
       const mission = await setUp({
         plan: { ...ONE_FILE, contract: `### VAL-1: It is there\nCheck: \`${check}\`\n` },
         env: withMachines({ laptop: { command: sshd.through(laptop.command), silenceSeconds: 2 } }),
-        development: inTurn(shell('touch out.txt stall'), handoff()),
+        development: inTurn(shell('touch out.txt'), handoff()),
       });
       const running = mission.run('--machine', 'laptop', '--yes');
-      await until(() => existsSync(join(laptop.root, 'begun')));
+      await until(() => existsSync(begun));
       sshd.cable.mute();
       assertExit(await running, 0);
 
       const events = await eventsIn(mission.root);
-      assert.equal(events.find(({ type }) => type === 'machine_lost').reason, 'it was silent for 2 s');
-      const { id } = events.find(({ type }) => type === 'command_interrupted');
+      const lost = events.findIndex(({ type }) => type === 'machine_lost');
+      assert.equal(events[lost].reason, 'it was silent for 2 s');
+      const { id } = events.slice(0, lost).findLast(({ type }) => type === 'command_started');
       assert.ok(!events.some(({ evidence }) => evidence?.id === id));
       assert.ok(!events.some(({ type }) => ['handoff_refused', 'fix_planned'].includes(type)));
       assert.deepEqual(processesWith(mark), []);

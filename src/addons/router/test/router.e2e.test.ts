@@ -93,7 +93,7 @@ describe('the router', () => {
     const rig = await kept(
       routerRig({
         triggers: { slack: true, listen: 0, rules: [rule('a'), rule('sound')], ahead: { steps: 30 } },
-        files: { 'parts/sound.txt': 'ok\n' },
+        files: { 'parts/sound.txt': 'ok' },
         env: slack.env,
         router: routes(({ text }) => ({ action: 'start', rule: /part (\w+)/.exec(text)[1] })),
       }),

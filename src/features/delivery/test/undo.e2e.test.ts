@@ -130,7 +130,7 @@ describe('undo, rewind and redo (scripted model)', () => {
     const mission = await setUp({ files: { '.gitignore': '.env\n' }, plan: TWO_FILES, development });
     writeFiles(mission.root, { '.env': 'KEY=1\n' });
     const result = await mission.run('--yes');
-    assert.match(result.stderr, /files that git ignores.*lib\/x.js/);
+    assert.match(result.output, /files that git ignores.*lib\/x.js/);
     assert.deepEqual((await statusIn(mission.root)).slices[0].paths, ['.gitignore', 'a.txt']);
     assertExit(await mission.cli('rewind', 'S1', '--yes'), 0);
     assert.equal(readIn(mission.root, '.env'), 'KEY=1\n');

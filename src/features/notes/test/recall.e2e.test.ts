@@ -52,7 +52,7 @@ describe('recall, with a scripted model', () => {
       [{ id: `${earlier}/E2` }, /^\$ node --test count\.js\nIt exited with 1\. It belongs to S1\.[^]*counts to 3\n/],
       [{ id: `${earlier}/E90`, pattern: 'halfway' }, /^5003: …\d+halfwayx+…/],
       [{ id: `${earlier}/E90`, offset: 5003 }, /^halfwayx+\n[^]*of 10003\. Go on/],
-      [{ id: `${earlier}/VAL-1` }, /\(passed\)[^]*Last tried in V\d[^]*Evidence: E\d+\nFeatures: file/],
+      [{ id: `${earlier}/VAL-1` }, /\(passed\)[^]*Last tried in V\d[^]*Evidence: E\d+ .*\nFeatures: file/],
       [{ id: `${earlier}/V1` }, /milestone m1: passed[^]*VAL-1, E\d+[^]*F1, defect/],
       [{ id: `${earlier}/F1` }, /Old typo\.\nIt comes from V1/],
       [{ id: 'file' }, /Write out\.txt[^]*Fulfils: VAL-1[^]*S1 of file: under way/],

@@ -46,10 +46,22 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
       const made = await execute();
       const run = { ...made, result: { ...made.result, evidence: id } };
       const { output, ...result } = run.result;
-      saveEvidence(store, id, 'json', JSON.stringify({ ...run, result, failedInstall: undefined }));
-      // An install may fail for a passing reason, such as the network, so what ran after it is not reused.
+      saveEvidence(
+        store,
+        id,
+        'json',
+        JSON.stringify({
+          ...run,
+          result,
+          failedInstall: run.failedInstall && (await context.secretLines())(run.failedInstall),
+        }),
+      );
+      // An install may fail for a passing reason, such as the network, so what ran after it is not reused. The
+      // starting tree is the exception once the work has begun, since a new project has nothing to install there.
       // In the mission's folder, a failure may be mended in an ignored file, which leaves the tree the same.
-      const mayChange = run.failedInstall !== undefined || (place()?.kind === 'folder' && !hasPassed(run.result));
+      const isStart = experiment === 'baseline' && mission.validation.baseline !== undefined;
+      const mayChange =
+        (run.failedInstall !== undefined && !isStart) || (place()?.kind === 'folder' && !hasPassed(run.result));
       const reusable = mayChange ? undefined : placed(key);
       await finish(context, { id, ...subject, ...endingOf(run), key: reusable }, output);
       return run;

@@ -16,7 +16,12 @@ const breaks = (name, ...runs) => `if (${onRuns(...runs)}) exports.${name} = () 
 const unsteady = (...runs) => `test('is unsteady', () => assert.ok(!${onRuns(...runs)}));\n`;
 const MARKED = 'test -f done.txt';
 const mark = write('done.txt', '');
-const suiteOnly = (tests = '') => till({ [TESTS]: HEAD + PASSING + tests, ...withTest('node --test') }, MARKED);
+/** Taking hunks back is off, since its runs would use up the failures that a test counts on. */
+const suiteOnly = (tests = '') =>
+  till(
+    { [TESTS]: HEAD + PASSING + tests, ...withTest('node --test'), '.agent/config.yaml': { gate: { hunkShare: 0 } } },
+    MARKED,
+  );
 
 describe('no false "done" for work that', () => {
   neverDone([

@@ -28,11 +28,12 @@ type Manager = 'npm' | 'pnpm' | 'yarn';
 const PLACEHOLDER = /no test specified|^\s*(echo [^&|;]*(&&|;)?\s*)?(true|exit \d)?\s*$/;
 const NEVER_ENDS =
   /--watch(All)?(?![\w=-]| false)|--watch(All)?=true|\b(tsc|mocha|rollup|webpack|ava)\b[^&|;]* -w\b|\bnodemon\b|\b(vitest (watch|dev)|cypress open)\b|--ui\b/;
+const FOUND_BY_NODE = /^(test\/.*|(tests\/|src\/|lib\/)?[^/]*[._-]test)\.[cm]?js$/;
 const CHANGES_FILES = /--(fix|write)(?![\w-])/;
 
 export async function detectNode(folder: Folder): Promise<Commands> {
   const manifest = folder.has('package.json') ? parse(await folder.text('package.json')) : undefined;
-  if (!manifest) return {};
+  if (!manifest) return { test: await builtInRunner(folder) };
   const manager = managerOf(folder, manifest);
   const script = (...names: string[]): string | undefined => {
     const name = names.find((each) => isUsable(manifest, each));
@@ -56,11 +57,19 @@ export async function detectNode(folder: Folder): Promise<Commands> {
     test:
       script('test', 'test:ci', 'test:run', 'test:unit') ??
       // A script that watches is better than none, since a proof turns the watching off.
-      (isReal(manifest, 'test') ? scriptCommand(manager, manifest, 'test') : inMembers('test')),
+      (isReal(manifest, 'test') ? scriptCommand(manager, manifest, 'test') : inMembers('test')) ??
+      (await builtInRunner(folder)),
     lint: script('lint', 'lint:check', 'lint:ci') ?? inMembers('lint'),
     typecheck: script(...typeScripts) ?? inMembers('typecheck') ?? (canCheckTypes ? tsc : undefined),
     build: script('build', 'compile') ?? inMembers('build'),
   };
+}
+
+/** Tests that are written for Node's own runner need no script, nor even a package.json. */
+async function builtInRunner(folder: Folder): Promise<string | undefined> {
+  const tests = folder.prefix === '' ? folder.files.filter((path) => FOUND_BY_NODE.test(path)) : [];
+  const samples = await Promise.all(tests.slice(0, 5).map((path) => folder.text(path)));
+  return samples.some((text) => /['"]node:test['"]/.test(text)) ? 'node --test' : undefined;
 }
 
 async function membersOf(folder: Folder, { workspaces }: Manifest, manager: Manager): Promise<Member[]> {

@@ -18,6 +18,7 @@ const goCommands = {
 
 const projects: [string, Files, Record<string, string>][] = [
   ['an empty folder', {}, {}],
+  ["tests for Node's own runner, with no script", { 'test/a.js': "require('node:test');" }, { test: 'node --test' }],
   [
     'npm',
     {
