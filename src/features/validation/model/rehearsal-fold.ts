@@ -1,6 +1,6 @@
 import type { Event } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
-import { unusableTests } from './rehearsal';
+import { unusableTests } from './unusable-tests';
 
 /** Folds the rehearsal, and what a person accepts by approving a plan that shows its results. */
 export function applyRehearsal({ validation }: Mission, event: Event): void {

@@ -101,11 +101,6 @@ function namesTestToWrite({ plan }: Mission, { paths }: StartingTree, check: str
   return words.some((path) => /\.\w+$/.test(path) && isTestPath(path) && (!paths.has(path) || planned.has(path)));
 }
 
-/** Returns the problems that keep the project's own tests from checking the work. */
-export function unusableTests(problems: RehearsalProblem[] = []): RehearsalProblem[] {
-  return problems.filter(({ kind }) => ['tests', 'void_tests', 'fewer_tests', 'no_test_command'].includes(kind));
-}
-
 /**
  * Adds the test commands that only the rehearsal can tell to be unusable, and leaves out those whose plan a person
  * approved although it said so.

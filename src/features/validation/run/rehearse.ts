@@ -17,15 +17,9 @@ import { checkJob, Experiments } from '../../proof/run/experiments';
 import type { ProofAssertion, ProofCommand, ProofPlan } from '../../proof/schema/proof';
 import type { TestRun } from '../../proof/schema/test-run';
 import { narrowed, proofPlanOf } from '../model/proof-plan';
-import {
-  checkProblem,
-  commandFor,
-  commandProblem,
-  isAddedByMaster,
-  isTestFile,
-  unusableTests,
-} from '../model/rehearsal';
+import { checkProblem, commandFor, commandProblem, isAddedByMaster, isTestFile } from '../model/rehearsal';
 import { unrunTests } from '../model/unrun-tests';
+import { unusableTests } from '../model/unusable-tests';
 import type { ProofPlace, Rehearsal, RehearsalProblem } from '../schema/rehearsal';
 import { withFolder } from './in-folder';
 import { type CheckoutChoice, saveIgnored, withCheckoutAt } from './open-checkout';

@@ -1,7 +1,7 @@
 import { projectChecks } from '../../../core/checks';
 import type { Mission } from '../../../core/mission';
 import { english, plural, someOf, type Translate } from '../../../lib/text';
-import { unusableTests } from '../model/rehearsal';
+import { unusableTests } from '../model/unusable-tests';
 
 /** Returns what the owner must read before the rest of the plan: that the project's tests cannot be used, and why. */
 export function untestedWarnings({ validation: { rehearsal } }: Mission, t = english): string[] {
