@@ -67,15 +67,6 @@ export function assertionsOf(mission: Mission, milestones: string[] | null): Ass
   return assertions.filter(({ id }) => wanted.has(milestoneOf.get(id) ?? last));
 }
 
-/**
- * True if the command is an assertion's check and not also a project command. Such a check fails when it finds no
- * tests, whereas a project may have none yet.
- */
-export function isOnlyCheck({ plan }: Mission, command: string): boolean {
-  const isProjects = Object.values(plan.project.commands).includes(command);
-  return !isProjects && plan.contract.assertions.some(({ check }) => check === command);
-}
-
 function assertionChecks(assertions: Assertion[]): CheckCommand[] {
   return assertions.flatMap(({ id, check }) =>
     check ? [{ kind: 'assertion' as const, subject: id, command: check }] : [],

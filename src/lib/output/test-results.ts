@@ -135,17 +135,3 @@ function summaryOf(line: string, twoBelow: string): Counts | undefined {
     skipped: sum(line, /\b(\d{1,9}) (?:skipped|pending|todo|ignored|xfailed)/g),
   };
 }
-
-/**
- * Returns the reasons why a command that exited with 0 has not really passed: its output names failing tests, or it
- * skipped every test. With `needsTests`, finding no tests (as when a filter matches nothing) is a reason too.
- */
-export function hiddenFailuresIn(command: string, output: string, needsTests = false): string[] {
-  // A command negated with `!` expects a failure.
-  if (/(^|[;&|(]\s*)!\s/.test(command)) return [];
-  const { passed, failed, skipped, counts } = testsIn(output);
-  if (failed.length > 0 || passed.length > 0 || counts?.ran) return failed;
-  if (skipped.length > 0 || counts?.skipped) return ['every test was skipped'];
-  const isGoWithout = /^\? +\t.*\[no test files\]/m.test(output) && !/^ok +\t/m.test(output);
-  return needsTests && (counts || isGoWithout) ? ['no test ran'] : [];
-}

@@ -8,9 +8,10 @@ import { changedByCheck, judgeAssertion } from './judge-assertion';
 import { judgeCommand } from './judge-command';
 import { changedConfiguration } from './judge-configuration';
 import { isFailed, isNamedAmong, isPassed, namesOf } from './match-tests';
+import { showsNoWork } from './shows-no-work';
 import { folderOf } from './split/command-words';
 import { LOCK_FILE } from './split/package-json';
-import { isDocPath, isTestPath } from './split/test-paths';
+import { isTestPath } from './split/test-paths';
 
 /** Decides what follows from the experiments. Whatever they cannot tell is a problem, so the proof does not hold. */
 export function verdictOf(plan: ProofPlan, observations: Observations): Verdict {
@@ -298,8 +299,14 @@ function nothingShown(
           'Nothing tests this change. Name a test command in .agent/services.yaml, or give a contract with checks.',
         );
   }
-  const isOnlyKept = assertions.every(({ proof }) => proof === 'kept');
-  if (!isOnlyKept || plan.assertions.some(({ kind }) => kind) || !changed.every(isDocPath)) return [];
+  const kept = new Set(assertions.filter(({ proof }) => proof === 'kept').map(({ id }) => id));
+  if (
+    !showsNoWork(
+      changed,
+      plan.assertions.map(({ id, kind }) => ({ kind, isKept: kept.has(id) })),
+    )
+  )
+    return [];
   return problem(
     'Only documentation changed, and every check passes without the change. If that is meant, add "Kind: keep".',
   );

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { PLAN_FILES } from '../../../core/agent-folder';
-import { isOnlyCheck } from '../../../core/checks';
 import type { Mission } from '../../../core/mission';
 import type { Assertion } from '../../../core/plan';
 import { Authorship } from '../../../engine/authorship';
@@ -12,14 +11,17 @@ import { repositoryHere, withProvider } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
 import type { OfMission } from '../../../hosts/cli/steer';
 import { MissionView } from '../../../hosts/client/mission-view';
-import { hiddenFailuresIn } from '../../../lib/output/test-results';
 import { didYouMean } from '../../../lib/suggestion';
 import { UserError } from '../../../lib/user-error';
+import type { Checkout } from '../../../platform/workspace/checkout/checkout';
+import { checkoutOf } from '../../../platform/workspace/checkout/through-workspace';
 import { SERVICE_WAIT_SECONDS } from '../../../platform/workspace/services/services';
 import { readPlanFiles } from '../../planning/model/files/plan-files';
 import { refuseProblems } from '../../planning/model/files/read-plan';
 import { namedFile } from '../../planning/run/plan-input';
+import { passesExcept } from '../../proof/model/compare-runs';
 import { servicesFor } from '../../proof/model/plan';
+import { runTests } from '../../proof/run/run-tests';
 import { refuseAgent } from '../../scope/run/shell/agent-mark';
 import { commandEnvironment } from '../../scope/run/shell/environment';
 
@@ -60,17 +62,26 @@ async function runCheck(
   // The signal is never aborted: the command's processes end with this process, however it ends.
   const { signal } = new AbortController();
   const services = servicesFor(assertion, mission.plan.project.services);
+  const timeoutSeconds = mission.options.checkSeconds;
+  // The owner's folder stands in for a checkout, so there is no base tree.
+  const folder: Checkout = {
+    ...(await checkoutOf(workspace, { base: '', inFolder: true, sandbox: 'off' }, signal)),
+    run: (given, signal) => workspace.run({ ...given, ...setting, env: { ...given.env, ...setting.env } }, signal),
+  };
   try {
     const fault = await workspace.startServices({ services, waitSeconds: SERVICE_WAIT_SECONDS, ...setting }, signal);
     if (fault) throw new UserError(`${fault.message}\n${fault.output}`.trim());
-    const result = await workspace.run({ command, timeoutSeconds: mission.options.checkSeconds, ...setting }, signal);
-    const hidden = hiddenFailuresIn(command, result.output, isOnlyCheck(mission, command));
-    const passed = result.exitCode === 0 && hidden.length === 0;
-    if (flags.json) printJson({ id, command, passed, ...result });
-    else print(`$ ${command}\n${result.output}\n${id} ${passed ? 'passes' : 'fails'} on this tree.`);
+    const run = await runTests(folder, { command, timeoutSeconds }, signal);
+    const { exitCode, output, seconds, problem } = run;
+    const passed = passesExcept(run, mission.validation.excluded);
+    const why = !passed && exitCode === 0 && problem ? ` ${problem.message}` : '';
+    if (flags.json)
+      printJson({ id, command, passed, exitCode, timedOut: problem?.kind === 'timed_out', output, seconds });
+    else print(`$ ${command}\n${output}\n${id} ${passed ? 'passes' : 'fails'} on this tree.${why}`);
     return passed ? EXIT.success : EXIT.notDone;
   } finally {
     await workspace.stopServices();
+    await folder.close();
   }
 }
 

@@ -1,11 +1,12 @@
 import { assertionsOf } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
-import type { Assertion, Survey } from '../../../core/plan';
+import type { Survey } from '../../../core/plan';
 import { secretGlobs } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import { digestOf, plural, someOf } from '../../../lib/text';
+import { showsNoWork } from '../../proof/model/shows-no-work';
 import { isDocPath, isTestPath } from '../../proof/model/split/test-paths';
 import { missionsLines } from '../../scope/run/edits/line-authors';
 import { leftoversIn } from '../model/leftovers/leftovers';
@@ -38,7 +39,7 @@ export async function gateGuardFailures(
   return [
     ...leftovers,
     ...sweeps.flat(),
-    ...nothingShown(session.mission, await missionChanges(session, validation.snapshot)),
+    ...noWorkFailures(session.mission, await missionChanges(session, validation.snapshot)),
   ];
 }
 
@@ -91,15 +92,15 @@ async function sweepFailures(
   return [{ kind: 'survey', subject: 'the survey', text, evidence: [], parts }];
 }
 
-/** Fails if every check would pass without the mission, and it changed nothing or, unless the plan says so, only docs. */
-function nothingShown(mission: Mission, changes: FileChange[]): Failure[] {
-  const assertions = assertionsOf(mission, null);
-  const isKept = ({ id }: Assertion): boolean =>
-    mission.validation.history.at(-1)?.trials.some(({ trial, proof }) => trial.subject === id && proof === 'kept') ??
-    false;
-  if (mission.notes.rebuilt || assertions.length === 0 || !assertions.every(isKept)) return [];
-  const isOnlyDocs = changes.every(({ path }) => isDocPath(path)) && assertions.every(({ kind }) => !kind);
-  if (changes.length > 0 && !isOnlyDocs) return [];
+/** Applies the proof's rule to the mission's own changes, since the proof's diff also has the owner's. */
+function noWorkFailures(mission: Mission, changes: FileChange[]): Failure[] {
+  const trials = mission.validation.history.at(-1)?.trials ?? [];
+  const assertions = assertionsOf(mission, null).map(({ id, kind }) => ({
+    kind,
+    isKept: trials.some(({ trial, proof }) => trial.subject === id && proof === 'kept'),
+  }));
+  const paths = changes.map(({ path }) => path);
+  if (mission.notes.rebuilt || !showsNoWork(paths, assertions)) return [];
   const what = changes.length === 0 ? 'nothing' : 'only documentation';
   const text = `every check passed before the mission too, and it has changed ${what}, so no work is shown`;
   return [{ kind: 'unchanged', subject: 'the mission', text, evidence: [] }];

@@ -29,6 +29,10 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
     assertExit(await mission.cli('try', 'VAL-1'), 1);
     writeFileSync(join(mission.root, 'one.test.js'), tests("test('one', () => assert.equal(1, 1));"));
     assertExit(await mission.cli('try', 'VAL-1'), 0);
+    writeFileSync(join(mission.root, 'two.test.js'), tests(OLD));
+    const { passed, exitCode, timedOut, output } = JSON.parse((await mission.cli('try', '--json', 'VAL-1')).stdout);
+    assert.deepEqual([passed, exitCode, timedOut], [false, 1, false]);
+    assert.match(output, /old fault/);
   });
 
   it('shows a check that passes already as a guard, and the time to expect', async () => {

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { advance, journal, plan, recordChecks } from '../../../../test/support/played-journal';
 import { fold } from '../../../app/fold';
-import { isOnlyCheck } from '../../../core/checks';
 import { openDoubts } from '../../../core/findings';
 import { openConversation, openValidation } from '../../../core/mission';
 import { dueValidator } from '../model/due';
@@ -114,13 +113,5 @@ describe('the gate', () => {
     record({ type: 'slice_finished', slice: 'S9', outcome: 'done', snapshot: 'last', ...nothing });
     finish();
     assert.equal(mission.proof, undefined);
-  });
-
-  it("needs tests of a check, but not of the project's own command", () => {
-    const { mission } = journal({}, { plan: { ...plan, project: { commands: { test: 'check a' }, services: [] } } });
-    assert.deepEqual(
-      ['check a', 'check b', 'ls'].map((command) => isOnlyCheck(mission, command)),
-      [false, true, false],
-    );
   });
 });
