@@ -31,7 +31,10 @@ export async function runCalls<Context>(
     const batch = nextBatch(agent, calls.slice(outcomes.length));
     const isOver = signal.aborted || agent.shouldYield() || outcomes.some(({ kind }) => kind === 'finished');
     const settled = await Promise.allSettled(
-      batch.map(async (call) => ({ call, outcome: isOver ? NOT_RUN : await runCall(agent, call, signal) })),
+      batch.map(async (call) => ({
+        call,
+        outcome: isOver ? NOT_RUN : await runCall(agent, call, call === calls.at(-1), signal),
+      })),
     );
     for (const each of settled) {
       if (each.status === 'rejected') throw each.reason;
@@ -57,7 +60,12 @@ function nextBatch<Context>({ tools }: Agent<Context>, calls: ToolCall[]): ToolC
   return end < 0 ? calls : calls.slice(0, Math.max(end, 1));
 }
 
-async function runCall<Context>(agent: Agent<Context>, call: ToolCall, signal: AbortSignal): Promise<Outcome> {
+async function runCall<Context>(
+  agent: Agent<Context>,
+  call: ToolCall,
+  isLast: boolean,
+  signal: AbortSignal,
+): Promise<Outcome> {
   const { only } = agent;
   if (only && !only.tools.includes(call.name)) return { kind: 'mistake', text: `Not run: ${only.why}` };
   const read = readCall(call, agent.tools);
@@ -75,6 +83,7 @@ async function runCall<Context>(agent: Agent<Context>, call: ToolCall, signal: A
   try {
     const result = await tool.run(input, agent.context, signal);
     if (typeof result === 'string') return answered(result, false);
+    if ('hint' in result) return answered(isLast && result.hint ? `${result.text} ${result.hint}` : result.text, false);
     return 'finished' in result
       ? { kind: 'finished', text: result.finished }
       : answered(result.text, false, result.images);

@@ -20,7 +20,13 @@ export interface Tool<Context, Input = unknown> {
 }
 
 /** `finished` ends the role's turn. */
-export type ToolResult = string | TextWithImages | { finished: string };
+export type ToolResult = string | TextWithImages | TextWithHint | { finished: string };
+
+/** `hint` says what to do next. It is left out if the reply has later calls, since the model has then already gone on. */
+export interface TextWithHint {
+  text: string;
+  hint: string | undefined;
+}
 
 /** Make each image with `imageOf`. The loop names the images below the text, so the text need not. */
 export interface TextWithImages {

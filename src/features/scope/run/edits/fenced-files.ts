@@ -56,7 +56,8 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
         session.record({ type: 'files_changed', paths: [path], edits: [edit] });
         authorship.toolChanged(path);
         await workspace.applyEdit(edit);
-        if (access === 'allowed') return { path, line, remarks: `${isFirst ? ` ${CONTINUE_HINT}` : ''}${others}` };
+        if (access === 'allowed')
+          return { path, line, remarks: others, hint: isFirst && !others ? CONTINUE_HINT : undefined };
         const violation = { path, standing: access, by: 'development', outcome: 'kept', before } as const;
         session.record({ type: 'violation_recorded', violation, edit });
         const held = `\nBut ${whyNot(access)}. The mission cannot finish until you revert it or the owner allows it.`;

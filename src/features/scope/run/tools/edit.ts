@@ -13,7 +13,7 @@ export const edit = toolFor<FileToolContext>()({
   }),
   subject: ({ path }) => path,
   async run(input, context) {
-    const { path, line, remarks } = await context.changeFile(input.path, { old: input.old, new: input.new });
-    return `Edited ${path} at line ${line}.${remarks}`;
+    const { path, line, remarks, hint } = await context.changeFile(input.path, { old: input.old, new: input.new });
+    return { text: `Edited ${path} at line ${line}.${remarks}`, hint };
   },
 });

@@ -9,7 +9,7 @@ export const write = toolFor<FileToolContext>()({
   input: z.object({ path: z.string().describe(PATH), content: z.string() }),
   subject: ({ path }) => path,
   async run(input, context) {
-    const { path, remarks } = await context.changeFile(input.path, { new: input.content });
-    return `Wrote ${path}.${remarks}`;
+    const { path, remarks, hint } = await context.changeFile(input.path, { new: input.content });
+    return { text: `Wrote ${path}.${remarks}`, hint };
   },
 });
