@@ -1,5 +1,5 @@
 import { missionFile, PLAN_FILES } from '../core/agent-folder';
-import { estimateTokens } from '../core/conversation';
+import { estimateTokens, type Role } from '../core/conversation';
 import { type Instruction, type Mission, windowOf } from '../core/mission';
 import { excerpt } from '../lib/text';
 import type { PendingMessage } from './agent/agent';
@@ -13,29 +13,34 @@ const WINDOW_SHARE = 0.12;
 const MIN_TOKENS = 80;
 
 /** The goal, the scope and the environment, which open every conversation. */
-export function goalMessages(session: Session): PendingMessage[] {
-  return [{ key: 'background', text: () => describeGoal(session.mission) }, ...goalImageMessages(session)];
+export function goalMessages(session: Session, role: Role): PendingMessage[] {
+  return [{ key: 'background', text: () => describeGoal(session.mission, role) }, ...goalImageMessages(session)];
 }
 
-export function describeGoal(mission: Mission): string {
+export function describeGoal(mission: Mission, role?: Role): string {
   const { goal } = mission.plan;
   const path = missionFile(mission.id, PLAN_FILES.goal);
   const text = excerpt(goal.text.trim(), share(mission, 0.2), () => `[Cut here. The whole goal is in ${path}.]`);
   return sections(
     section('Goal', text),
     section('Scope', describeScope(mission)),
-    section('Environment', describeEnvironment(mission)),
+    section('Environment', describeEnvironment(mission, role)),
   );
 }
 
-function describeEnvironment({ runner, startFolder, place, worktree }: Mission): string {
+function describeEnvironment({ runner, startFolder, place, worktree }: Mission, role?: Role): string {
   const start = startFolder
     ? `The owner started in ${startFolder}/, so paths in their words may begin there. Your tools begin at the repository's root.`
     : "The owner started at the repository's root.";
   const tree = place
     ? "The mission has a git worktree of its own, which may lack the owner's ignored files, such as installed packages."
     : `The mission works in the owner's own folder, which is ${worktree ? 'a' : 'not a'} linked git worktree.`;
-  return bullets([...(runner?.system ? [`System: ${runner.system}`] : []), start, tree]);
+  // Acceptance works in a checkout, which its prompt describes.
+  return bullets([
+    ...(runner?.system ? [`System: ${runner.system}`] : []),
+    start,
+    ...(role === 'acceptance' ? [] : [tree]),
+  ]);
 }
 
 /** The owner's messages, answers and decisions, shortened to fit their share of the context window. */

@@ -20,14 +20,13 @@ export function describeScope({ plan, fence: { grants } }: Mission): string {
   ]);
 }
 
-export function describeAssertion({ id, title, description, surface, kind, tool, evidence, check }: Assertion): string {
+export function describeAssertion({ id, title, description, surface, tool, evidence, check }: Assertion): string {
   const details = [
     description,
     !check && surface && `Surface: ${surface}`,
     !check && tool && `Tool: ${tool}`,
     !check && evidence && `Evidence: ${evidence}`,
     check && `Check: ${check}`,
-    check && kind === 'new' && 'It is new behaviour, so the check must fail on the old source with your tests.',
   ];
   return [`${id}: ${title}`, ...details.filter(Boolean)].join('\n');
 }

@@ -109,7 +109,8 @@ describe("the agents' tools (scripted model)", () => {
     for (const role of ['development', 'acceptance']) {
       const [request] = mission.requestsOf(role);
       const told = allText(request);
-      assert.match(told, /System: \w+.*\n- The owner started in web\/.*\n- The mission has a git worktree/);
+      assert.match(told, /System: \w+.*\n- The owner started in web\//);
+      assert.equal(told.includes('The mission has a git worktree'), role === 'development');
       assert.match(told, /First rule[^]*Second rule[^]*Web rule/);
       assert.equal(told.split('First rule').length, 2);
       assert.doesNotMatch(told, /LEAK|repositoryformatversion|cannot be read/);

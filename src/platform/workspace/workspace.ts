@@ -419,9 +419,27 @@ export interface BrowserStep {
   dialog?: string;
 }
 
+export interface TriedStep {
+  text: string;
+  result?: string;
+  error?: string;
+  /** The last step has none, because the trace has the whole page after it. */
+  change?: PageChange;
+  downloads?: DownloadedFile[];
+}
+
+/** The lines that a step added to the page's structure and removed from it, each joined into one line. */
+export interface PageChange {
+  added: string;
+  removed: string;
+}
+
+/** `size` is in bytes. `text` is the file's beginning, if it is text. */
+export type DownloadedFile = { name: string } & ({ size: number; text?: string } | { error: string });
+
 export interface BrowserTrace {
   /** The steps that were tried. Only the last can have an error, and only `evaluate` has a result. */
-  steps: { text: string; result?: string; error?: string }[];
+  steps: TriedStep[];
   /** How many click, fill, select, check, press and upload steps succeeded on an element. */
   interactions: number;
   /** The page's structure, as an ARIA snapshot, once the visit's `url` has loaded, and after the last step. */

@@ -109,8 +109,9 @@ function earlierWork(mission: Mission): string {
     return [`${id} ${feature}, ${outcome}. Changed: ${changed}. ${said}`];
   });
   const failing = projectChecks(mission.plan.project).flatMap((check) => {
+    // A command that did not exist yet, as in a new project, has no old failure to allow for.
     const first = mission.validation.baseline?.runs.get(runKey(check));
-    return first && !succeeded(first) ? `${check.subject} (${first.id})` : [];
+    return first && !succeeded(first) && !first.missing ? `${check.subject} (${first.id})` : [];
   });
   const room = Math.min(Math.max(3, Math.floor(share(mission, 0.04) / 300)), 20);
   return sections(

@@ -2,7 +2,7 @@ import { ownAssertions } from '../../../core/checks';
 import type { Failure, RaisedFinding } from '../../../core/evidence';
 import { describeFinding } from '../../../core/findings';
 import { activeSlices, type Mission } from '../../../core/mission';
-import { type Feature, filesOf } from '../../../core/plan';
+import { type Assertion, type Feature, filesOf } from '../../../core/plan';
 import { isAdded, isWaiting } from '../../../core/queue';
 import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/prompt-text';
 import { showEvidence } from '../../../engine/tools/show-evidence';
@@ -58,18 +58,35 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
       bullets(featuresBehind(mission, feature).map((each) => describeWork(mission, each))),
     ),
     review && `What to change is in the owner's review of ${review.slice}, above.`,
-    section(truth, bullets(ownAssertions(mission, feature).map(describeAssertion))),
+    section(truth, bullets(ownAssertions(mission, feature).map(describeDuty))),
     section('Files', isOnly ? describeScope(mission) : describeFiles(mission, feature)),
     isLastWithDocs(mission, feature) && 'Bring up to date any doc that the mission has outdated.',
     section(
       'Existing tests that you may change',
       !failures?.some(({ kind }) => kind === 'weakened') && termsOf(mission.plan).testsMayChange.join(', '),
     ),
+    passedMilestone(mission, feature),
     section(
       'Where this stands',
       !isOnly && `The goal: ${oneLine(mission.plan.goal.title, 300)}\n${todoList(mission, mission.context.hasWorked)}`,
     ),
     ending ?? close,
+  );
+}
+
+function describeDuty(assertion: Assertion): string {
+  const mustFail = assertion.check && assertion.kind === 'new';
+  return `${describeAssertion(assertion)}${mustFail ? '\nThe check must fail on the old files, even with any tests that you add.' : ''}`;
+}
+
+/** Says that the previous slice's milestone has passed, if this feature belongs to another. */
+function passedMilestone(mission: Mission, feature: Feature): string | false {
+  const previous = activeSlices(mission).at(-1)?.feature;
+  const milestone = mission.features.find(({ id }) => id === previous)?.milestone ?? feature.milestone;
+  return (
+    milestone !== feature.milestone &&
+    mission.validation.sealed.has(milestone) &&
+    `Milestone "${milestone}" has passed.`
   );
 }
 

@@ -99,7 +99,8 @@ describe("Development's browser and http tools (scripted model)", () => {
     assert.match(own, /Hello stranger/);
     assert.match(relative, new RegExp(`The page at http://localhost:${other}/me`));
 
-    const [, borrowed, scripted, refused, afresh] = mission.requestsOf('behaviour').map(lastText);
+    const [brief, borrowed, scripted, refused, afresh] = mission.requestsOf('behaviour').map(lastText);
+    assert.match(brief, /as it first loads\n- heading "Hello stranger"/);
     assert.match(borrowed, /VAL-1 cannot pass without evidence from this review/);
     for (const visit of [scripted, afresh])
       assert.match(visit, /at first:\n- heading "Hello stranger"[^]*Hello user=ada/);

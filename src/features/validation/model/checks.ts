@@ -4,7 +4,7 @@ import { describeEnding, type Evidence, runKey, succeeded } from '../../../core/
 import type { Mission } from '../../../core/mission';
 import type { Assertion } from '../../../core/plan';
 import type { CheckOutcome } from '../schema/proof-record';
-import type { Validation } from '../schema/state';
+import type { CheckResult, Validation } from '../schema/state';
 
 /**
  * Returns the assertions that the behaviour validator must judge: those with no check, except any that it already
@@ -52,8 +52,16 @@ export function assertionsToRetry(mission: Mission, { milestone, trials, experim
     0,
   );
   if (!experiments?.tests.testFiles.length || spent > mission.options.maxMinutes * 60 * OTHER_INPUTS_SHARE) return [];
+  // A runner may name no test, so the command can also show that tests ran.
+  const ranTests = ({ trial: { command }, testsPassed }: CheckResult): boolean =>
+    Boolean(testsPassed) ||
+    command === mission.plan.project.commands.test ||
+    experiments.tests.testFiles.some((path) => command.includes(path));
   const isDecidedByNewTests = ({ id }: Assertion): boolean =>
-    trials.some(({ trial, proof }) => trial.kind === 'assertion' && trial.subject === id && proof === 'red-green');
+    trials.some(
+      (each) =>
+        each.trial.kind === 'assertion' && each.trial.subject === id && each.proof === 'red-green' && ranTests(each),
+    );
   return assertionsOf(mission, milestone === null ? null : [milestone])
     .filter(isDecidedByNewTests)
     .slice(0, MAX_OTHER_INPUTS);

@@ -6,12 +6,14 @@ import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { saveEvidence } from '../../../platform/store/evidence-files';
 import { isLoopback } from '../../../platform/workspace/http/loopback';
-import type { BrowserTrace, HttpRequest, HttpResponse, ServiceFault } from '../../../platform/workspace/workspace';
+import type { HttpRequest, HttpResponse, ServiceFault } from '../../../platform/workspace/workspace';
 import { termsOf } from '../../planning/model/files/terms';
 import { browserOf } from './browser-sessions';
+import { describeTrace } from './describe-trace';
 import type { Prober } from './tools/probe-context';
 
 const TIMEOUT_SECONDS = 60;
+const FIRST_PAGE_SECONDS = 15;
 
 type Seen = Partial<Evidence> & { output: string; screenshot?: Uint8Array };
 
@@ -60,6 +62,26 @@ export function probesFor(context: StepContext, caller: Caller): Prober {
       });
     },
   };
+}
+
+/**
+ * Returns the structure of the first page of the project's only service with a port, or undefined if there is none. It
+ * saves Acceptance a request to learn the page's labels, and is no evidence.
+ */
+export async function firstPage(context: StepContext, signal: AbortSignal): Promise<string | undefined> {
+  const { mission, workspace } = context.session;
+  const ports = mission.plan.project.services.flatMap(({ port }) => port ?? []);
+  if (ports.length !== 1) return undefined;
+  const visit = { session: 'first page', url: `http://localhost:${ports[0]}/`, steps: [], secrets: [] };
+  try {
+    const { after } = await workspace.browse({ ...visit, timeoutSeconds: FIRST_PAGE_SECONDS }, signal);
+    return (await context.secretLines())(after);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  } finally {
+    await workspace.closeBrowser();
+  }
 }
 
 /** Records failing evidence for a command that could not run, because a service that it needs did not start. */
@@ -138,18 +160,4 @@ function describeExchange(
     '',
     body,
   ].join('\n');
-}
-
-function describeTrace({ steps, before, after, url, problems }: BrowserTrace): string {
-  const trace = steps.map(
-    ({ text, result, error }, index) =>
-      `${index + 1}. ${text}${result === undefined ? '' : ` returned ${result}`}${error ? ` FAILED: ${error}` : ''}`,
-  );
-  const parts = [
-    before && before !== after && `The page at first:\n${before}`,
-    steps.length > 0 && `Steps:\n${trace.join('\n')}`,
-    problems.length > 0 && `Errors in the page:\n${problems.join('\n')}`,
-    `The page ${steps.length > 0 ? 'at the end, ' : ''}at ${url}:\n${after || '(blank)'}`,
-  ];
-  return parts.filter(Boolean).join('\n\n');
 }

@@ -1,13 +1,13 @@
-import { ownAssertions } from '../../../core/checks';
+import { assertionsOf, ownAssertions } from '../../../core/checks';
 import { describeFailure } from '../../../core/evidence';
-import { describeFinding, openDoubts } from '../../../core/findings';
+import { describeFinding, openDoubts, openFindings } from '../../../core/findings';
 import { isToolOutput } from '../../../core/generated-paths';
 import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
 import type { FileChange } from '../../../core/snapshot';
-import { bullets, describeAssertion, section, sections } from '../../../engine/prompt-text';
-import { oneLine, someOf } from '../../../lib/text';
+import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
+import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { assertionsToJudge, assertionsToRetry } from '../model/checks';
 import { ownersFailures } from '../model/due';
@@ -27,6 +27,8 @@ export interface Work {
 /** The goal and the features are worded as orders, so this tells a reviewer not to carry them out. */
 const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
 
+const MAX_PAGE = 4000;
+
 export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
   const { milestone, trials, experiments } = validation;
   const features = mission.features.filter(
@@ -34,7 +36,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
   );
   const demands = mission.review.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
   return sections(
-    milestone === null ? '# Final review of the whole mission' : `# Review of milestone ${milestone}`,
+    milestone === null ? '# Final review of the whole mission' : `# Review of milestone "${milestone}"`,
     section('What the developer was asked to do', bullets(features.map(describeFeature))),
     stillToCome(mission),
     section('Already run by the runner', bullets(trials.map(describeCheckResult))),
@@ -54,6 +56,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or fixed',
       bullets(openDoubts(mission).slice(-20).map(describeFinding)),
     ),
+    backlog(mission),
     section(
       'The owner decides on these, so they are no findings',
       bullets(ownersFailures(mission, validation).slice(0, 20).map(describeFailure)),
@@ -68,16 +71,26 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
   );
 }
 
-export function behaviourBrief(mission: Mission, validation: Validation, running: boolean): string {
+/** `page` is the structure of the service's first page, if it is known. */
+export function behaviourBrief(mission: Mission, validation: Validation, running: boolean, page = ''): string {
   const { milestone } = validation;
+  const toJudge = assertionsToJudge(mission, validation);
   const services = mission.plan.project.services.map(({ name, port }) =>
     port ? `${name}: http://localhost:${port}` : name,
   );
   return sections(
-    milestone === null ? '# Final trial of the whole mission' : `# Trial of milestone ${milestone}`,
+    milestone === null ? '# Final trial of the whole mission' : `# Trial of milestone "${milestone}"`,
     section('Services that are running for you', running && bullets(services)),
+    section(
+      'The page at /, as it first loads',
+      excerpt(page, Math.min(share(mission, 0.05), MAX_PAGE), () => '[…]'),
+    ),
     section('Mocks that the owner allows', termsOf(mission.plan).mocks),
-    section('Assertions for you to judge', bullets(assertionsToJudge(mission, validation).map(describeClaim))),
+    backlog(mission),
+    section('Assertions for you to judge', bullets(toJudge.map(describeClaim))),
+    milestone === null &&
+      toJudge.length < assertionsOf(mission, null).length &&
+      'Only these are left: the others are decided by their checks, or have passed on these same files.',
     'Try each of these assertions, then call verdict.',
   );
 }
@@ -89,6 +102,7 @@ export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Wo
     section('What the developer was asked to do', describeFeature(feature)),
     section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
     stillToCome(mission),
+    backlog(mission),
     describeWork(mission, work),
     REVIEW,
   );
@@ -107,8 +121,21 @@ function stillToCome(mission: Mission): string {
   const later = mission.features.filter((each) => isWaiting(mission, each)).slice(0, 20);
   return section(
     'Still to come, so not missing',
-    bullets(later.map((each) => `${each.id}: ${oneLine(each.description, 120)}`)),
+    bullets(later.map((each) => `${each.id}: ${inShort(each.description, 120)}`)),
   );
+}
+
+function backlog(mission: Mission): string {
+  const filed = openFindings(mission).filter(({ weight }) => weight === 'backlog');
+  return section(
+    'Already in the backlog, so do not show or report these again',
+    bullets(filed.slice(-20).map((each) => describeFinding({ ...each, text: inShort(each.text, 160) }))),
+  );
+}
+
+/** Returns the first sentences on one line. A very long sentence is cut between words. */
+function inShort(text: string, length: number): string {
+  return wholeSentences(oneLine(text), length).replace(/ \S{0,30}…$/, ' …');
 }
 
 function describeWork(

@@ -15,7 +15,7 @@ import { lastSealed } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
 import type { Validation } from '../schema/state';
 import { withAgentCheckout } from './agent-checkout';
-import { probesFor, recordFault } from './probes';
+import { firstPage, probesFor, recordFault } from './probes';
 import { behaviourBrief, scrutinyBrief } from './review-brief';
 import { BEHAVIOUR, reviewerContext, SCRUTINY } from './roles';
 import type { VerdictContext } from './tools/verdict';
@@ -69,14 +69,16 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
       return session.record({ type: 'service_failed', failure });
     }
     if (hasServices) session.record({ type: 'services_started', names: services.map(({ name }) => name) });
-    const brief = (): string => behaviourBrief(mission, validation, hasServices);
+    const brief = (page?: string): string => behaviourBrief(mission, validation, hasServices, page);
+    const firstBrief = async (): Promise<string> =>
+      brief(browser && hasServices ? await firstPage(context, signal) : undefined);
     await review(context, { validation, validator: 'behaviour', prepare: checkout.prepare }, (turn) => {
       const { topic } = turn;
       // The services stop at the end of each step, so tell a resumed validator that they were restarted.
       const briefs =
         hasServices && openConversation(mission, topic)
           ? [{ key: `restart:${mission.updatedAt}`, text: () => `${brief()}\n\n${SERVICES_RESTARTED}` }]
-          : [{ key: 'review', text: brief }];
+          : [{ key: 'review', text: firstBrief }];
       const toolContext = { ...turn.context, ...probesFor(context, { role: 'acceptance', topic }) };
       return takeTurn(context, { spec: BEHAVIOUR, topic, context: toolContext, briefs }, signal);
     });

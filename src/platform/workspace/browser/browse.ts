@@ -9,7 +9,7 @@ import { loopbackUrl } from '../http/loopback';
 import { queue } from '../queue';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
-import type { BrowserTrace, Visit } from '../workspace';
+import type { BrowserTrace, DownloadedFile, Visit } from '../workspace';
 import { type Browser, findBrowser } from './find-browser';
 import { type DriverReply, type DriverRequest, NO_PAGE, type RawTrace, type Uploads } from './messages';
 
@@ -25,6 +25,11 @@ const CLOSE_MS = 15_000;
 const MAX_STRUCTURE = 12_000;
 const MAX_RESULT = 4000;
 const MAX_LINE = 500;
+const MAX_REMOVED = 160;
+/** Matches the text of an `evaluate` step, up to the dialogs that it opened. */
+const SCRIPT_ECHO = /^evaluate .*?(?=, (?:accepted|dismissed) the |$)/s;
+/** Enough of a script to tell the steps apart. */
+const MAX_SCRIPT_ECHO = 80;
 
 export function usableBrowser(): Browser {
   if (!existsSync(DRIVER)) return { missing: `${DRIVER}, which drives the browser, is missing. Reinstall Longhaul.` };
@@ -127,9 +132,21 @@ function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
 
 function maskedTrace(trace: RawTrace, mask: Mask): RawTrace {
   const line = (text: string): string => cut(mask(text), MAX_LINE);
+  const beginning = (text: string, length: number): string => {
+    const masked = mask(text);
+    return masked.length > length ? `${masked.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…` : masked;
+  };
+  const download = (file: DownloadedFile): DownloadedFile =>
+    'error' in file
+      ? { name: line(file.name), error: line(file.error) }
+      : { name: line(file.name), size: file.size, text: file.text && beginning(file.text, MAX_LINE) };
   return {
-    steps: trace.steps.map(({ text, result, error }) => ({
-      text: line(text),
+    steps: trace.steps.map(({ text, result, error, change, downloads }) => ({
+      text: line(text.replace(SCRIPT_ECHO, (echo) => beginning(echo, MAX_SCRIPT_ECHO))),
+      ...(change && {
+        change: { added: beginning(change.added, MAX_LINE), removed: beginning(change.removed, MAX_REMOVED) },
+      }),
+      ...(downloads?.length && { downloads: downloads.map(download) }),
       ...(result !== undefined && { result: cut(mask(result), MAX_RESULT) }),
       ...(error && { error: line(error) }),
     })),

@@ -1,5 +1,7 @@
 import type { Browser, Dialog, Page } from 'playwright-core';
 import { isLoopback } from '../http/loopback';
+import type { DownloadedFile } from '../workspace';
+import { watchDownloads } from './downloads';
 import { Observer } from './observer';
 import { stayLocal } from './stay-local';
 
@@ -14,6 +16,7 @@ export interface Tabs {
   /** Closes every tab but the first, and returns that. Opens one if the page has closed it. */
   onlyTab: () => Promise<Page>;
   observer: Observer;
+  takeDownloads: () => Promise<DownloadedFile[]>;
   /** The navigations that were blocked and the dialogs that were answered, since a visit last emptied these lists. */
   stopped: string[];
   dialogs: string[];
@@ -26,7 +29,8 @@ export interface Tabs {
 export async function openTabs(browser: Browser): Promise<Tabs> {
   const stopped: string[] = [];
   await stayLocal(browser, (url) => keep(stopped, url));
-  const context = await browser.newContext({ viewport: VIEWPORT, ignoreHTTPSErrors: true, acceptDownloads: false });
+  const context = await browser.newContext({ viewport: VIEWPORT, ignoreHTTPSErrors: true, acceptDownloads: true });
+  const takeDownloads = watchDownloads(context);
   const observer = new Observer(context);
   let first = await context.newPage();
   const current = (): Page => context.pages().findLast((page) => isLoopback(page.url())) ?? first;
@@ -35,7 +39,7 @@ export async function openTabs(browser: Browser): Promise<Tabs> {
     for (const page of context.pages()) if (page !== first) await page.close();
     return first;
   };
-  const tabs: Tabs = { current, onlyTab, observer, stopped, dialogs: [] };
+  const tabs: Tabs = { current, onlyTab, observer, takeDownloads, stopped, dialogs: [] };
   context.on('dialog', (dialog) => keep(tabs.dialogs, answer(dialog, tabs.dialogAnswer)));
   return tabs;
 }

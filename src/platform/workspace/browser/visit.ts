@@ -3,14 +3,16 @@ import type { Page } from 'playwright-core';
 import { UserError } from '../../../lib/user-error';
 import { isLoopback } from '../http/loopback';
 import { within } from '../timeout';
-import type { BrowserStep, Visit } from '../workspace';
+import type { BrowserStep, DownloadedFile, Visit } from '../workspace';
 import { errorSummary } from './errors';
 import { NO_PAGE, type RawTrace, type UploadedFile, type Uploads } from './messages';
+import { pageChange } from './page-change';
 import { type Outcome, perform, textOf } from './steps';
 import type { Tabs } from './tabs';
 
 const LONGEST_ACTION_MS = 10_000;
 const RECORD_MS = 15_000;
+const GLANCE_MS = 2000;
 /** Extra time after which a step is abandoned. Some Playwright calls have no deadline, and hang on a frozen page. */
 const STUCK_MS = 10_000;
 /** The wait between steps can be short, since a step waits for its element. */
@@ -31,10 +33,11 @@ export async function runVisit(tabs: Tabs, { url, steps, timeoutSeconds }: Visit
   if (url !== undefined) await openPage(tabs, url, allowed);
   else if (tabs.current().isClosed() || !isLoopback(tabs.current().url())) throw new PageNotOpened(NO_PAGE);
   const before = url !== undefined && steps.length > 0 ? await settledStructure(tabs) : undefined;
-  unprompted.push(...takeUnprompted(tabs));
+  unprompted.push(...takeUnprompted(tabs), ...(await tabs.takeDownloads()).map(unpromptedDownload));
 
   const tried: RawTrace['steps'] = [];
   let interactions = 0;
+  let structure = steps.length > 1 ? (before ?? (await glance(tabs))) : undefined;
   for (const [index, step] of steps.entries()) {
     const deadline = Math.min(end, performance.now() + timeLimitFor(step, allowed));
     tabs.dialogAnswer = step.dialog;
@@ -42,7 +45,13 @@ export async function runVisit(tabs: Tabs, { url, steps, timeoutSeconds }: Visit
       performance.now() < end
         ? await attempt(tabs, step, { deadline, files: uploads.get(index) })
         : { acted: false, error: `The visit's ${timeoutSeconds} seconds were used up before this step.` };
-    tried.push({ text: [textOf(step), ...tabs.dialogs.splice(0).slice(0, 3)].join(', '), result, error });
+    const text = [textOf(step), ...tabs.dialogs.splice(0).slice(0, 3)].join(', ');
+    const downloads = await tabs.takeDownloads();
+    const earlier = structure;
+    structure = error || index === steps.length - 1 ? undefined : await glance(tabs);
+    const change =
+      earlier === undefined || structure === undefined ? undefined : pageChange(earlier, structure, step.action);
+    tried.push({ text, result, error, change, downloads });
     if (error) break;
     if (acted) interactions++;
   }
@@ -50,6 +59,9 @@ export async function runVisit(tabs: Tabs, { url, steps, timeoutSeconds }: Visit
   // The last step's answer still holds, as its dialog may open only once its data has arrived.
   const after = await settledStructure(tabs);
   tabs.dialogAnswer = undefined;
+  const late = await tabs.takeDownloads();
+  if (tried.length > 0) tried.at(-1)?.downloads?.push(...late);
+  else unprompted.push(...late.map(unpromptedDownload));
   const page = tabs.current();
   const screenshot = await page.screenshot({ timeout: RECORD_MS, animations: 'disabled' }).catch(unresponsive);
   const problems = [...unprompted, ...takeUnprompted(tabs), ...tabs.observer.takeProblems()];
@@ -62,6 +74,15 @@ function takeUnprompted({ stopped, dialogs }: Tabs): string[] {
     0,
     3,
   );
+}
+
+function unpromptedDownload({ name }: DownloadedFile): string {
+  return `The page began to download ${JSON.stringify(name)} outside any step.`;
+}
+
+/** Returns the page's structure as it is now, or undefined if the page does not give it at once. */
+function glance(tabs: Tabs): Promise<string | undefined> {
+  return structureOf(tabs.current(), GLANCE_MS).catch(() => undefined);
 }
 
 async function openPage(tabs: Tabs, url: string, timeout: number): Promise<void> {
@@ -124,10 +145,10 @@ async function attempt(
   return result ?? { acted: false, error: 'The page did not respond.' };
 }
 
-async function structureOf(page: Page): Promise<string> {
+async function structureOf(page: Page, timeout = RECORD_MS): Promise<string> {
   const url = page.url();
   if (/^(https?|file):/.test(url) && !isLoopback(url)) throw new UserError(blockedMessage(url));
-  return page.ariaSnapshot({ timeout: RECORD_MS }).catch(unresponsive);
+  return page.ariaSnapshot({ timeout }).catch(unresponsive);
 }
 
 function blockedMessage(url: string): string {

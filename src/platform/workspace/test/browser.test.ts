@@ -35,6 +35,15 @@ if (location.search) setTimeout(() => fetch('/late').then((r) => r.text()).then(
 else data.textContent = document.cookie + '|' + localStorage.theme;
 </script>`;
 
+const EXPORTS = `<!doctype html><label>Name <input id="who"></label><p role="alert" id="said"></p>
+<button onclick="said.textContent = who.value ? '' : 'Give a name'">Add</button>
+<button onclick="save('a.csv', 'name,key\\nAda,${KEY}\\n' + 'x'.repeat(900))">Export</button>
+<button onclick="save('b.bin', new Uint8Array([1, 0, 2]))">Backup</button> <a href="/report">Report</a>
+<script>
+const save = (download, part) =>
+  Object.assign(document.createElement('a'), { download, href: URL.createObjectURL(new Blob([part])) }).click();
+</script>`;
+
 describe('a visit in the browser', () => {
   let workspace: ReturnType<typeof fresh>;
   let server: Awaited<ReturnType<typeof serve>>;
@@ -49,6 +58,9 @@ describe('a visit in the browser', () => {
       else if (url === '/') response.end(SHOP);
       else if (url === '/restless') response.end(`${SHOP}<script>onload = () => (location = '/away')</script>`);
       else if (url.startsWith('/desk')) response.end(DESK);
+      else if (url === '/exports') response.end(EXPORTS);
+      else if (url === '/report')
+        response.writeHead(200, { 'content-disposition': 'attachment; filename=r.txt' }).end('Sum');
       else if (url === '/late') setTimeout(() => response.end('3 orders'), 3500);
       else if (url === '/help') response.end('<h1>Help page</h1>');
       else if (url !== '/silent') response.writeHead(404).end('No');
@@ -138,6 +150,49 @@ describe('a visit in the browser', () => {
 
   it('waits for data that is asked for late and arrives slowly', async () => {
     assert.match((await visit([], { url: `${server.url}/desk?late` })).after, /paragraph: 3 orders/);
+  });
+
+  it('reports each download, with the beginning of a text', async () => {
+    const { steps } = await visit(
+      [
+        ['click', 'Export'],
+        ['click', 'Backup'],
+        ['click', 'Report'],
+      ],
+      { url: `${server.url}/exports` },
+    );
+    const text = `${'name,key\nAda,[hidden key]\n'.padEnd(500, 'x')}…`;
+    assert.deepEqual(
+      steps.map(({ downloads, error }) => error ?? downloads),
+      [
+        [{ name: 'a.csv', size: 914 + KEY.length, text }],
+        [{ name: 'b.bin', size: 3, text: undefined }],
+        [{ name: 'r.txt', size: 3, text: 'Sum' }],
+      ],
+    );
+  });
+
+  it('reports what each step but the last changed, and only the beginning of a script', async () => {
+    await visit([], { url: `${server.url}/exports` });
+    const { steps } = await visit(
+      [
+        ['click', 'Add'],
+        ['fill', 'Name', 'Ada'],
+        ['click', 'Add'],
+        ['evaluate', undefined, `1${' + 1'.repeat(99)}`],
+      ],
+      { url: '' },
+    );
+    assert.deepEqual(
+      steps.map(({ change }) => change),
+      [
+        { added: 'alert: Give a name', removed: 'alert' },
+        { added: '', removed: '' },
+        { added: 'alert', removed: 'alert: Give a name' },
+        undefined,
+      ],
+    );
+    assert.deepEqual([steps[3]?.text.length, steps[3]?.result], [81, '100']);
   });
 
   it('answers dialogs as each step says', async () => {

@@ -8,8 +8,8 @@ export const browser = toolFor<ProbeContext>()({
   name: 'browser',
   description:
     "Open a page on this machine and do the steps. Returns the page's structure once its data has arrived, with " +
-    'console errors and failed requests. A step waits for its element, so act without looking first. The page, cookies ' +
-    'and storage last between calls.',
+    'what each step changed or downloaded, console errors and failed requests. A step waits for its element, so act ' +
+    'without looking first. The page, cookies and storage last between calls.',
   input: z.object({
     url: z.string().trim().optional().describe('Omit to stay on the page'),
     fresh: z.boolean().optional().describe('Start without cookies or storage'),

@@ -25,7 +25,7 @@ export const verdict = toolFor<VerdictContext>()({
           line: z.coerce.number().optional(),
           evidence,
           backlog: z.boolean().optional().describe('It lies outside the contract'),
-          reverses: z.string().optional(),
+          reverses: z.string().optional().describe('The id of an earlier demand that this contradicts'),
         }),
       )
       .max(50)

@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { advance, journal, NO_TEST_CHANGES, plan } from '../../../../test/support/played-journal';
+import { runKey } from '../../../core/evidence';
+import { describeGoal } from '../../../engine/owner-messages';
+import { recap } from '../../context/run/recap';
+import { sliceBrief } from '../../development/run/slice-brief';
+import { assertionsToRetry } from '../model/checks';
+import { describeTrace } from '../run/describe-trace';
+import { behaviourBrief, inspectionBrief, scrutinyBrief } from '../run/review-brief';
+
+const WORK = { changes: [], diff: '' };
+
+/** A mission whose first milestone has passed, and whose second has not begun. */
+function afterFirstMilestone() {
+  const played = journal({ provisional: true });
+  while (!played.mission.validation.sealed.has('m1')) advance(played);
+  const { mission } = played;
+  const [validation] = mission.validation.history;
+  const reviews = () => [
+    scrutinyBrief(mission, validation, WORK),
+    inspectionBrief(mission, mission.slices[0], WORK),
+    behaviourBrief(mission, validation, false),
+  ];
+  return { ...played, validation, reviews };
+}
+
+describe('what the agents are told', () => {
+  it('gives every reviewer the backlog, in a line each', () => {
+    const { record, reviews } = afterFirstMilestone();
+    const text = `Names are not\ntrimmed. ${'More detail follows, at a length that no reviewer needs '.repeat(5)}.`;
+    record({ type: 'slice_inspected', slice: 'S1', findings: [{ kind: 'defect', text, evidence: [], backlog: true }] });
+    for (const brief of reviews()) assert.match(brief, /in the backlog.*\n- F1, defect: Names are not trimmed\.\n\n/);
+  });
+
+  it('quotes a milestone, and cuts a later feature between words', () => {
+    const { mission, reviews } = afterFirstMilestone();
+    mission.features[1].description = 'seventy '.repeat(50).replace('seventy', 'six');
+    assert.match(reviews()[0], /^# Review of milestone "m1"[^]*\n- b: six( seventy)+ …\n/);
+  });
+
+  it('tells only Development that a check must fail first, and that a milestone has passed', () => {
+    const { mission, reviews } = afterFirstMilestone();
+    for (const assertion of mission.plan.contract.assertions) assertion.kind = 'new';
+    const [first, second] = mission.features.map((feature) => sliceBrief(mission, feature, () => ''));
+    assert.match(second, /must fail on the old files[^]*Milestone "m1" has passed\./);
+    assert.doesNotMatch(first, /has passed/);
+    assert.doesNotMatch(reviews().join(), /must fail/);
+  });
+
+  it('asks for other inputs only where the check ran tests', () => {
+    const { mission, validation } = afterFirstMilestone();
+    validation.experiments.tests = { ...NO_TEST_CHANGES, testFiles: ['a.test.js'] };
+    const [result] = validation.trials;
+    const isAsked = (command, testsPassed) => {
+      validation.trials = [{ ...result, trial: { ...result.trial, command }, testsPassed }];
+      return assertionsToRetry(mission, validation).length > 0;
+    };
+    assert.deepEqual(
+      [isAsked('grep Usage README.md'), isAsked('vitest', 2), isAsked('node a.test.js')],
+      [false, true, true],
+    );
+  });
+
+  it("says why the final trial leaves assertions out, and nothing to Acceptance of the owner's folder", () => {
+    const { mission, validation } = afterFirstMilestone();
+    assert.match(behaviourBrief(mission, { ...validation, milestone: null }, false), /decided by their checks/);
+    assert.match(describeGoal(mission, 'development'), /owner's own folder/);
+    assert.doesNotMatch(describeGoal(mission, 'acceptance'), /owner's own folder/);
+  });
+
+  it('does not call a command that did not exist yet an old failure', async () => {
+    const { mission } = afterFirstMilestone();
+    mission.plan.project = { ...plan.project, commands: { build: 'make', test: 'npm test' } };
+    const { runs } = mission.validation.baseline;
+    runs.set(runKey({ command: 'make' }), { id: 'E8', exitCode: 2 });
+    runs.set(runKey({ command: 'npm test' }), { id: 'E9', exitCode: 254, missing: true });
+    const told = await Promise.all(recap(mission, () => '').map((message) => message.text()));
+    assert.match(told.join(), /before the mission began: build \(E8\)\./);
+  });
+
+  it("puts a browser step's changes and downloads below it", () => {
+    const downloads = [{ name: 'a.csv', size: 8, text: 'a,b\n1,2\n' }];
+    const steps = [{ text: 'click Export', change: { added: 'status: Saved', removed: '' }, downloads }];
+    assert.match(
+      describeTrace({ steps, after: '', url: '/', problems: [] }),
+      /1\. click Export\n {3}New: status: Saved\n {3}Downloaded "a.csv", 8 bytes:\n {3}> a,b\n {3}> 1,2\n\n/,
+    );
+  });
+});
