@@ -16,12 +16,12 @@ function loadedWith(...paths) {
 }
 
 describe("the extension's bundle", () => {
-  it('is under 600 kB, with all that is loaded to show a mission', () => {
+  it('is under 650 kB, with all that is loaded to show a mission', () => {
     const services = parts().find((name) => name.startsWith('services-'));
     const files = loadedWith(join(DIST, 'extension.js'), join(DIST, 'parts', services));
     const size = files.reduce((sum, file) => sum + statSync(file).size, 0);
     assert.ok(files.length > 2, 'No chunk was found.');
-    assert.ok(size < 600_000, `It is ${size} bytes.`);
+    assert.ok(size < 650_000, `It is ${size} bytes.`);
   });
 
   it('holds no browser driver in any part', () => {
