@@ -27,7 +27,13 @@ export async function runInHost() {
 }
 
 async function bundle(results) {
-  const common = { bundle: true, platform: 'node', external: ['vscode', 'mocha'], sourcemap: 'inline' };
+  const common = {
+    mainFields: ['module', 'main'],
+    bundle: true,
+    platform: 'node',
+    external: ['vscode', 'mocha'],
+    sourcemap: 'inline',
+  };
   const files = readdirSync(SOURCES).filter((name) => name.endsWith('.test.ts'));
   const contents = files.map((name) => `import './${name}';`).join('\n');
   rmSync(BUNDLES, { recursive: true, force: true });
