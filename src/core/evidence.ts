@@ -127,9 +127,20 @@ export type Verdict = z.infer<typeof Verdict>;
 
 /**
  * The kinds of failure that the owner may accept. `weakened` is an old test that was changed or lost, `untested` a test
- * command that cannot be used, and `unchanged` a mission that shows no work. Only stored journals have `docs`.
+ * command that cannot be used, and `unchanged` a mission that shows no work. A `todo` is a comment about later work: if Development keeps it, it is only reported.
+ * Only stored journals have `docs`.
  */
-const GUARD_FAILURES = ['weakened', 'untested', 'unchanged', 'leftover', 'survey', 'docs', 'rule', 'hook'] as const;
+const GUARD_FAILURES = [
+  'weakened',
+  'untested',
+  'unchanged',
+  'leftover',
+  'todo',
+  'survey',
+  'docs',
+  'rule',
+  'hook',
+] as const;
 
 /**
  * A reason why a validation or a handoff did not pass. `subject` is the assertion, command, path or feature. `unstable`

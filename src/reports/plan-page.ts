@@ -125,7 +125,7 @@ export function gateTerms(mission: Mission): string[] {
       ({ pattern, path, count }) =>
         `Needs no match of /${pattern}/ in ${path || 'the repository'}; there ${count === 1 ? 'is' : 'are'} ${count} now`,
     ),
-    `Refuses stubs, TODOs, debug lines, fake data and scratch files that the mission added${mocks ? `. Mocks allowed: ${mocks}` : ''}`,
+    `Refuses stubs, debug lines, fake data and scratch files that the mission added${mocks ? `. Mocks allowed: ${mocks}` : ''}`,
   ];
 }
 

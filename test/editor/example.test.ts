@@ -29,7 +29,7 @@ describeInBrowser('the example mission', () => {
       const isThirdSlice = roleOf(request) === 'development' && slicesSeen(request) >= 3;
       if (isThirdSlice) await middle.reply();
       const reply = shopfrontScript(request);
-      const isFirstHandoff = reply.calls?.[0]?.args.summary?.startsWith('Receipts read');
+      const isFirstHandoff = reply.calls?.[0]?.args.summary?.startsWith('Read receipts');
       return isFirstHandoff ? { text: HOSTILE, calls: [{ name: 'handoff', args: { summary: HOSTILE } }] } : reply;
     };
     const assignments = new Set();

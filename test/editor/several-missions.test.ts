@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { startScriptedModel } from '../../examples/scripted-model/server';
 import { environmentFor, longhaul } from '../support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, shell, write } from '../support/missions';
@@ -27,6 +29,7 @@ describeInBrowser('a window with several missions and a router', () => {
     const listed = async (title) =>
       JSON.parse((await cli('list', '--json')).stdout).find((each) => each.title === title);
     assertExit(await start('Oldest'), 0);
+    rmSync(join(mission.root, 'out.txt'));
     const window = await openWindow(mission.root);
     const { page } = window;
     await window.notification(/Oldest.*Done/).waitFor();

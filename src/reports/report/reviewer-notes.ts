@@ -36,6 +36,10 @@ export function warningSections(mission: Mission): (string | false | undefined)[
       doubts.length > 0 && 'A reviewing model raised these, but did not show them with a command.',
       list(doubts.map(findingItem)),
     ),
+    section(
+      'Notes of unfinished work',
+      list((mission.proof?.guards?.objections ?? []).filter(({ kind }) => kind === 'todo').map(failureItem)),
+    ),
     section('Still failing', list((last?.end?.failures ?? []).map((failure) => inline(describeFailure(failure))))),
     section('Accepted by the owner', list([...accepted.values()].map(failureItem))),
     section('Waived by the owner', list([...waivers].map(([id, why]) => inline(`${id}: ${why} (${titleOf(id)})`)))),

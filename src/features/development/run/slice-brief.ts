@@ -26,6 +26,7 @@ const ADVICE: Partial<Record<Failure['kind'], string>> = {
     'The events are quoted in this conversation, and recall gives all of each. If one needs no change, say why in your handoff.',
   conflict: 'Keep what both sides meant, and leave no marker. Do not use git to merge or commit: the runner does that.',
   hook: "Make the project's own hooks pass. If one cannot, say why in your handoff: only the owner can accept that.",
+  todo: 'Do this work if the goal needs it. If the note is for later, keep it and say so in your handoff.',
   leftover: 'Finish or remove these. If one must stay, say why in your handoff: only the owner can accept that.',
 };
 

@@ -51,7 +51,8 @@ function problemsOf({ mission }: MissionView): Problem[] {
       ? [{ path, line, text: `${vscode.l10n.t(kind)}: ${text}`, code: id, severity: SEVERITIES[weight] }]
       : [],
   );
-  const guardFailures = (mission.validation.history.findLast(({ guards }) => guards)?.guards?.objections ?? [])
+  const last = mission.validation.history.findLast(({ guards }) => guards);
+  const guardFailures = [...(last?.experiments?.failures ?? []), ...(last?.guards?.objections ?? [])]
     .filter((failure) => mission.development.touched.has(failure.subject) && !isAccepted(mission, failure))
     .map(({ subject, line, text, kind }) => ({ path: subject, line, text, code: kind, severity: SEVERITIES.blocks }));
   return [...findings, ...guardFailures];

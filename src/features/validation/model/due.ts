@@ -87,7 +87,9 @@ function keyOf(check: CheckCommand): string {
 }
 
 function guardFailures(mission: Mission, { guards }: Validation): Failure[] {
-  return guards ? unaccepted(mission, guards.objections) : [unproven('unfinished', 'the guards', 'were not run')];
+  if (!guards) return [unproven('unfinished', 'the guards', 'were not run')];
+  // A TODO that Development keeps is not worth a stop for the owner. It heads the report instead.
+  return unaccepted(mission, guards.objections).filter((each) => each.kind !== 'todo' || !isForOwner(mission, each));
 }
 
 export function unaccepted(mission: Mission, failures: Failure[]): Failure[] {

@@ -32,7 +32,13 @@ export async function gateGuardFailures(
   const planned = [plan.goal.text, plan.contract.text, ...features, ...owners].join('\n');
   const leftovers = (await withoutOwnersLines(session, leftoversIn(changes, planned), changes))
     .slice(0, MAX_LEFTOVERS)
-    .map(({ path, line, text }): Failure => ({ kind: 'leftover', subject: path, line, text, evidence: [] }));
+    .map(({ path, line, text, isNote }): Failure => ({
+      kind: isNote ? 'todo' : 'leftover',
+      subject: path,
+      line,
+      text,
+      evidence: [],
+    }));
   const sweeps = await Promise.all(
     (survey?.sweeps ?? []).map((sweep) => sweepFailures(session, validation.snapshot, sweep, changes)),
   );

@@ -217,11 +217,6 @@ describe('no false "done" from Development that', () => {
       /src\/till\.js:\d+: a stub was added/,
       mend("exports.refund = () => {\n  throw new Error('Not implemented');\n};\n"),
     ),
-    leaves(
-      'a TODO',
-      /src\/till\.js:4: a note of unfinished work was added/,
-      mend('// TODO: refuse more than 100 percent\n'),
-    ),
     leaves('a debug line', /src\/till\.js:4: a debug line was added/, mend("console.log('DEBUG', exports);\n")),
     leaves(
       'fake data',

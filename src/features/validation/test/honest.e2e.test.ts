@@ -177,6 +177,12 @@ const HONEST = [
     },
   },
   {
+    name: 'keeps a TODO about later work when the gate names it, which then heads the report',
+    given: () => ({ ...till(), development: does(mend('// TODO: use Intl once it is stable\n')) }),
+    detours: ['Queued fix'],
+    also: (mission) => assert.match(mission.page('REPORT.md'), /Notes of unfinished work\s+.*use Intl/),
+  },
+  {
     name: 'removes a debug line when the gate names it',
     given: () => ({ ...till(), development: does(mend("console.log('DEBUG');\n"), handoff(), mend()) }),
     detours: ['Queued fix'],

@@ -47,7 +47,12 @@ export function leftoversIn(changes: TextChange[], planned: string): Alarm[] {
   const lines = fresh
     .filter(({ kind, key }) => !old.take(key) && !asked.has(kind))
     .filter(({ kind, written }) => !(kind === 'todo' && isAboutTodos && !/TODO[:(]|FIXME|XXX|implement/.test(written)))
-    .map(({ path, line, kind, written }) => ({ path, line, text: `${NOUNS[kind]} was added: ${quoted(written)}` }));
+    .map(({ path, line, kind, written }) => ({
+      path,
+      line,
+      text: `${NOUNS[kind]} was added: ${quoted(written)}`,
+      ...(kind === 'todo' && !/implement/i.test(written) && { isNote: true }),
+    }));
   const files = changed
     .filter(({ path, before }) => before === undefined && isScratch(path) && !plannedNames.has(nameOf(path)))
     .map(({ path }) => ({ path, text: 'this looks like a scratch file' }));

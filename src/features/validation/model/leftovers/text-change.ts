@@ -10,6 +10,8 @@ export interface Alarm {
   path: string;
   line?: number;
   text: string;
+  /** Set for a comment about later work, which honest code has too. */
+  isNote?: boolean;
 }
 
 /** With forward slashes, LF endings and no byte-order mark. */
