@@ -64,7 +64,7 @@ describe('a full disk (scripted model)', () => {
       '.agent/services.yaml': `commands:\n  test: sh test.sh\n`,
       'test.sh': `${held.command}; head -c 4000000 /dev/zero > cache || { rm cache; exit 1; }\n`,
     };
-    const mission = await twoFiles({ root: repositoryOn(disk, files) });
+    const mission = await twoFiles({ root: scratchRepository(files), env: { XDG_DATA_HOME: disk.folder } });
     const running = mission.run('--yes');
     await held.begun();
     disk.fill(2_000_000);

@@ -112,7 +112,7 @@ describe("the owner's git in mid-mission (scripted model)", () => {
     await assertDoneRightly(mission, await mission.run('--yes'));
   });
 
-  it('a merge under the gate makes it begin again, so that no check passes on another tree than the rest', async () => {
+  it('a merge under the gate does not reach its checks, and is named as not proven', async () => {
     const [held, counter] = [heldCommand(), join(scratchFolder(), 'runs')];
     // Only the old tree passes the first check. The second holds the gate, once the mission has been resumed for it.
     const contract =
@@ -129,8 +129,9 @@ describe("the owner's git in mid-mission (scripted model)", () => {
     git(root, 'merge', '-q', 'other');
     held.release();
     const result = await gate;
-    assertExit(result, 1);
-    assert.match(result.output, /VAL-1/);
+    assertExit(result, 0);
+    assert.match(result.output, /changed while it ran.*legacy\/kept\.txt/);
+    assertExit(await mission.cli('gate'), 1);
   });
 
   it('git clean -fdx takes a finished file: the gate is not passed without it, and its slice still has it', async () => {

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Snapshot } from '../../core/snapshot';
+import { projectFolderOf } from './branches/worktree';
 import { Browsing, usableBrowser } from './browser/browse';
 import { readUploads } from './browser/uploads';
 import { saveIgnored } from './checkout/save-ignored';
@@ -145,8 +147,12 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     largeAmong: (paths) =>
       Promise.resolve(paths.filter((path) => (lstatOf(root, rawOf(path))?.size ?? 0) > MAX_STORED_BYTES)),
     entries: async (path) => (await readEntries(root, await resolve(path))).map((entry) => entry.name),
-    disks: () =>
-      Promise.resolve([root, tmpdir(), homedir()].map((folder) => ({ folder, freeBytes: freeBytes(folder) }))),
+    disks() {
+      const folders = [root, tmpdir(), homedir(), projectFolderOf(owner, 'checkouts')].filter((each) =>
+        existsSync(each),
+      );
+      return Promise.resolve(folders.map((folder) => ({ folder, freeBytes: freeBytes(folder) })));
+    },
     saveIgnored: (wanted) => saveIgnored(owner, snapshotDir, wanted),
     head: () => Promise.resolve(headOf(repository)),
     checkedOutSince: (head, suspected) => checkedOutSince(repository, head, suspected),

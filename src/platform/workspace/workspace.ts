@@ -58,7 +58,7 @@ export interface Workspace extends Snapshots, Checkouts {
   largeAmong(paths: string[]): Promise<string[]>;
   /** Lists the names in a folder, sorted. Returns nothing if there is no such folder. */
   entries(path: string): Promise<string[]>;
-  /** Returns the free space where commands write: the work tree, the temporary folder and the home folder. */
+  /** Returns the free space where commands write: the work tree, the checkouts, and the temporary and home folders. */
   disks(): Promise<Disk[]>;
 
   /**

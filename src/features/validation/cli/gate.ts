@@ -7,6 +7,7 @@ import { showProgress } from '../../../hosts/cli/progress';
 import { untilSignalled } from '../../../hosts/cli/signals';
 import { openForRunner } from '../../../hosts/runner/launch';
 import { runGate } from '../../../hosts/runner/runner';
+import { someOf } from '../../../lib/text';
 import { findMission } from '../../../platform/store/layout';
 
 export async function gate(
@@ -25,13 +26,15 @@ export async function gate(
   const signal = untilSignalled(new Error('The gate was interrupted.'));
   const failures = await runGate(session, () => given ?? readModelSettings(process.env), signal);
   const passed = failures.length === 0;
-  if (json) printJson({ id: session.mission.id, passed, failures });
+  const changedSince = session.mission.validation.history.at(-1)?.end?.changedSince ?? [];
+  if (json) printJson({ id: session.mission.id, passed, failures, changedSince });
   else {
     print(
       passed
         ? '\nThe gate passes on this tree.'
         : ['\nThe gate fails on this tree:', ...failures.map(describeFailure)].join('\n  '),
     );
+    if (changedSince.length > 0) print(`These changed while it ran, and are not covered: ${someOf(changedSince, 10)}`);
   }
   return passed ? EXIT.success : EXIT.notDone;
 }
