@@ -64,7 +64,14 @@ export async function lookForFlakyTests(
   // A check that fails is often just not met yet. A baseline that is at hand tells that from a test that used to pass.
   const before = results.baseline ?? experiments.find('baseline', job);
   const hasPassedBefore = [...matchTests(failed, testsIn(before, command)).values()].some(isPassed);
-  await repeat(experiment, failed, hasPassedBefore ? RETRIES_OF_OLD_TESTS : ONE_RETRY, () => failing().length > 0);
+  // Most failures are real, so the whole suite is retried only once.
+  const isCheap = (): boolean => results.repeats?.[experiment]?.every(({ isSelection }) => isSelection) ?? true;
+  await repeat(
+    experiment,
+    failed,
+    hasPassedBefore ? RETRIES_OF_OLD_TESTS : ONE_RETRY,
+    () => failing().length > 0 && isCheap(),
+  );
   if (failing().length === 0 && suspects.length > 0)
     await repeat(experiment, suspects, REPEATS_OF_SUSPECTS, () => madeFlaky().length === 0);
   if (madeFlaky().length === 0 || !canRunBaseline) return;

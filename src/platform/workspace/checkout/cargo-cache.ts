@@ -42,3 +42,8 @@ function downloadedIn(root: string, lockFile: RawPath): Set<string> {
 function hashIn(name: string): string | undefined {
   return /-([0-9a-f]{16})(\.|$)/.exec(name)?.[1];
 }
+
+/** Whether this is a file that any Cargo command may write or rewrite, and so no part of an install's result. */
+export function isCargoCache(path: RawPath): boolean {
+  return /(^|\/)target\/(\.rustc_info\.json|CACHEDIR\.TAG)$/.test(path);
+}

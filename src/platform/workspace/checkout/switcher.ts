@@ -15,7 +15,7 @@ import { refuseEditedPackages, sitePackagesOf } from '../python/packages';
 import { type Archive, openArchive, requireSnapshots } from '../snapshots/archive';
 import type { Entry } from '../snapshots/entry';
 import type { CommandResult } from '../workspace';
-import { compiledCrates } from './cargo-cache';
+import { compiledCrates, isCargoCache } from './cargo-cache';
 import type { Layout } from './confine';
 import { type History, writeGitFolder } from './git-folder';
 import type { IgnoredSource, StampedEnvironment } from './ignored-source';
@@ -164,6 +164,7 @@ export class Switcher {
       source.isAll ? [...included].filter(([path]) => made.has(path) && made.get(path) !== cached.get(path)) : [],
     );
     for (const path of cached.keys()) if (!replaced.has(path)) made.delete(path);
+    for (const path of made.keys()) if (isCargoCache(path)) made.delete(path);
     // The install may have changed tracked files, such as a lock file, which a later switch would restore.
     if (result) await this.reset(target, made);
     if (result && result.exitCode !== 0) return result;

@@ -82,6 +82,15 @@ describe('The clean checkout', () => {
     assert.deepEqual(readdirSync(outside), ['c']);
   });
 
+  it("does not take Cargo's note about the compiler for something that the install built", async () => {
+    const root = scratchRepository({ 'Cargo.toml': '', 'src/lib.rs': '1' });
+    const install = { command: 'mkdir target && touch Cargo.lock target/.rustc_info.json' };
+    const { checkout, base, edited } = await checkoutOf(root, { install });
+    const { signal } = new AbortController();
+    assert.ok((await checkout.switchTo(base, signal)).install);
+    assert.deepEqual(await checkout.switchTo(await edited({ 'src/lib.rs': '2' }), signal), {});
+  });
+
   it('installs again only after a change to a manifest or to what was installed, also in a later proof', async () => {
     const root = scratchRepository({ 'package.json': '{}', 'a.js': '' });
     const first = await checkoutOf(root, { install: INSTALL });
