@@ -76,6 +76,6 @@ describe('the proof', () => {
     }, 'the amended plan to be proven');
     writeFiles(root, { 'out.txt': 'wrong\n' });
     await command('runGate');
-    await row('events', /The gate failed: VAL-1: `grep -q ok/);
+    await row('events', /The gate failed: VAL-1: .*`grep -q ok/);
   });
 });
