@@ -90,7 +90,7 @@ describe('a leftover', () => {
         ],
         '',
       ),
-      [{ path: 'b.js', line: 2, text: 'a note of unfinished work was added: "// TODO: refunds"' }],
+      [{ path: 'b.js', line: 2, text: 'a note of unfinished work was added: "// TODO: refunds"', isNote: true }],
     );
     assert.deepEqual(leftoversIn([{ path: 'tmp.js', before: 'a', after: 'b' }], ''), []);
   });
