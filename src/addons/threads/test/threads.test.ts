@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { advance, journal, plan } from '../../../../test/support/played-journal';
+import { advance, journal } from '../../../../test/support/played-journal';
 import { fold } from '../../../app/fold';
 import { leftoverMarkers } from '../../../core/conflict-markers';
 import { fenceOf } from '../../../core/scope';
