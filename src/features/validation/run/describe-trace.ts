@@ -1,5 +1,5 @@
 import { plural } from '../../../lib/text';
-import type { BrowserTrace, DownloadedFile, TriedStep } from '../../../platform/workspace/workspace';
+import type { BrowserTrace, DownloadedFile, TriedStep } from '../../../platform/workspace/web';
 
 /** Words the result of the `browser` tool. */
 export function describeTrace({ steps, before, after, url, problems }: BrowserTrace): string {

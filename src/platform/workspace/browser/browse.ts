@@ -9,7 +9,7 @@ import { loopbackUrl } from '../http/loopback';
 import { queue } from '../queue';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
-import type { BrowserTrace, DownloadedFile, Visit } from '../workspace';
+import type { BrowserTrace, DownloadedFile, Visit } from '../web';
 import { type Browser, findBrowser } from './find-browser';
 import { type DriverReply, type DriverRequest, NO_PAGE, type RawTrace, type Uploads } from './messages';
 

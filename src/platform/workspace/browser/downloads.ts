@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import type { BrowserContext, Download } from 'playwright-core';
 import { isLoopback } from '../http/loopback';
 import { within } from '../timeout';
-import type { DownloadedFile } from '../workspace';
+import type { DownloadedFile } from '../web';
 import { errorSummary } from './errors';
 
 const DOWNLOAD_MS = 10_000;

@@ -1,4 +1,4 @@
-import type { BrowserTrace, Visit } from '../workspace';
+import type { BrowserTrace, Visit } from '../web';
 
 export const NO_PAGE = 'No page is open. Give a url.';
 

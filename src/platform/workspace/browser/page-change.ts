@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import type { BrowserStep, PageChange } from '../workspace';
+import type { BrowserStep, PageChange } from '../web';
 
 const FIELD = /^'?(textbox|searchbox|spinbutton|slider|combobox|option|checkbox|radio|switch)\b/;
 const SETS_FIELD: BrowserStep['action'][] = ['fill', 'select', 'check'];

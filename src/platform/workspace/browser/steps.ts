@@ -3,7 +3,7 @@ import type { Locator, Page } from 'playwright-core';
 import { UserError } from '../../../lib/user-error';
 import { attempt } from '../files/attempt';
 import { isLoopback, loopbackUrl } from '../http/loopback';
-import type { BrowserStep } from '../workspace';
+import type { BrowserStep } from '../web';
 import type { UploadedFile } from './messages';
 import { FILE_INPUT, locate } from './targets';
 

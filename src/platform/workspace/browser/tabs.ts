@@ -1,6 +1,6 @@
 import type { Browser, Dialog, Page } from 'playwright-core';
 import { isLoopback } from '../http/loopback';
-import type { DownloadedFile } from '../workspace';
+import type { DownloadedFile } from '../web';
 import { watchDownloads } from './downloads';
 import { Observer } from './observer';
 import { stayLocal } from './stay-local';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright-core';
 import { UserError } from '../../../lib/user-error';
-import type { BrowserStep } from '../workspace';
+import type { BrowserStep } from '../web';
 
 type Role = Parameters<Page['getByRole']>[0];
 

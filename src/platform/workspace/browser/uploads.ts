@@ -9,7 +9,7 @@ import { attempt } from '../files/attempt';
 import { selectorOf } from '../files/globs';
 import { contains, pathIn, spelling } from '../files/paths';
 import type { Repository } from '../repository';
-import type { Visit } from '../workspace';
+import type { Visit } from '../web';
 import type { UploadedFile, Uploads } from './messages';
 
 const MAX_MEGABYTES = 20;

@@ -3,7 +3,7 @@ import type { Page } from 'playwright-core';
 import { UserError } from '../../../lib/user-error';
 import { isLoopback } from '../http/loopback';
 import { within } from '../timeout';
-import type { BrowserStep, DownloadedFile, Visit } from '../workspace';
+import type { BrowserStep, DownloadedFile, Visit } from '../web';
 import { errorSummary } from './errors';
 import { NO_PAGE, type RawTrace, type UploadedFile, type Uploads } from './messages';
 import { pageChange } from './page-change';

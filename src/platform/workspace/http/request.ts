@@ -4,7 +4,7 @@ import { isIP } from 'node:net';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import type { Mask } from '../secrets';
 import { LONGEST_TIMER_MS } from '../timeout';
-import type { HttpRequest, HttpResponse } from '../workspace';
+import type { HttpRequest, HttpResponse } from '../web';
 import { readBody } from './body';
 import { LOOPBACK_ADDRESSES, loopbackUrl } from './loopback';
 

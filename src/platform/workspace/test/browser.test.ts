@@ -8,7 +8,7 @@ import { scratchFolder, until } from '../../../../test/support/scratch';
 import { needs } from '../../../../test/support/skips';
 import { secretGlobs } from '../../../core/scope';
 import { findBrowser } from '../browser/find-browser';
-import type { BrowserStep } from '../workspace';
+import type { BrowserStep } from '../web';
 import { fresh, KEY, refuses, withEnvironment } from './open';
 import { freePort, never, serve } from './servers';
 

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { appliesOnly } from '../../../../test/support/skips';
 import { isLoopback } from '../http/loopback';
 import { shapeOf } from '../http/shape';
-import type { HttpRequest } from '../workspace';
+import type { HttpRequest } from '../web';
 import { fresh, KEY, refuses, withEnvironment } from './open';
 import { freePort, never, serve } from './servers';
 

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../../../core/evidence';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
-import type { HttpRequest, Visit } from '../../../../platform/workspace/workspace';
+import type { HttpRequest, Visit } from '../../../../platform/workspace/web';
 
 /** Exercises the running application, and stores the results as evidence. */
 export interface Prober {
