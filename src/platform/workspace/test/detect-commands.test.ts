@@ -126,8 +126,17 @@ const projects: [string, Files, Record<string, string>][] = [
   ],
   [
     'a Make target that runs the tests too',
-    { ...go, Makefile: 'all: fmt ci\nci: test\ntest:\n\tgo test\n' },
+    { ...go, Makefile: 'all: fmt ci\nci: test\ntest:\n\t@if true; then git version; fi\n\t-not-installed\n' },
     { ...goCommands, test: 'make test' },
+  ],
+  [
+    'Make targets that need a program which is not installed',
+    {
+      ...go,
+      Makefile:
+        'test:\n\tCGO=0 not-installed test\nlint: tools\ntools:\n\t@not-installed\ntypecheck:\n\tnot-installed\n',
+    },
+    { ...goCommands, typecheck: 'make typecheck' },
   ],
   ['Make over Go', { ...go, Makefile: 'test:\n' }, { ...goCommands, test: 'make test' }],
   [
