@@ -93,4 +93,10 @@ describe("test runners' reports", () => {
     assertResults(run, ['+ cart > adds', '! cart > fails'], 'incomplete');
     assert.equal(run.source, 'console');
   });
+
+  it("count a failure once if the console's summary joins its titles by spaces, as mocha 2 does", () => {
+    const output =
+      '\n  cart\n    1) fails\n    ✓ adds\n\n  1 passing (2ms)\n  1 failing\n\n  1) cart fails:\n     Error\n';
+    assertResults(runOf({ result: resultOf(output, 1) }), ['+ cart > adds', '! cart > fails']);
+  });
 });

@@ -13,7 +13,7 @@ export function readConsole(output: string): Report {
   // Some runners list only files. A failed file would then hide which of its tests fail.
   const inside = failingTests(lines)
     .map(normalized)
-    .filter((name) => !failed.some((known) => name === known || name.endsWith(` > ${known.split(' > ').at(-1)}`)));
+    .filter((name) => !failed.some((known) => isSameTest(known, name)));
   const failures = failed.length > 0 || counts ? [...failed, ...inside] : [];
   const tests = [...those(passed, 'passed'), ...those(failures, 'failed'), ...those(skipped, 'skipped')];
 
@@ -23,4 +23,10 @@ export function readConsole(output: string): Report {
   const endsAtFailure = planned === 0 && namedTests(lines).at(-1)?.outcome === 'failed';
   const isCut = failures.length > 0 && (!hasEnded || endsAtFailure);
   return { tests, gaps: isCut ? ['The output does not show that the runner went on to its last test.'] : [] };
+}
+
+/** Whether a test in a runner's running list is the one in its closing summary, which may join the titles by spaces. */
+function isSameTest(listed: string, summarized: string): boolean {
+  const spaced = (name: string): string => name.replaceAll(' > ', ' ');
+  return spaced(listed) === spaced(summarized) || summarized.endsWith(` > ${listed.split(' > ').at(-1)}`);
 }
