@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, isAbsolute, join, resolve, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { namedFile } from '../../../features/planning/run/plan-input';
 import { decodeText } from '../../../lib/decode-text';
@@ -9,6 +9,7 @@ import { readJson } from '../../../lib/json';
 import { type Problem, readSource, type SourceFile } from '../../../lib/source-file';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { readYaml } from '../../../lib/yaml';
+import { settingsFolder } from '../../../platform/workspace/commands/sandbox-settings';
 import {
   describeServer,
   expand,
@@ -33,8 +34,7 @@ export interface KnownServer {
 }
 
 export function ownServersFile(): string {
-  const { XDG_CONFIG_HOME: folder } = process.env;
-  return join(folder && isAbsolute(folder) ? folder : join(homedir(), '.config'), 'longhaul', 'mcp.yaml');
+  return join(settingsFolder(), 'mcp.yaml');
 }
 
 /** Reads all definitions, and starts nothing. The owner's win a name clash, so a repository cannot impersonate one. */

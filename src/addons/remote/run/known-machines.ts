@@ -5,8 +5,8 @@ import { namedFile } from '../../../features/planning/run/plan-input';
 import { quote } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
 import { UserError } from '../../../lib/user-error';
+import { settingsFolder } from '../../../platform/workspace/commands/sandbox-settings';
 import { contains } from '../../../platform/workspace/files/paths';
-import { ownServersFile } from '../../mcp/run/known-servers';
 import { type MachineDefinition, readMachines, SILENCE_SECONDS } from '../model/machines';
 import { MACHINE_NAME_RULE, MachineName } from '../schema/machine';
 
@@ -21,7 +21,7 @@ export function knownMachine(name: string, repositoryRoot: string): MachineDefin
   const command = process.env[variable]?.trim();
   if (command) return { name, command, silenceSeconds: SILENCE_SECONDS.usual };
 
-  const file = join(dirname(ownServersFile()), 'machines.yaml');
+  const file = join(settingsFolder(), 'machines.yaml');
   const machines = existsSync(file) ? machinesIn(file, repositoryRoot) : [];
   const machine = machines.find((each) => each.name === name);
   if (machine) return machine;
