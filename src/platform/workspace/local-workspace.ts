@@ -79,13 +79,20 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const registry = new ProcessRegistry(join(repository.commonDir, 'longhaul/processes'));
   const endAbandoned = once(() => registry.endAbandoned());
   const contextFor = async (
-    { confine, hidden = [], env, isPeer: hasHome }: Pick<Command, 'confine' | 'hidden' | 'env' | 'isPeer'>,
+    {
+      confine,
+      hidden = [],
+      env,
+      isPeer: hasHome,
+      relayFolder,
+      isReadOnly,
+    }: Omit<Command, 'command' | 'timeoutSeconds'>,
     cwd: string,
   ): Promise<Confined> => ({
     ...(confine
       ? await confinement(
           await sandbox(),
-          { repository, pathFinder, snapshotDir, fence: confine, hidden, hasHome },
+          { repository, pathFinder, snapshotDir, fence: confine, hidden, hasHome, relayFolder, isReadOnly },
           cwd,
         )
       : { prefix: [], rules: [] }),
@@ -173,6 +180,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     progress: (handle) => followed.progress(handle),
     writeLine: async (handle, line) => followed.peers.get(handle)?.writeLine(line),
     readLine: async (handle) => followed.peers.get(handle)?.readLine(),
+    openRelay: () => followed.openRelay(mask),
     end: (handle) => followed.end(handle),
     endAbandoned,
     sandbox,

@@ -91,6 +91,11 @@ export interface Workspace extends Snapshots, Checkouts {
   writeLine(handle: number, line?: string): Promise<void>;
   /** Reads the next line of a peer's standard output. Returns undefined at the end of the output. */
   readLine(handle: number): Promise<string | undefined>;
+  /**
+   * Opens a relay, whose program a peer can start as a server on standard input and output. `readLine`, `writeLine` and
+   * `end` take the handle. Each line begins with its connection's number and a space.
+   */
+  openRelay(): Promise<RelayProgram & { handle: number }>;
   /** Returns the paths that the sandbox kept this command, or the services last started, from changing. */
   readOnlyAmong(command: number | 'services', paths: string[]): Promise<ReadOnly>;
   /** Ends all of the command's processes. */
@@ -331,8 +336,20 @@ export interface Command {
    * Only its standard error counts as output. In the sandbox, a peer can write to the home folder.
    */
   isPeer?: boolean;
+  /** The folder of the relay that this peer may reach. The sandbox hides all others. */
+  relayFolder?: string;
+  /** With `confine`, makes the whole work tree read-only. */
+  isReadOnly?: boolean;
   /** The handle of an open checkout to run in, instead of the work tree. Its own sandbox applies, and `confine` does not. */
   checkout?: number;
+}
+
+export interface RelayProgram {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  /** A private folder outside the repository, which lasts as long as the relay. */
+  folder: string;
 }
 
 export interface CommandResult {

@@ -3,7 +3,7 @@ import type { RepositoryOperations, WorkspaceOf, WorkspaceProvider } from '../..
 import { UserError } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
 import { MASKED } from '../../../platform/workspace/secrets';
-import type { Workspace } from '../../../platform/workspace/workspace';
+import type { RelayProgram, Workspace } from '../../../platform/workspace/workspace';
 import { ifOffline, unlessOffline } from '../schema/machine';
 import type { ExecutorConnection } from './executor-connection';
 import type { Link } from './link';
@@ -58,6 +58,13 @@ function remoteWorkspace(there: Workspace, link: Link, workspace: WorkspaceOf): 
         connection,
         handle: await connection.call({ workspace, method: 'start', args: [command] }),
       });
+    },
+    async openRelay() {
+      const connection = await link.connection();
+      const relay = (await connection.call({ workspace, method: 'openRelay', args: [] })) as RelayProgram & {
+        handle: number;
+      };
+      return { ...relay, handle: started.push({ connection, handle: relay.handle }) };
     },
     progress: (handle) => follow('progress', handle),
     // A command ends when its connection is lost, so these three treat an offline machine as an ended command.

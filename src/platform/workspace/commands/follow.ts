@@ -1,9 +1,9 @@
 import { PassThrough } from 'node:stream';
-import { LONGEST_KEY, maskInPieces } from '../secrets';
+import { LONGEST_KEY, type Mask, maskInPieces } from '../secrets';
 import { LONGEST_TIMER_MS } from '../timeout';
-import type { Command, CommandResult, Progress } from '../workspace';
+import type { Command, CommandResult, Progress, RelayProgram } from '../workspace';
 import { characterStart, readable } from './output';
-import { Peer } from './peer';
+import { Peer, relayFromClients } from './peer';
 import { type Launch, supervise, TIMED_OUT } from './run';
 import { exitMark } from './supervisor';
 
@@ -34,6 +34,13 @@ export class FollowedCommands {
     this.open.set(++this.handles, followed);
     if (followed.peer) this.peers.set(this.handles, followed.peer);
     return this.handles;
+  }
+
+  async openRelay(mask: Mask): Promise<RelayProgram & { handle: number }> {
+    const { command, args, env, folder, ...relay } = await relayFromClients();
+    relay.output.once('close', () => relay.close());
+    this.peers.set(++this.handles, new Peer(relay, mask));
+    return { command, args, env, folder, handle: this.handles };
   }
 
   async progress(handle: number): Promise<Progress> {

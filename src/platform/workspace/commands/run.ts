@@ -2,12 +2,13 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import type { Readable, Writable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import { codeOf, UserError } from '../../../lib/user-error';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { CommandResult } from '../workspace';
 import { Output } from './output';
+import { type Pipes, relayToProgram } from './peer';
 import type { ProcessRegistry } from './process-registry';
 import { findShells, thisMachine } from './shells';
 import { COMMAND_VARIABLE, inputLine, supervisorScript } from './supervisor';
@@ -34,7 +35,7 @@ export type Launch = CommandContext & { command: string; input?: string; keepsCh
 export interface Supervised {
   stdout: Readable;
   /** A peer's standard input and output. */
-  peer?: { input: Writable; output: Readable };
+  peer?: Pipes;
   tag: number;
   exitCode: Promise<number>;
   /** Ends every process of the command, also those that outlive its shell. */
@@ -79,15 +80,21 @@ export async function startCommand(launch: Launch): Promise<Running> {
 /** Starts a command under the supervisor script, which can end all of its processes later. */
 export async function supervise(launch: Launch): Promise<Supervised> {
   const tag = randomInt(2 ** 30, 2 ** 31);
-  const supervisor = await spawnSupervisor(launch, tag);
+  const peer = launch.isPeer ? await relayToProgram() : undefined;
+  const relayed = peer && {
+    prefix: [peer.command, ...peer.args, '--', ...launch.prefix],
+    env: { ...launch.env, ...peer.env },
+  };
+  const supervisor = await spawnSupervisor({ ...launch, ...relayed }, tag).catch((error: unknown) => {
+    peer?.close();
+    throw error;
+  });
   const unregister = supervisor.pid === undefined ? undefined : launch.registry?.register(supervisor.pid, tag);
   const reported = exitCodeOf(supervisor);
-  const [input, output] = supervisor.stdio.slice(5);
-  const peer = launch.isPeer ? { input: input as Writable, output: output as Readable } : undefined;
   const end = async (): Promise<void> => {
     const isEnded = await endProcesses(supervisor);
-    input?.destroy();
-    if (!isEnded) output?.destroy();
+    peer?.close();
+    if (!isEnded) peer?.output.destroy();
     // A missing exit code or a pipe that stays open suggests that the watchdog failed, so the registry kills the rest.
     await unregister?.(!isEnded || (await reported) === undefined);
   };
@@ -97,10 +104,10 @@ export async function supervise(launch: Launch): Promise<Supervised> {
 }
 
 async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProcessWithoutNullStreams> {
-  const { command, input, keepsChildren, isPeer, prefix, cwd, env } = launch;
+  const { command, input, keepsChildren, prefix, cwd, env } = launch;
   if (command.includes('\0')) throw new UserError('A command cannot hold a NUL character.');
   const { sh, shell } = findShells(thisMachine());
-  const script = supervisorScript(process.platform, tag, { hasInput: input !== undefined, keepsChildren, isPeer });
+  const script = supervisorScript(process.platform, tag, { hasInput: input !== undefined, keepsChildren });
   try {
     const supervisor = spawn(sh, ['-c', script, 'longhaul', ...prefix, shell, '-c'], {
       cwd,
@@ -108,8 +115,7 @@ async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProces
       // A new session has no terminal to prompt on, and its process group contains none of our own processes.
       detached: process.platform !== 'win32',
       windowsHide: true,
-      stdio: isPeer ? ['pipe', 'pipe', 'pipe', 'ignore', 'ignore', 'pipe', 'pipe'] : 'pipe',
-    }) as ChildProcessWithoutNullStreams;
+    });
     await once(supervisor, 'spawn');
     // Writing fails if the command has killed its own process group, which is harmless.
     supervisor.stdin.on('error', () => undefined);

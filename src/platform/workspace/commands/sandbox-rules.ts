@@ -36,13 +36,17 @@ export interface Confinement {
   hidden: string[];
   /** Makes the home folder writable too. */
   hasHome?: boolean;
+  /** A folder among the hidden sockets that stays writable. */
+  relayFolder?: string;
+  /** Makes the whole work tree read-only. */
+  isReadOnly?: boolean;
 }
 
 /**
  * Returns the rules for one command, with deeper paths later. The last matching rule wins; the default is read-only.
  */
 export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
-  const { repository, pathFinder, snapshotDir, fence, hidden, hasHome } = confinement;
+  const { repository, pathFinder, snapshotDir, fence, hidden, hasHome, relayFolder, isReadOnly } = confinement;
   const { root, gitDir, commonDir } = repository;
   const { isSecret, isRelevant } = await selectorsOf(fence, hidden);
   const { paths, repositories } = await pathFinder.find(isRelevant);
@@ -55,9 +59,9 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
     rulesFor('writable', [
       ...(await writableFolders(thisMachine())),
       ...(hasHome ? homeFolders() : []),
-      root,
-      ...opened,
+      ...(relayFolder ? [relayFolder] : []),
     ]),
+    isReadOnly ? rulesFor('read-only', [root]) : rulesFor('writable', [root, ...opened]),
     rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
     // A checkout holds copies of the owner's secret files, and what a proof trusts.
     rulesFor('hidden', [...stores, checkoutsFolderOf(repository), ...socketFolders(tmpdir(), process.getuid?.())]),

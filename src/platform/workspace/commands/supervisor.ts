@@ -7,8 +7,6 @@ export const COMMAND_VARIABLE = 'LONGHAUL_COMMAND';
  *
  * With `hasInput`, it first reads a line that `inputLine` made, which becomes the command's standard input.
  *
- * With `isPeer`, the command reads descriptor 5 and writes to 6, and only its standard error is the output.
- *
  * With `keepsChildren`, a command that leaves processes behind has its exit code put into the output, where
  * `exitMark` finds it. Standard error then gets the code only when they have all ended.
  *
@@ -18,7 +16,7 @@ export const COMMAND_VARIABLE = 'LONGHAUL_COMMAND';
 export function supervisorScript(
   platform: NodeJS.Platform,
   tag: number,
-  { hasInput = false, keepsChildren = false, isPeer = false } = {},
+  { hasInput = false, keepsChildren = false } = {},
 ): string {
   const { mark, find, left, signal } = trackingOf(platform, tag);
   // The second look after 0.1 s keeps a child that exits just after its parent from counting as left running.
@@ -53,7 +51,7 @@ members() { ${find}; }
 exec 3<&-
 ${hasInput ? 'printf %b "$input" |' : ''} {
   trap : HUP INT TERM
-  (${mark}; exec "$@" "$text" 2>&1 4>&-${isPeer ? ' <&5 >&6 5<&- 6>&-' : ''})
+  (${mark}; exec "$@" "$text" 2>&1 4>&-)
   code=$?${keepsChildren ? keep : ''}
   echo $code >&4
 } | cat
