@@ -55,6 +55,8 @@ export const Event = z.discriminatedUnion('type', [
     timings: z.record(text, z.number()),
     origin: Origin.optional(),
     follows: Inheritance.optional(),
+    /** The id of the ACP session that started the mission. */
+    session: text.optional(),
   }),
   event('runner_started', {
     pid: z.number(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { GivenServer } from '../addons/mcp/schema/given-server';
 import { Route } from '../addons/threads/schema/route';
 import { ModelSettings } from './models/settings';
 import { Options } from './options';
@@ -75,6 +76,8 @@ export const Launch = z.discriminatedUnion('type', [
     features: z.string().optional(),
     /** The finished mission that this one follows. */
     after: z.string().optional(),
+    /** The ACP session that starts the mission, and can load it again by this id. */
+    session: z.string().optional(),
     worktree: z.boolean().optional(),
     /** The folder that the owner is in. */
     folder: z.string().optional(),
@@ -88,7 +91,11 @@ export const Launch = z.discriminatedUnion('type', [
 export type Launch = z.infer<typeof Launch>;
 
 /** What a detached runner reads on standard input, and the one line that it answers with. */
-export const LaunchRequest = z.object({ launch: Launch, settings: ModelSettings });
+export const LaunchRequest = z.object({
+  launch: Launch,
+  settings: ModelSettings,
+  servers: z.array(GivenServer).optional(),
+});
 export type LaunchRequest = z.infer<typeof LaunchRequest>;
 
 export const LaunchReply = z.union([

@@ -37,6 +37,8 @@ export interface QuestionKind<Asked = Question> {
   items?(question: Asked): QuestionItem[];
   /** Whether `--yes` may approve the question. Without this, only a person can. */
   allowsYes?(mission: Mission): boolean;
+  /** What a person's approval grants that an approval by `--yes` does not, if anything. */
+  beyondYes?: string;
 
   /** The words before the terminal's menu. */
   terminalPrompt?(question: Asked): string;

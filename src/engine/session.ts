@@ -1,3 +1,4 @@
+import type { GivenServer } from '../addons/mcp/schema/given-server';
 import { isWorkDue } from '../app/status';
 import type { Event, NewEvent } from '../core/events';
 import type { Mission } from '../core/mission';
@@ -19,6 +20,8 @@ import type { WorkspaceProvider } from './workspace-provider/provider';
 export interface SessionHost {
   /** API keys and tokens. They are kept from commands, and out of everything that is recorded. */
   secrets: string[];
+  /** The MCP servers of the ACP client that started this runner. */
+  servers?: GivenServer[];
   now(): number;
   /** Shows the owner a message that is not recorded in the journal. */
   notice(text: string): void;

@@ -11,7 +11,9 @@ export function describeMcpEvent(event: Event): EventLine | undefined {
 
 /** Describes the chosen servers to the owner at plan approval. */
 export function mcpTerms({ options, mcp: { listings: mcpListings } }: Mission): string[] {
-  const servers = (options.mcp ?? []).map(({ name }) => {
+  // An editor's servers are not among the options.
+  const names = new Set([...(options.mcp ?? []).map(({ name }) => name), ...mcpListings.keys()]);
+  const servers = [...names].map((name) => {
     const listing = mcpListings.get(name);
     return listing ? costOf(listing) : `${name}: not started yet`;
   });

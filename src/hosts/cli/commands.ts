@@ -11,6 +11,7 @@ import { addScopeCommands } from '../../features/scope/cli/commands';
 import { addSteeringCommands } from '../../features/steering/cli';
 import { addSupervisionCommands } from '../../features/supervision/cli';
 import { addValidationCommands } from '../../features/validation/cli/commands';
+import { addAcpCommand } from '../acp/cli';
 import { addDeclaredCommands } from './declared-commands';
 import { doctor } from './doctor';
 import { evidence, log, report, status } from './inspect';
@@ -37,6 +38,7 @@ export function addCommands(): void {
   addDeliveryCommands();
   addReviewCommands();
   addMcpCommand();
+  addAcpCommand();
   addRemoteCommands();
   addRouterCommands();
   addDeclaredCommands();

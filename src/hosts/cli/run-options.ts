@@ -21,8 +21,15 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
 
 type NumberKey = keyof Options & `${'max' | 'context' | 'compact' | 'stream'}${string}`;
 
-/** Adds the options that `run` and `resume` share. None has a default here, so that `resume` keeps earlier values. */
+/** Adds the options that `run` and `resume` share. */
 export function withRunOptions(command: Command): Command {
+  return withMissionOptions(command)
+    .option('--detach', 'run in the background, and return at once')
+    .option('--json', 'print one event a line');
+}
+
+/** Adds the options that shape a mission. None has a default here, so that `resume` keeps earlier values. */
+export function withMissionOptions(command: Command): Command {
   const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
   const number = (flags: string, key: NumberKey, help: string): Option => {
     const fallback = DEFAULT_OPTIONS[key] === undefined ? '' : ` (default: ${DEFAULT_OPTIONS[key]})`;
@@ -41,7 +48,6 @@ export function withRunOptions(command: Command): Command {
     .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
     .option('--no-keep-awake', 'let the machine sleep')
     .option('--agent <name-or-command>', 'let an outside agent do the slices, over ACP')
-    .option('--detach', 'run in the background, and return at once')
     .addOption(
       new Option('--fence <mode>', 'revert forbidden changes (the default), or only flag them').choices(
         Options.shape.fence.options,
@@ -64,8 +70,7 @@ export function withRunOptions(command: Command): Command {
     .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
     .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))
     .addOption(number('--max-cost <n>', 'maxCost', 'pause at this cost; needs prices in .agent/config.yaml'))
-    .addOption(number('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'))
-    .option('--json', 'print one event a line');
+    .addOption(number('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'));
 }
 
 export function settingsIn(flags: RunFlags, { root }: Repository): { options: Partial<Options>; scope: Scope } {

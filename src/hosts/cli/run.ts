@@ -99,16 +99,14 @@ async function detach(repository: Repository, request: LaunchRequest, { json }: 
 /** Runs as the detached runner: reads a launch request on standard input, replies with one line, and keeps running. */
 export async function runDetached(): Promise<number> {
   const answer = (reply: LaunchReply): void => printJson(reply);
-  const { launch: what, settings } = LaunchRequest.parse(JSON.parse(await text(process.stdin)));
+  const { launch: what, settings, servers } = LaunchRequest.parse(JSON.parse(await text(process.stdin)));
   const notices: string[] = [];
   let session: Session;
   try {
-    session = await launch(
-      await repositoryHere(),
-      what,
-      settings,
-      hostWith(settings, (each) => notices.push(each)),
-    );
+    session = await launch(await repositoryHere(), what, settings, {
+      ...hostWith(settings, (each) => notices.push(each)),
+      servers,
+    });
   } catch (error) {
     answer({ refusal: messageOf(error) });
     return EXIT.badInput;

@@ -1,8 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type MissionStore, missionStore, treeLockOf } from '../../platform/store/layout';
 import { claimsOf, Holder, HOLDER_FILE, liveHolder, runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
+
+const WIND_DOWN_MS = 20_000;
 
 /** Returns the mission whose runner holds this work tree's lock. It need not be the newest mission. */
 export async function runningMission(repository: Repository): Promise<{ id: string; pid: number } | undefined> {
@@ -31,4 +34,10 @@ export function hasCrashed({ lock }: MissionStore): boolean {
 
 export async function hasRunner(store: MissionStore): Promise<boolean> {
   return (await runnerPid(store.lock)) !== null;
+}
+
+/** Waits a while for the runner of a mission that has halted or finished to exit. */
+export async function runnerGone(store: MissionStore): Promise<void> {
+  const deadline = Date.now() + WIND_DOWN_MS;
+  while (Date.now() < deadline && (await hasRunner(store))) await sleep(100);
 }

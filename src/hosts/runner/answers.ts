@@ -1,4 +1,4 @@
-import { choicesOf, isLeftToYes, kindOf, type QUESTIONS, requireItems, requireQuestion } from '../../app/questions';
+import { choicesOf, kindOf, type QUESTIONS, requireItems, requireQuestion } from '../../app/questions';
 import { openReview } from '../../core/calibration';
 import { assertDefined, type Mission } from '../../core/mission';
 import type { Outcome } from '../../core/owner-command';
@@ -34,7 +34,7 @@ type Shown = { question?: number };
 /** Says yes to the open question. */
 export async function approve(session: Session, approval: Approval & Shown): Promise<Outcome> {
   const question = await currentQuestion(session, approval);
-  if (approval.unattended && !isLeftToYes(session.mission, question)) return { text: '' };
+  if (approval.unattended && !kindOf(question).allowsYes?.(session.mission)) return { text: '' };
   if (approval.always && !offers(session.mission, question, 'always'))
     throw new UserError('"Always" is an answer only to a question about a command.');
   const handler = HANDLERS[question.kind];

@@ -25,7 +25,7 @@ export const COMMAND_HANDLERS: CommandHandlers<typeof OWNER_COMMANDS> = {
   ...THREADS_HANDLERS,
 
   // These three involve more than one feature.
-  approve: (session, command) => approve(session, { ...command, unattended: false }),
+  approve: (session, command) => approve(session, { ...command, unattended: command.unattended ?? false }),
   reject: (session, command) => reject(session, { ...command, text: checkedText(command.text) }),
   commit: withRoutedCommit(DELIVERY_HANDLERS.commit),
 };

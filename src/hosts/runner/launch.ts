@@ -116,6 +116,7 @@ async function start(
       timings: readTimings(repository.commonDir),
       origin: routed?.origin,
       follows: after,
+      session: what.session,
     },
     host.now(),
   );

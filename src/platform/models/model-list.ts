@@ -8,10 +8,10 @@ import { textOf } from './window';
 const LIST_MS = 20_000;
 
 /** Lists a service's models, except those that it marks as not supporting tools. Rejects with a `ModelError`. */
-export async function listModels(endpoint: Endpoint): Promise<string[]> {
+export async function listModels(endpoint: Endpoint, timeoutMs = LIST_MS): Promise<string[]> {
   const query = new URLSearchParams({ ...endpoint.query, ...(endpoint.protocol === 'messages' && { limit: '1000' }) });
   const url = `${endpoint.baseUrl}/models${query.size > 0 ? `?${query.toString()}` : ''}`;
-  const signal = AbortSignal.timeout(LIST_MS);
+  const signal = AbortSignal.timeout(timeoutMs);
   try {
     const body = parseJson(await textOf(await openTransport(endpoint)(url, undefined, signal)));
     const list = isObject(body) ? (body.data ?? body.models) : body;

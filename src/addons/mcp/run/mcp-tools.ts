@@ -1,12 +1,15 @@
 import { estimateTokens, type Role, type ToolSpec } from '../../../core/conversation';
 import { windowOf } from '../../../core/mission';
+import { outsideAgent } from '../../../core/models/role-models';
 import type { Tool } from '../../../engine/agent/tool';
+import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { quote } from '../../../lib/source-file';
 import { plural } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { chosenServers } from './choice';
 import { fencedCall } from './fenced-call';
+import type { KnownServer } from './known-servers';
 import { mcpTool, unavailableTool } from './mcp-tool';
 import { Server } from './server';
 import { MCP_PREFIX, specOfListed } from './tool-spec';
@@ -33,7 +36,8 @@ export async function startServers(context: StepContext, signal: AbortSignal): P
   const unsubscribe = session.subscribe(() => mission.halt && halted.abort());
   const until = AbortSignal.any([signal, halted.signal]);
   try {
-    servers = chosenServers(mission.options.mcp ?? [], repository.root).map((known) => new Server(known, session));
+    const chosen = chosenServers(mission.options.mcp ?? [], repository.root);
+    servers = [...chosen, ...editorServers(session, chosen)].map((known) => new Server(known, session));
     const offers: Offer[] = [];
     for (const server of servers) offers.push(...(await offersOf(context, server, until)));
     refuseTooMany(offers, windowOf(mission));
@@ -47,6 +51,25 @@ export async function startServers(context: StepContext, signal: AbortSignal): P
     unsubscribe();
   }
   return () => Promise.all(servers.map((server) => server.close()));
+}
+
+/**
+ * Returns the servers of the ACP client, which the owner set up there. A mission that can use none, because its code is
+ * on another machine or an outside agent does its slices, goes without.
+ */
+function editorServers({ host, mission }: Session, chosen: KnownServer[]): KnownServer[] {
+  if (mission.remote.machine || outsideAgent(mission)) return [];
+  return (host.servers ?? [])
+    .filter(({ name }) => !chosen.some((each) => each.name === name))
+    .map((given) => ({
+      name: given.name,
+      source: 'your editor',
+      isOwn: true,
+      definition: { ...given, tools: [] },
+      envFileVariables: {},
+      digest: '',
+      description: [],
+    }));
 }
 
 /** Only Development gets MCP tools. A tool that a conversation lists, and that has since gone, returns an error. */

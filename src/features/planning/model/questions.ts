@@ -14,6 +14,7 @@ export const PLANNING_QUESTIONS = {
     waitEvents: { begin: 'plan_proposed', end: ['plan_approved', 'plan_rejected'] },
     // In a mission that was rebuilt from its files, only a person can approve a contract that was edited meanwhile.
     allowsYes: ({ notes }) => notes.editedFrom === undefined,
+    beyondYes: 'tests that cannot be used, and whatever only Master asked to allow, such as a test that may change',
     warnings: (mission, t) =>
       isUnguarded(mission) ? [t('There is no sandbox here, so commands will run with all your rights.')] : [],
     page: 'PLAN.md',

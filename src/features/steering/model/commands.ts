@@ -10,6 +10,8 @@ export const STEERING_COMMANDS = [
     options: Options.pick({ provisional: true, askCommands: true }).partial().optional(),
     /** For a question about a shell command: allows commands like it from now on. */
     always: z.boolean().optional(),
+    /** Grants only what `--yes` would, for a host that cannot tell whether a person has looked. */
+    unattended: z.boolean().optional(),
     item: ItemList.optional(),
   }),
 

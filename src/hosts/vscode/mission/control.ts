@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { version } from '../../../../package.json';
 import type { OwnerCommand } from '../../../app/commands';
@@ -9,24 +8,22 @@ import type { ModelSettings } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
 import type { Launch, Outcome } from '../../../core/owner-command';
 import { UserError } from '../../../lib/user-error';
+import type { Repository } from '../../../platform/workspace/repository';
 import { copyCli } from '../../client/cli-copy';
 import { callCli, type Cli, type CliCall, commandMission, startRunner } from '../../client/cli-process';
 import { withScriptedModel } from '../../client/example-process';
 import { MissionView } from '../../client/mission-view';
-import type { Repository } from '../../../platform/workspace/repository';
-import type { MissionStore } from '../../../platform/store/layout';
-import { hasRunner, runningMission } from '../../client/running-mission';
+import { hasRunner, runnerGone, runningMission } from '../../client/running-mission';
 import { sendCommand } from '../../client/send-command';
-import { ActionableError } from '../ui/actionable-error';
-import type { Action } from '../ui/actions';
 import { pathIn } from '../documents/paths';
 import { ExampleCopies } from '../example/copies';
+import type { ModelStore } from '../models/model-store';
+import { ActionableError } from '../ui/actionable-error';
+import type { Action } from '../ui/actions';
+import { showMessage } from '../ui/messages';
 import type { MissionFollower } from './follower';
 import { openFolders } from './repositories';
-import { showMessage } from '../ui/messages';
-import type { ModelStore } from '../models/model-store';
 
-const WIND_DOWN_MS = 20_000;
 const STARTED = 'startedRunners';
 const MAX_REMEMBERED = 50;
 const NO_SCOPE = { allow: [], forbid: [] };
@@ -171,11 +168,6 @@ export class MissionControl {
     const storage = join(this.context.globalStorageUri.fsPath, 'runners');
     return { script: await copyCli(this.context.asAbsolutePath('dist/cli.js'), version, storage), folder };
   }
-}
-
-async function runnerGone(store: MissionStore): Promise<void> {
-  const deadline = Date.now() + WIND_DOWN_MS;
-  while (Date.now() < deadline && (await hasRunner(store))) await sleep(100);
 }
 
 /** Whether the mission can continue: it is unfinished, has no open question, and is at most paused by the owner. */
