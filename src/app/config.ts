@@ -54,6 +54,7 @@ const OWNERS_FLAGS: Record<string, string> = {
   provisional: '--provisional',
   askcommands: '--ask-commands',
   allowcommands: '--allow-command',
+  allowwrite: '--allow-write',
 };
 const ENDPOINT_OR_KEY = /(url|endpoint|apibase|key|secret|password|token|authorization)$/;
 

@@ -29,6 +29,8 @@ export const Options = z.object({
   askCommands: z.boolean(),
   /** Prefixes of commands that the owner has allowed, such as `npm test` or `git stash`. */
   allowCommands: z.array(z.string().trim().min(1)),
+  /** Folders outside the repository that the owner lets sandboxed commands write. */
+  allowWrite: z.array(z.string()).optional(),
   /** Globs of secret files besides the usual ones. `!glob` takes a file off the list. */
   secrets: z.array(z.string().trim().min(1)),
   /** Globs of ignored files to copy into a new worktree. */

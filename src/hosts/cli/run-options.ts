@@ -7,6 +7,7 @@ import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits
 import { scopePath } from '../../features/scope/cli/scope-path';
 import { UserError } from '../../lib/user-error';
 import type { Repository } from '../../platform/workspace/repository';
+import { allowWriteOption } from './allow-write-option';
 
 export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
   mcp?: Options['mcp'] | false;
@@ -45,6 +46,7 @@ export function withMissionOptions(command: Command): Command {
     .option('--copy <glob>', 'an ignored file that the worktree gets too; repeatable', collect)
     .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
     .option('--allow-command <start>', 'allow commands that begin so, such as "git stash"; repeatable', collect)
+    .addOption(allowWriteOption())
     .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
     .option('--no-keep-awake', 'let the machine sleep')
     .option('--agent <name-or-command>', 'let an outside agent do the slices, over ACP')

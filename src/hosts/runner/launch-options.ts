@@ -42,7 +42,12 @@ export async function resumingOptions(
   const configured = await configuredOptions(home).catch(ifOffline(undefined));
   const prices = { ...mission.options.prices, ...configured?.prices };
   const allowCommands = [...new Set([...mission.options.allowCommands, ...(given.allowCommands ?? [])])];
-  const options = withServers({ ...mission.options, prices, ...given, allowCommands }, provider, host);
+  const allowWrite = given.allowWrite && [...new Set([...(mission.options.allowWrite ?? []), ...given.allowWrite])];
+  const options = withServers(
+    { ...mission.options, prices, ...given, allowCommands, ...(allowWrite && { allowWrite }) },
+    provider,
+    host,
+  );
   await refuseUnworkable(options, settings, home).catch(ifOffline(undefined));
   return options;
 }

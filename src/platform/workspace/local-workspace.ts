@@ -9,6 +9,7 @@ import { saveIgnored } from './checkout/save-ignored';
 import { serveCheckouts } from './checkout/served-checkouts';
 import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
+import { NOTHING_PRIVATE, privateFolders } from './commands/home/private-folders';
 import { ProcessRegistry } from './commands/process-registry';
 import { ReadOnlyPaths } from './commands/read-only-paths';
 import { relocated } from './commands/relocated-environment';
@@ -78,30 +79,28 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const { storeBytes, ...snapshots } = openSnapshots(repository, { snapshotDir, quotaBytes, mask });
   const registry = new ProcessRegistry(join(repository.commonDir, 'longhaul/processes'));
   const endAbandoned = once(() => registry.endAbandoned());
-  const contextFor = async (
-    {
-      confine,
-      hidden = [],
-      env,
-      isPeer: hasHome,
-      relayFolder,
-      isReadOnly,
-    }: Omit<Command, 'command' | 'timeoutSeconds'>,
-    cwd: string,
-  ): Promise<Confined> => ({
-    ...(confine
-      ? await confinement(
-          await sandbox(),
-          { repository, pathFinder, snapshotDir, fence: confine, hidden, hasHome, relayFolder, isReadOnly },
-          cwd,
-        )
-      : { prefix: [], rules: [] }),
-    cwd,
-    // Several test runners watch for ever unless CI is set.
-    env: { ...relocated(commandEnvironment(process.env, secrets), owner.root, root), CI: 'true', ...env },
-    mask,
-    registry,
-  });
+  const contextFor = async (wanted: Omit<Command, 'command' | 'timeoutSeconds'>, cwd: string): Promise<Confined> => {
+    const { confine: fence, hidden = [], relayFolder, isReadOnly } = wanted;
+    const { rules: privateRules, redirect } = fence ? await privateFolders(repository, wanted) : NOTHING_PRIVATE;
+    return {
+      ...(fence
+        ? await confinement(
+            await sandbox(),
+            { repository, pathFinder, snapshotDir, fence, hidden, privateRules, relayFolder, isReadOnly },
+            cwd,
+          )
+        : { prefix: [], rules: [] }),
+      cwd,
+      // Several test runners watch for ever unless CI is set.
+      env: {
+        ...redirect(relocated(commandEnvironment(process.env, secrets), owner.root, root)),
+        CI: 'true',
+        ...wanted.env,
+      },
+      mask,
+      registry,
+    };
+  };
   const { checkoutAt, ...checkouts } = serveCheckouts(owner, options, root);
   const launchOf = async <Wanted extends Command>(command: Wanted): Promise<(Wanted & Confined) | CommandResult> => {
     if (command.checkout !== undefined) return checkoutAt(command.checkout).launchOf({ ...command, rules: [] });

@@ -210,6 +210,8 @@ export interface CheckoutRequest {
   inFolder?: boolean;
   /** Variables to add to every command's environment. */
   env?: Record<string, string>;
+  /** As in `Command`. */
+  allowWrite?: string[];
   /** With `auto`, commands run unconfined where there is no sandbox. `Checkout.sandbox` then says why. */
   sandbox: 'auto' | 'off' | 'required';
 }
@@ -329,6 +331,8 @@ export interface Command {
    * or to the ignored files of a `checkout`.
    */
   hidden?: string[];
+  /** Folders outside the repository that the owner lets a sandboxed command write. Each is absolute, or begins with `~`. */
+  allowWrite?: string[];
   /** Variables to add to the environment. An undefined value removes one. */
   env?: Record<string, string | undefined>;
   /**
@@ -371,7 +375,7 @@ export interface CommandEnding extends Omit<CommandResult, 'output'> {
   leftRunning: boolean;
 }
 
-export interface ServiceRequest extends Pick<Command, 'confine' | 'env'> {
+export interface ServiceRequest extends Pick<Command, 'confine' | 'allowWrite' | 'env'> {
   services: Service[];
   /** How long each service has to become healthy. */
   waitSeconds: number;

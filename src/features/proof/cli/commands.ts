@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { allowWriteOption } from '../../../hosts/cli/allow-write-option';
 import { command, exits } from '../../../hosts/cli/program';
 import { verify } from './verify';
 
@@ -22,6 +23,7 @@ export function addProofCommands(): void {
         .choices(['auto', 'off', 'required'])
         .default('auto'),
     )
+    .addOption(allowWriteOption())
     .option('-y, --yes', 'do not ask before running the commands')
     .action(exits(verify));
 }

@@ -31,6 +31,7 @@ export interface VerifyFlags {
   mayChange?: string[];
   testPath?: string[];
   sandbox: 'auto' | 'off' | 'required';
+  allowWrite?: string[];
   yes?: boolean;
   json?: boolean;
 }

@@ -61,6 +61,7 @@ async function askAndProve(
     install: plan.install === undefined ? undefined : { command: plan.install, timeoutSeconds: plan.timeoutSeconds },
     secrets: hostWith(undefined).secrets,
     sandbox: flags.sandbox,
+    allowWrite: flags.allowWrite,
     onWait: (pid) => tell(`Waiting for another proof of this repository, in process ${pid}.`),
     signal,
   });

@@ -34,6 +34,7 @@ export async function withCheckoutAt<Result>(
       install: command === undefined ? undefined : { command, timeoutSeconds },
       ignored: 'saved',
       env: { [AGENT_MARK]: provider.repository.commonDir },
+      allowWrite: mission.options.allowWrite,
       sandbox: sandbox === null ? 'off' : 'required',
     },
     signal,

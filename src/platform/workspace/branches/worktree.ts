@@ -94,12 +94,12 @@ export function dataFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, 
 }
 
 /** Returns the folder for a repository's worktrees or checkouts. All of its work trees get the same answer. */
-export function projectFolderOf({ commonDir }: Repository, kind: 'worktrees' | 'checkouts'): string {
+export function projectFolderOf({ commonDir }: Repository, kind: 'worktrees' | 'checkouts' | 'homes'): string {
   const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
   const hash = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
   const folder = `${name.replace(/[^\p{L}\p{N}_.-]+/gu, '-').slice(0, 40)}-${hash}`;
   // On macOS the data folder has a space in its path, which breaks a script's `#!` line and many builds.
-  const platform = kind === 'checkouts' && process.platform === 'darwin' ? 'linux' : process.platform;
+  const platform = kind !== 'worktrees' && process.platform === 'darwin' ? 'linux' : process.platform;
   return join(dataFolderOf(platform, process.env, homedir()), 'longhaul', kind, folder);
 }
 

@@ -5,8 +5,6 @@ import { socketFolders } from '../../../core/socket-folders';
 import { commandEnvironment } from '../commands/environment';
 import { relocated } from '../commands/relocated-environment';
 import { mainWorkTree, type Rule, rulesFor, secretFiles } from '../commands/sandbox-rules';
-import { thisMachine } from '../commands/shells';
-import { writableFolders } from '../commands/writable-folders';
 import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
@@ -28,10 +26,10 @@ export function isMounted({ root, folders }: Layout): boolean {
 }
 
 /**
- * Returns the sandbox's rules. Commands can write the checkout, temporary folders and package caches. Of the owner's
- * folder they can read only the git objects. They cannot read the checkout's files at the paths in `secret`.
+ * Returns the sandbox's rules. Commands can write the checkout, and what `privateRules` open outside it. Of
+ * the owner's folder they can read only the git objects. They cannot read the checkout's files at the paths in `secret`.
  */
-export async function checkoutRules(layout: Layout, secret: string[]): Promise<Rule[]> {
+export function checkoutRules(layout: Layout, secret: string[], privateRules: Rule[]): Rule[] {
   const { repository, folders, snapshotDir, root } = layout;
   const objects = join(repository.commonDir, 'objects');
   const owners = [repository.root, repository.commonDir, ...mainWorkTree(repository)];
@@ -42,7 +40,7 @@ export async function checkoutRules(layout: Layout, secret: string[]): Promise<R
   const hidden = [...owners, ...others, snapshotDir, ...socketFolders(tmpdir(), process.getuid?.())];
   const outermost = hidden.filter((path) => !hidden.some((other) => other !== path && contains(other, path)));
   const surroundings = [
-    ...rulesFor('writable', await writableFolders(thisMachine())).filter(({ path }) => shared(path)),
+    ...privateRules.filter(({ path }) => path === folders.home || shared(path)),
     ...rulesFor('read-only', environments).filter(({ path }) => shared(path)),
     ...rulesFor('read-only', isMounted(layout) ? [] : [folders.all]),
     ...rulesFor('hidden', outermost).filter(({ path }) => path !== root),

@@ -18,12 +18,14 @@ const KEPT_CHECKOUTS = 12;
 const WHO = { kind: 'command', mission: '' } as const;
 const STORE_PREFIX = 'store-';
 
-/** Where one checkout and its records are. Commands can write only `files` and `scratch`. */
+/** Where one checkout and its records are. Commands can write only `files`, `scratch` and `home`. */
 export interface CheckoutFolders {
   /** The folder that holds the checkouts of all repositories. */
   all: string;
   files: string;
   scratch: string;
+  /** The sandboxed commands' home folder. */
+  home: string;
   /** Longhaul's own records of the checkout. */
   records: string;
   /** Where the sandbox shows the owner's git objects. */
@@ -55,6 +57,7 @@ export async function lockFolders(
     const folders = {
       files: inside('files'),
       scratch: inside('scratch'),
+      home: inside('home'),
       records: inside('records'),
       history: inside('history'),
     };

@@ -4,10 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../../../lib/user-error';
 import { removeFolder } from '../branches/linked-worktree';
+import { NOTHING_PRIVATE } from '../commands/home/private-folders';
+import { type PrivateHome, privateHome } from '../commands/home/private-home';
+import { writableFolders } from '../commands/home/writable-folders';
 import { ProcessRegistry } from '../commands/process-registry';
 import { type CommandContext, runCommand, withoutFolder } from '../commands/run';
 import { findSandbox, prefixFor, type Sandbox } from '../commands/sandbox';
-import { secretSelector } from '../commands/sandbox-rules';
+import { type Rule, secretSelector } from '../commands/sandbox-rules';
 import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 import { lstatOf, readableOf } from '../files/raw-paths';
@@ -23,6 +26,7 @@ import { lockFolders } from './folders';
 import { readHistory } from './git-folder';
 import { type IgnoredSource, namedFiles, presentIgnored } from './ignored-source';
 import { isNodePackage } from './included-files';
+import { recordingHome, resetHome } from './installed-home';
 import { PRINT_SITE_FOLDERS, refuseOutsideImports } from './python-environment';
 import { readFiles } from './read-files';
 import { savedIgnored } from './saved-copy';
@@ -72,26 +76,33 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const registry = new ProcessRegistry(join(folders.records, 'processes'));
   await registry.endAbandoned();
 
-  const prefixOf = async (cwd: string, hidden: string[]): Promise<string[]> => {
+  const prefixOf = async (cwd: string, hidden: string[], privateRules: Rule[]): Promise<string[]> => {
     const copied = hidden.length > 0 ? [...ignored.files.keys()].filter((path) => !isNodePackage(path)) : [];
     const secret = copied.map(readableOf).filter(secretSelector(hidden));
     const emptyFile = join(folders.records, 'empty');
     if (secret.length > 0) await writeFile(emptyFile, '');
-    return prefixFor(await checkoutRules(layout, secret), join(root, cwd), emptyFile);
+    return prefixFor(checkoutRules(layout, secret, privateRules), join(root, cwd), emptyFile);
   };
-  const contextFor = async (cwd = '', env?: Command['env'], hidden: string[] = []): Promise<CommandContext> => ({
-    prefix: 'name' in sandbox ? await prefixOf(cwd, hidden) : [],
-    cwd: join(folders.files, cwd),
-    env: {
-      ...checkoutEnvironment(layout, secrets),
-      // `uv run` would otherwise try the install that the caller left out because it cannot run.
-      ...(ignored.isAll && !install && { UV_NO_SYNC: '1' }),
-      ...options.env,
-      ...env,
-    },
-    mask,
-    registry,
-  });
+  const homeOf = (): Promise<PrivateHome> => {
+    const writable = writableFolders(repository.root, options.allowWrite);
+    return privateHome({ repository, folder: folders.home, writable, hidden: [] });
+  };
+  const contextFor = async (cwd = '', env?: Command['env'], hidden: string[] = []): Promise<CommandContext> => {
+    const home = 'name' in sandbox ? await homeOf() : NOTHING_PRIVATE;
+    return {
+      prefix: 'name' in sandbox ? await prefixOf(cwd, hidden, home.rules) : [],
+      cwd: join(folders.files, cwd),
+      env: {
+        ...home.redirect(checkoutEnvironment(layout, secrets)),
+        // `uv run` would otherwise try the install that the caller left out because it cannot run.
+        ...(ignored.isAll && !install && { UV_NO_SYNC: '1' }),
+        ...options.env,
+        ...env,
+      },
+      mask,
+      registry,
+    };
+  };
   const launchOf: LocalCheckout['launchOf'] = async (wanted) => {
     const { command, cwd = '', env, hidden } = wanted;
     const folder = join(folders.files, cwd);
@@ -107,7 +118,9 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     history,
     install: install?.command,
     runInstall: (command, signal) =>
-      run({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS }, signal),
+      recordingHome(folders, () =>
+        run({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS }, signal),
+      ),
   });
   const checkPython = once(async () => {
     const { output } = await run(
@@ -131,6 +144,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       signal.throwIfAborted();
       await services.stop();
       for (const folder of [folders.scratch, temporary]) await empty(folder);
+      resetHome(folders);
       ignored = readIgnored();
       const result = await switcher.switchTo(tree, ignored, signal);
       if (switcher.usesOutsidePython) await checkPython();

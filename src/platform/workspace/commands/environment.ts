@@ -1,4 +1,3 @@
-import { tmpdir } from 'node:os';
 import { isKeyVariable } from '../../../core/models/settings';
 import { maskOf } from '../secrets';
 
@@ -39,6 +38,5 @@ export function commandEnvironment(inherited: NodeJS.ProcessEnv, secrets: string
     ([name, value = '']) =>
       mask(value) === value && !isKeyVariable(name) && !DROPPED.some((pattern) => pattern.test(name)),
   );
-  // Before version 15, nyc otherwise writes to the home folder, which the sandbox refuses.
-  return { SPAWN_WRAP_SHIM_ROOT: tmpdir(), ...Object.fromEntries(kept), ...UNATTENDED };
+  return { ...Object.fromEntries(kept), ...UNATTENDED };
 }

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { type Fence, isPattern } from '../../../core/scope';
 import { socketFolders } from '../../../core/socket-folders';
@@ -11,8 +11,6 @@ import { contains } from '../files/paths';
 import { lruCache } from '../lru-cache';
 import type { Repository } from '../repository';
 import { fenceRules, MAX_MATCHES, patternsOf } from './fence-rules';
-import { thisMachine } from './shells';
-import { writableFolders } from './writable-folders';
 
 /** Exempts installed packages from the secret patterns. They hold certificates that tools need to reach a registry. */
 const INSTALLED = ['!node_modules', '!site-packages'];
@@ -34,19 +32,19 @@ export interface Confinement {
   snapshotDir: string;
   fence: Fence;
   hidden: string[];
-  /** Makes the home folder writable too. */
-  hasHome?: boolean;
   /** A folder among the hidden sockets that stays writable. */
   relayFolder?: string;
   /** Makes the whole work tree read-only. */
   isReadOnly?: boolean;
+  /** The rules of the folders that stand in for the owner's, and of those that the owner has made writable. */
+  privateRules: Rule[];
 }
 
 /**
  * Returns the rules for one command, with deeper paths later. The last matching rule wins; the default is read-only.
  */
 export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
-  const { repository, pathFinder, snapshotDir, fence, hidden, hasHome, relayFolder, isReadOnly } = confinement;
+  const { repository, pathFinder, snapshotDir, fence, hidden, privateRules, relayFolder, isReadOnly } = confinement;
   const { root, gitDir, commonDir } = repository;
   const { isSecret, isRelevant } = await selectorsOf(fence, hidden);
   const { paths, repositories } = await pathFinder.find(isRelevant);
@@ -56,11 +54,8 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
   const records = join(commonDir, 'longhaul');
   const stores = contains(records, snapshotDir) ? [records] : [records, snapshotDir];
   const rules = [
-    rulesFor('writable', [
-      ...(await writableFolders(thisMachine())),
-      ...(hasHome ? homeFolders() : []),
-      ...(relayFolder ? [relayFolder] : []),
-    ]),
+    privateRules,
+    rulesFor('writable', relayFolder ? [relayFolder] : []),
     isReadOnly ? rulesFor('read-only', [root]) : rulesFor('writable', [root, ...opened]),
     rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
     // A checkout holds copies of the owner's secret files, and what a proof trusts.
@@ -93,12 +88,6 @@ function selectorsOf(fence: Fence, hidden: string[]): Promise<Selectors> {
 
 export function secretSelector(hidden: string[]): Selector {
   return hidden.length > 0 ? selectorOf([...hidden, ...INSTALLED]) : () => false;
-}
-
-/** Returns the folders in which a program keeps its login and its sessions. */
-function homeFolders(): string[] {
-  const named = ['CONFIG', 'DATA', 'STATE'].flatMap((kind) => process.env[`XDG_${kind}_HOME`] || []);
-  return [homedir(), ...named].filter((folder) => folder !== dirname(folder));
 }
 
 /** Returns the owner's folder if this is a linked worktree. It needs a rule, as it may be in a writable temp folder. */

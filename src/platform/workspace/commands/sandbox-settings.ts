@@ -10,7 +10,7 @@ import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 
 /** The settings of `sandbox.yaml`. Each is a list. */
-const KEYS = ['allowSecrets'] as const;
+const KEYS = ['allowSecrets', 'allowWrite'] as const;
 
 /** What the owner allows all sandboxed commands on this machine. */
 export type SandboxSettings = Record<(typeof KEYS)[number], string[]>;

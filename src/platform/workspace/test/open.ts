@@ -10,6 +10,9 @@ import type { Command } from '../workspace';
 
 export const KEY = 'sk-dummy-0123456789abcdef';
 
+// Each repository whose commands run in the sandbox gets a home folder there.
+process.env.XDG_DATA_HOME = scratchFolder();
+
 export type Files = Record<string, unknown>;
 
 /** A workspace on a new repository with no commits, which takes one git process to make. */

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { heldSandbox } from '../../../../test/support/held-sandbox';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly, needsSandbox } from '../../../../test/support/skips';
 import { LockSocket } from '../../store/lock';
 import { liveHolder } from '../../store/lock-holder';
-import { writableFolders } from '../commands/writable-folders';
 import type { Command } from '../workspace';
 import { fresh, open, withEnvironment } from './open';
 
@@ -146,15 +145,5 @@ describe('the sandbox', () => {
   it('can forbid everything', async () => {
     const result = await workspace.sh('touch anything', { confine: { allow: [], forbid: ['.'] } });
     assert.match(result.output, /Read-only/);
-  });
-});
-
-describe('the folders that a sandbox leaves writable', () => {
-  it('are caches, made only for the tools that are installed, and never the home folder', async () => {
-    const home = scratchFolder();
-    const env = { HOME: home, PATH: scratchFolder({ npm: '' }), TMPDIR: home, GOCACHE: '/' };
-    const folders = await writableFolders({ platform: 'linux', env, exists: existsSync });
-    assert.deepEqual(readdirSync(home), ['.npm']);
-    assert.ok(folders.includes(join(home, '.npm')) && !folders.includes(home) && !folders.includes('/'));
   });
 });

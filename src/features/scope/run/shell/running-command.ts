@@ -8,6 +8,7 @@ import { startHeartbeat } from '../../../../platform/store/heartbeat';
 import { type Mask, maskInPieces } from '../../../../platform/workspace/secrets';
 import type { CommandEnding, Workspace } from '../../../../platform/workspace/workspace';
 import { isTainted } from '../../model/fence/policy';
+import { writeRefusalNotice } from '../../model/shell/write-refusal';
 import { MAX_JOBS } from '../../schema/jobs/state';
 import { recordUnsavedWaits, unsavedNamedIn } from '../edits/unsaved-waits';
 import { type ChangeTracker, changeTrackerOf, type TrackedCommand } from '../tracking/change-tracker';
@@ -153,7 +154,7 @@ export class RunningCommand {
     if (this.isInterrupted && !leftRunning) return void this.recordInterruption();
     const { id, by, command, tree, disturbed } = this.tracked;
     const output = outputOf(this.session.store, id);
-    const notices = [...this.tracked.notices.splice(0), ...(this.confined ? sandboxNotice(output) : [])];
+    const notices = [...this.tracked.notices.splice(0), ...(this.confined ? writeRefusalNotice(output) : [])];
     if (this.confined && by === 'development')
       recordUnsavedWaits(this.session, unsavedNamedIn(this.session, command, output));
     const { keepsChildren, isPeer } = this.fenced;
@@ -183,14 +184,4 @@ export class RunningCommand {
     const { id, command } = this.tracked;
     this.session.record({ type: 'command_interrupted', id, command });
   }
-}
-
-function sandboxNotice(output: string): string[] {
-  if (!/read-only file system|EROFS/i.test(output)) return [];
-  return [
-    'Commands run in a sandbox, where these are read-only: forbidden paths, git data, files in which the owner is ' +
-      'typing, files of theirs that are too large to back up, and all outside the repository but temporary folders ' +
-      'and package caches. Do not work around it. For a path in the repository, Development can ask for an exception: ' +
-      'handoff with status "blocked", and the path in "needs".',
-  ];
 }

@@ -1,0 +1,154 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join, posix, relative } from 'node:path';
+import { attempt } from '../../files/attempt';
+import { contains, lineage } from '../../files/paths';
+import type { Repository } from '../../repository';
+import { type Rule, rulesFor } from '../sandbox-rules';
+import { entriesOf, linkEntries, makeFolder, setLink } from './links';
+import { ALWAYS_SET, MOVED_BY, PACKAGE_FOLDERS, PROGRAM_FOLDERS } from './package-folders';
+import { openPackages, type Packages, privateFolderOf } from './packages';
+
+/** Folders in which each program makes one of its own. */
+const SHARED_BY_PROGRAMS = ['.config', '.local/share', '.local/state'];
+/** A folder with more entries is linked whole, because every command waits for the links to be checked. */
+const MAX_ENTRIES = 200;
+
+export interface HomeRequest {
+  repository: Repository;
+  /** The home folder to fill. By default it is the one that the repository's work trees share. */
+  folder?: string;
+  /** The owner's folders that commands may write. They are used as they are. */
+  writable: string[];
+  /** The owner's folders whose entries must not be listed. */
+  hidden: string[];
+}
+
+export interface PrivateHome {
+  /** What commands can write outside the repository. */
+  rules: Rule[];
+  /** Points a command's environment at this home. */
+  redirect(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+}
+
+/**
+ * Gives commands a home folder of their own, so that nothing they write there is ever run or read by the owner's
+ * tools. It shows the owner's files through links, which the sandbox keeps read-only or hidden. Folders of settings are
+ * real, with a link for each entry, so that tools can add files to them. Call this before each command.
+ */
+export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
+  const { repository, writable, hidden } = request;
+  const owners = ownersFolders(process.env);
+  const isWritable = (path: string): boolean => writable.some((folder) => contains(folder, owners(path)));
+  const shared = await privateFolderOf(repository, writable);
+  const folder = request.folder ?? join(shared, 'home');
+  const packages = await openPackages(repository, shared, owners, writable);
+  const home = isWritable('') ? owners('') : folder;
+  if (home === folder) {
+    mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+    makeFolder(folder);
+    const isWhole = (path: string): boolean => isWritable(path) || hidden.some((each) => contains(each, owners(path)));
+    fillHome(folder, { owners, packages, isWhole });
+  }
+
+  const placeOf = (path: string): string => (isWritable(path) ? owners(path) : (packages.at(path) ?? join(home, path)));
+  const temporary = temporaryFolders(owners(''), process.env.TMPDIR);
+  // These need a rule only if they lie in a temporary folder.
+  const closed = [dirname(shared), owners('')].filter((path) =>
+    temporary.some((each) => each !== path && contains(each, path)),
+  );
+  return {
+    rules: [
+      ...rulesFor('read-only', closed),
+      ...rulesFor('writable', [...temporary, ...writable]),
+      { access: 'writable', path: folder },
+      ...packages.rules,
+    ],
+    redirect: (env) => ({ ...env, ...variablesFor(env, owners, placeOf), ...packages.variables }),
+  };
+}
+
+/** Returns a function that finds a folder of the owner's, given its usual place relative to the home folder. */
+export function ownersFolders(env: NodeJS.ProcessEnv): (path: string) => string {
+  const home = env.HOME || homedir();
+  const moved = new Map<string, string>();
+  for (const [name, path] of Object.entries(MOVED_BY)) {
+    const value = name === 'GOPATH' ? env[name]?.split(delimiter)[0] : env[name];
+    if (value && isAbsolute(value) && name !== 'CARGO_INSTALL_ROOT') moved.set(path, value);
+  }
+  return (path) => {
+    const nearest = lineage(path).findLast((each) => moved.has(each)) ?? '';
+    return join(moved.get(nearest) ?? home, posix.relative(`/${nearest}`, `/${path}`));
+  };
+}
+
+interface Sources {
+  owners: (path: string) => string;
+  packages: Packages;
+  /** Whether a folder must be linked as a whole. */
+  isWhole: (path: string) => boolean;
+}
+
+function fillHome(home: string, { owners, packages, isWhole }: Sources): void {
+  const named = [...PACKAGE_FOLDERS.map(({ path }) => path), ...Object.values(MOVED_BY), ...PROGRAM_FOLDERS];
+  const needed = new Set(
+    named.filter((path) => process.platform === 'darwin' || !path.startsWith('Library/')).flatMap(lineage),
+  );
+  const holdsSettings = (path: string): boolean =>
+    (/^\.[^/]+$/.test(path) || SHARED_BY_PROGRAMS.includes(posix.dirname(path))) &&
+    // Listing these makes macOS ask the owner, or would show git a repository.
+    !/^\.(Trash|git)$/.test(path) &&
+    attempt(() => statSync(owners(path)).isDirectory()) === true;
+
+  const visit = (folder: string, present: string[]): void => {
+    const children = [...needed].filter((path) => posix.dirname(path) === (folder || '.'));
+    const linked: string[] = [];
+    for (const path of new Set([...present.map((name) => posix.join(folder, name)), ...children])) {
+      const isOpened = !isWhole(path) && !packages.at(path) && (needed.has(path) || holdsSettings(path));
+      const names = isOpened ? entriesOf(owners(path)).map(({ name }) => name) : [];
+      if (isOpened && (needed.has(path) || names.length <= MAX_ENTRIES)) {
+        if (makeFolder(join(home, path))) visit(path, names);
+      } else if (needed.has(path)) setLink(packages.at(path) ?? owners(path), join(home, path));
+      else linked.push(posix.basename(path));
+    }
+    linkEntries(owners(folder), join(home, folder), linked);
+  };
+  const top = entriesOf(owners('')).map(({ name }) => name);
+  visit('', top);
+}
+
+function variablesFor(
+  env: NodeJS.ProcessEnv,
+  owners: (path: string) => string,
+  placeOf: (path: string) => string,
+): NodeJS.ProcessEnv {
+  // A variable that a checkout has pointed elsewhere, or that holds a relative path, keeps its value.
+  const isRedirected = (name: string): boolean =>
+    env[name] ? env[name] === process.env[name] && isAbsolute(env[name]) : ALWAYS_SET.includes(name);
+  const moved = Object.entries(MOVED_BY).filter(([name]) => isRedirected(name));
+  const joined = (separator: string, ...parts: (string | undefined)[]): string => parts.filter(Boolean).join(separator);
+  const home = placeOf('');
+  const gems = placeOf('.gem/installed');
+  const gradleCache = owners('.gradle/caches');
+  return {
+    HOME: home,
+    ...Object.fromEntries(moved.map(([name, path]) => [name, placeOf(path)])),
+    CARGO_INSTALL_ROOT: placeOf('.cargo'),
+    PATH: joined(delimiter, env.PATH, ...PROGRAM_FOLDERS.map(placeOf), join(gems, 'bin')),
+    // Java takes the home folder from the system's list of users. Maven's launcher splits this variable at spaces.
+    MAVEN_OPTS: joined(' ', env.MAVEN_OPTS, /\s/.test(home) ? undefined : `-Duser.home=${home}`),
+    ...(existsSync(join(gradleCache, 'modules-2')) &&
+      relative(gradleCache, placeOf('.gradle/caches')) && { GRADLE_RO_DEP_CACHE: gradleCache }),
+    // Gems are otherwise installed beside Ruby. The empty last entry stands for Ruby's own folders.
+    GEM_HOME: gems,
+    GEM_PATH: `${joined(delimiter, gems, env.GEM_HOME, env.GEM_PATH)}${delimiter}`,
+  };
+}
+
+function temporaryFolders(home: string, named = ''): string[] {
+  // A variable that names the home folder, or a folder above it, is ignored because it would open everything.
+  const isNarrow = isAbsolute(named) && !contains(named, home);
+  // On macOS, compilers keep a cache next to the user's temporary folder, and no variable moves it.
+  const compilers = /^(\/private)?\/var\/folders\/.+\/T\/?$/.test(named) ? [join(named, '../C')] : [];
+  return ['/tmp', '/var/tmp', ...(isNarrow ? [named, ...compilers] : [])];
+}
