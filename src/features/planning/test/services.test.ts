@@ -63,6 +63,11 @@ describe('services.yaml', () => {
     ]);
   });
 
+  it('leaves out a service that is only described, and what waits for it still starts', () => {
+    const text = 'services:\n  db: {description: Hosted, port: 1, status: up}\n  web: {start: a, depends_on: [db]}';
+    assert.deepEqual(projectOf(text).services, [{ name: 'web', start: 'a', dependsOn: [] }]);
+  });
+
   it("asks a service's port for a health check that is a request, and runs no other word for nothing", () => {
     const checks = {
       'GET /up?x=1': 'http://localhost:80/up?x=1',
@@ -94,7 +99,7 @@ describe('services.yaml', () => {
     ['services:\n  web:\n    start: a\n    health: GET /up', /^services:4: .*Give it a "port"/],
     ['comands:\n  test: a', /Did you mean "commands"/],
     ['test: a', /must be indented below "commands:"/],
-    ['services:\n  db:\n    port: 1', /^services:2: The service "db" has no "start"/],
+    ['services:\n  db:\n    strat: a', /^services:3: "strat" is not a field of a service. Did you mean "start"/],
     ['services:\n  db:\n    start: a\n    port: 70000', /^services:4: The port of "db"/],
     [
       'services:\n  db: a\n  web:\n    start: b\n    depends_on: [bd]',

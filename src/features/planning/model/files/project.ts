@@ -11,7 +11,7 @@ import {
   unknownEntries,
 } from '../../../../lib/data';
 import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../../../../lib/source-file';
-import { didYouMean } from '../../../../lib/suggestion';
+import { didYouMean, misspeltAs } from '../../../../lib/suggestion';
 import { readYaml } from '../../../../lib/yaml';
 import { cyclesIn, describeCycle } from '../readiness';
 import { CWD, settingsOf } from './command-settings';
@@ -114,7 +114,9 @@ function commandOf(name: string, data: Data, fields: string[], report: Report): 
 
 function servicesOf(entries: Entry[], report: Report): Service[] {
   const names = entries.map(({ key }) => key);
-  const services = entries.flatMap((entry) => serviceOf(entry, names, report) ?? []);
+  const read = entries.flatMap((entry) => serviceOf(entry, names, report) ?? []);
+  const isRun = (name: string): boolean => read.some((service) => service.name === name);
+  const services = read.map((service) => ({ ...service, dependsOn: service.dependsOn.filter(isRun) }));
   for (const cycle of cyclesIn(new Map(services.map(({ name, dependsOn }) => [name, dependsOn])))) {
     const line = entries.find(({ key }) => key === cycle[0])?.line;
     report(line, `Services wait for each other in a cycle: ${describeCycle(cycle)}. Remove one from its "depends_on".`);
@@ -122,7 +124,7 @@ function servicesOf(entries: Entry[], report: Report): Service[] {
   return services;
 }
 
-function serviceOf({ key: name, line, value }: Entry, names: string[], report: Report): Service | undefined {
+function serviceOf({ key: name, value }: Entry, names: string[], report: Report): Service | undefined {
   const port = portOf(name, value, report);
   const healthcheck = healthcheckOf(name, value, port, report);
   const starts = value.kind === 'text' ? [value] : fieldsOf(value, START).map((field) => field.value);
@@ -130,10 +132,11 @@ function serviceOf({ key: name, line, value }: Entry, names: string[], report: R
     // A service with no start command runs outside Longhaul, so the runner only waits for it. It gets no port and
     // cannot have a URL as its health check, because the runner treats a port that is already in use as an error.
     if (healthcheck && !/^https?:/i.test(healthcheck)) return { name, start: 'true', healthcheck, dependsOn: [] };
-    report(
-      line,
-      `The service ${quote(name)} has no "start" command. Add one or, if it runs without Longhaul, a "healthcheck" command.`,
-    );
+    // Any other is only described, unless a key is a near miss of "start".
+    for (const { key, line } of unknownEntries(value, START)) {
+      if (misspeltAs(key.slice(0, 30), START) || /^start.?(cmd|command|script)$/i.test(key))
+        report(line, `${quote(key)} is not a field of a service. Did you mean "start"?`);
+    }
     return undefined;
   }
   const start = commandOf(name, value, START, report);
