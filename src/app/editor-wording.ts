@@ -11,6 +11,7 @@ const PHRASES: [terminal: string, editor: string][] = [
   ['needs a goal: longhaul run "your goal", or --goal FILE', 'needs a goal'],
   ['Start one with: longhaul run "your goal"', 'Begin with "Longhaul: Start Mission".'],
   ['start from it with "longhaul run --goal"', 'open it and run "Start Longhaul Mission from This File"'],
+  ['Give it with --plan instead', 'Use "Longhaul: Start Mission from Another Tool\'s Plan" instead'],
   ['Carry it on with: longhaul resume {}', 'Carry it on from the Missions view.'],
   ['rebuilds it from them: longhaul resume {}', 'rebuilds it from them.'],
   [

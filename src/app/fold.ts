@@ -116,8 +116,9 @@ function started({
   origin,
   images = [],
   follows: after,
+  imported,
 }: EventOf<'mission_started'>): Mission {
-  const planning = initialPlanningState(plan, after);
+  const planning = initialPlanningState(plan, after, imported);
   return {
     id,
     worktree,

@@ -78,6 +78,7 @@ export const COMMAND = {
   startFollowUp: 'longhaul.startFollowUp',
   startMission: 'longhaul.startMission',
   startMissionFromFile: 'longhaul.startMissionFromFile',
+  startMissionFromPlan: 'longhaul.startMissionFromPlan',
   startMissionInWorktree: 'longhaul.startMissionInWorktree',
   startRouter: 'longhaul.startRouter',
   stopListed: 'longhaul.stopListed',

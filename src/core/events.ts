@@ -11,6 +11,7 @@ import { HOOK_EVENTS } from '../features/hooks/schema/events';
 import { NOTE_EVENTS } from '../features/notes/schema/events';
 import { PITFALL_EVENTS } from '../features/pitfalls/schema/events';
 import { PLANNING_EVENTS } from '../features/planning/schema/events';
+import { ImportedPlan } from '../features/planning/schema/imported';
 import { Inheritance } from '../features/planning/schema/follow-up';
 import { REVIEW_EVENTS } from '../features/review/schema/events';
 import { EDIT_EVENTS } from '../features/scope/schema/edits/events';
@@ -57,6 +58,7 @@ export const Event = z.discriminatedUnion('type', [
     follows: Inheritance.optional(),
     /** The id of the ACP session that started the mission. */
     session: text.optional(),
+    imported: ImportedPlan.optional(),
   }),
   event('runner_started', {
     pid: z.number(),

@@ -74,6 +74,8 @@ export const Launch = z.discriminatedUnion('type', [
     images: FileList.optional(),
     contract: z.string().optional(),
     features: z.string().optional(),
+    /** The folder or file of another tool's plan. */
+    plan: z.string().optional(),
     /** The finished mission that this one follows. */
     after: z.string().optional(),
     /** The ACP session that starts the mission, and can load it again by this id. */

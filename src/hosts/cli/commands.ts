@@ -57,6 +57,7 @@ function addRunCommands(): void {
           '"Move checkout to the v2 client" --forbid src/payments',
           '--goal GOAL.md --yes --detach --max-minutes 240',
           '--goal GOAL.md --contract contract.md --features features.json --worktree',
+          '--plan specs/001-checkout',
         ],
       }),
     ),

@@ -110,5 +110,11 @@ export function withPlanFiles(each: Command): Command {
   return each
     .option('--goal <file>', 'the goal, in Markdown')
     .option('--contract <file>', 'the contract, in Markdown')
-    .option('--features <file>', 'the features, in JSON');
+    .option('--features <file>', 'the features, in JSON')
+    .addOption(
+      new Option('--plan <path>', 'a plan of spec-kit, Kiro, OpenSpec, Task Master or Ralph, or a PRD').conflicts([
+        'contract',
+        'features',
+      ]),
+    );
 }

@@ -31,6 +31,7 @@ export interface PlanFlags {
   goal?: string;
   contract?: string;
   features?: string;
+  plan?: string;
 }
 
 export async function run(
@@ -41,7 +42,7 @@ export async function run(
     throw new UserError('Give the goal as text or with --goal, not both.');
   const repository = await repositoryOrOffer();
   const path = (name: string | undefined): string | undefined => name && resolve(name);
-  const files = { contract: path(flags.contract), features: path(flags.features) };
+  const files = { contract: path(flags.contract), features: path(flags.features), plan: path(flags.plan) };
   return drive(
     repository,
     {

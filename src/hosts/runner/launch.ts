@@ -4,7 +4,7 @@ import { prepareRouted, withStartLock } from '../../addons/threads/run/start';
 import { AGENT_FOLDER } from '../../core/agent-folder';
 import type { ModelSettings } from '../../core/models/settings';
 import type { Launch } from '../../core/owner-command';
-import type { Plan, Scope } from '../../core/plan';
+import type { Goal, Plan, Scope } from '../../core/plan';
 import { joinScopes, newEntries, refuseBadScope } from '../../core/scope';
 import { changeOptions } from '../../engine/change-options';
 import { lockForRunner, refuseLostWorktree } from '../../engine/locks';
@@ -16,12 +16,15 @@ import type { WorkspaceProvider } from '../../engine/workspace-provider/provider
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
 import { archiveOldPages, createJournal } from '../../features/notes/run/rebuild';
 import { updateRulesForMission } from '../../features/pitfalls/run/update-rules';
-import { readPlan } from '../../features/planning/model/files/read-plan';
+import { writeGoal } from '../../features/planning/model/files/goal';
+import { readPlan, refuseProblems } from '../../features/planning/model/files/read-plan';
 import { dropsIn } from '../../features/planning/model/files/terms';
 import { unreadScopeWarnings } from '../../features/planning/model/files/unread-scope';
 import { refuseUnknownDrops, withEarlier } from '../../features/planning/model/follow-up';
+import { otherToolsPlan } from '../../features/planning/model/imported/recognise';
 import { draftAgentFolder } from '../../features/planning/run/draft-agent-folder';
 import { namedFile } from '../../features/planning/run/plan-input';
+import { openReadyPlan, pagesFor } from '../../features/planning/run/start-from-plan';
 import type { Inheritance } from '../../features/planning/schema/follow-up';
 import { changeScope, lookUpEntries } from '../../features/scope/run/commands';
 import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
@@ -82,13 +85,14 @@ async function start(
   const machine = provider.link && { name: provider.link.name, repository: provider.repository };
   const earlier = what.after === undefined ? undefined : inheritFrom(repository, what.after, what.machine);
   const after = earlier?.inheritance;
-  const plan = await startingPlan(provider.workspace(), what, after);
+  const imported = what.plan === undefined ? undefined : openReadyPlan(what.plan, ownGoal(what));
+  const plan = await startingPlan(provider.workspace(), what, after, imported?.goal);
   const options = await startingOptions(provider, what.options, settings, host);
   const { images, warnings } = readOwnerImages({
     files: what.images,
     // A routed goal comes from outside, so its links must not choose files of this machine.
     text: what.route ? '' : plan.goal.text,
-    folder: what.goal.path === undefined ? process.cwd() : dirname(what.goal.path),
+    folder: what.goal.path === undefined ? (imported?.folder ?? process.cwd()) : dirname(what.goal.path),
     root: repository.root,
     secrets: options.secrets ?? [],
   });
@@ -98,9 +102,11 @@ async function start(
     what.route && (await prepareRouted(repository, provider, what.route, { plan, options, now: host.now() }));
   const id = routed?.id ?? newMissionId(repository, plan.goal.title, host.now());
   const store = missionStore(repository.commonDir, id);
+  const pages = imported && pagesFor(imported, { id, goal: plan.goal, secrets: options.secrets ?? [] });
   const place = routed?.place ?? (what.worktree ? await provider.addWorktree({ id, copy: options.copy }) : undefined);
   const lockSocket = await lockForRunner(repository, store, provider, place);
   if (after) copyImages(repository, after, store);
+  for (const [path, bytes] of pages?.copies ?? []) await provider.workspace().writeBytes(path, bytes);
   const started = Journal.create(
     store.journal,
     {
@@ -110,17 +116,20 @@ async function start(
       place,
       startFolder: machine ? undefined : startFolderOf(repository, what),
       machine,
-      plan,
+      plan: { ...plan, goal: pages?.goal ?? plan.goal },
       images: images.length > 0 ? images.map((image) => saveAttachment(store, image)) : undefined,
       options,
       timings: readTimings(repository.commonDir),
       origin: routed?.origin,
       follows: after,
       session: what.session,
+      imported:
+        imported && !imported.prose ? { requirements: imported.requirements, tasks: imported.tasks } : undefined,
     },
     host.now(),
   );
-  for (const warning of [...warnings, ...(earlier?.warnings ?? [])]) host.notice(warning);
+  for (const warning of [...warnings, ...(earlier?.warnings ?? []), ...(imported?.warnings ?? [])])
+    host.notice(warning);
   if (!hasCommits) {
     host.notice('This repository has no commits yet. Longhaul works from its own snapshots, and commits nothing.');
   }
@@ -136,12 +145,18 @@ function startFolderOf({ root }: Repository, { folder }: Start): string | undefi
   return (folder && pathIn(root, realpathSync.native(folder), process.platform)) || undefined;
 }
 
-async function startingPlan(workspace: Workspace, what: Start, after: Inheritance | undefined): Promise<Plan> {
+async function startingPlan(
+  workspace: Workspace,
+  what: Start,
+  after: Inheritance | undefined,
+  imported: Goal | undefined,
+): Promise<Plan> {
   const given = {
-    goal: goalFile(what),
+    goal: imported ? { name: 'the plan', bytes: Buffer.from(writeGoal(imported)) } : goalFile(what),
     contract: what.contract === undefined ? undefined : namedFile(what.contract),
     features: what.features === undefined ? undefined : namedFile(what.features),
   };
+  refuseProblems([given.contract, given.features].flatMap((file) => (file ? otherToolsPlan(file) : [])));
   // The owner's files are validated first, so that a mistake in them leaves the repository untouched.
   const { goal, contract: own } = readPlan(given);
   if (after) refuseUnknownDrops(dropsIn(`${goal.text}\n\n${own.text}`), after.assertions);
@@ -149,6 +164,11 @@ async function startingPlan(workspace: Workspace, what: Start, after: Inheritanc
   await draftAgentFolder(workspace);
   const plan = readPlan({ ...given, services: await sourceFile(workspace, AGENT_FOLDER.services) });
   return { ...plan, contract, goal: { ...plan.goal, scope: joinScopes(plan.goal.scope, what.scope) } };
+}
+
+/** Returns the goal that the owner gave beside another tool's plan, which needs none. */
+function ownGoal(what: Start): Goal | undefined {
+  return (what.goal.text ?? what.goal.path) === undefined ? undefined : readPlan({ goal: goalFile(what) }).goal;
 }
 
 function goalFile({ goal: { path, text }, contract }: Start): SourceFile {

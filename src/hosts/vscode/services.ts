@@ -4,6 +4,7 @@ import { Routers } from '../../addons/router/vscode/routers';
 import { Previews } from '../../features/delivery/vscode/previews';
 import { ProjectPitfalls } from '../../features/pitfalls/vscode/project-pitfalls';
 import { CheckRuns } from '../../features/planning/vscode/check-runs';
+import { ImportedPlanLenses } from '../../features/planning/vscode/imported-lenses';
 import { PlanLenses } from '../../features/planning/vscode/lenses';
 import { PlanReadings } from '../../features/planning/vscode/readings';
 import { DraftComments } from '../../features/review/vscode/draft-comments';
@@ -105,6 +106,7 @@ export function startServices(context: vscode.ExtensionContext): { longhaul: Lon
     readings,
     checkRuns,
     new PlanLenses(follower, readings, checkRuns),
+    new ImportedPlanLenses(context.asAbsolutePath('dist/cli.js')),
     new DetailDocuments(follower),
     new ForbiddenMarks(follower),
     new FenceProblems(follower),

@@ -9,7 +9,7 @@ import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { everyMission } from '../../../hosts/client/mission-list';
 import { MissionView } from '../../../hosts/client/mission-view';
 import { describeProblem, type Problem } from '../../../lib/source-file';
-import { plural } from '../../../lib/text';
+import { oneLine, plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { newestOf } from '../../../platform/store/layout';
 import { findRepository } from '../../../platform/workspace/repository';
@@ -18,11 +18,15 @@ import { readPlanFiles } from '../model/files/plan-files';
 import type { PlanSources } from '../model/files/read-plan';
 import { type Terms, termsOf, writeTerms } from '../model/files/terms';
 import { unreadScopeWarnings } from '../model/files/unread-scope';
+import { featureOf } from '../model/imported/merge';
+import { otherToolsPlan } from '../model/imported/recognise';
 import { namedFile, planSources } from '../run/plan-input';
+import { openPlan } from '../run/start-from-plan';
+import { describeOverview } from '../model/imported/parts';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
 
-type Flags = Partial<Record<(typeof KINDS)[number], string>> & { json?: boolean };
+type Flags = Partial<Record<(typeof KINDS)[number], string>> & { plan?: string; json?: boolean };
 
 interface Input {
   sources: PlanSources;
@@ -32,21 +36,32 @@ interface Input {
 }
 
 export async function check(flags: Flags): Promise<number> {
-  const input = KINDS.some((kind) => flags[kind] !== undefined) ? named(flags) : await ofProject();
-  const { goal, contract, features = [], project, ...read } = readPlanFiles(input.sources);
-  const problems = [...input.problems, ...read.problems];
-  const warnings = goal ? [...unreadScopeWarnings(goal), ...(await scopeWarnings(goal.scope, input.mission))] : [];
+  const input = [...KINDS, 'plan' as const].some((kind) => flags[kind] !== undefined)
+    ? named(flags)
+    : await ofProject();
+  const { contract, project, ...read } = readPlanFiles(input.sources);
+  const { plan: path } = flags;
+  const plan = path === undefined ? undefined : noting(input, path, () => openPlan(resolve(path), read.goal));
+  const goal = plan?.goal ?? read.goal;
+  const features = plan?.tasks.map(featureOf) ?? read.features ?? [];
+  const problems = [...input.problems, ...read.problems, ...(plan?.problems ?? [])];
+  const warnings = [
+    ...(plan?.warnings ?? []),
+    ...(goal ? [...unreadScopeWarnings(goal), ...(await scopeWarnings(goal.scope, input.mission))] : []),
+  ];
   const result = {
     ready: problems.length === 0,
     problems,
     warnings,
     scope: goal?.scope ?? { allow: [], forbid: [] },
-    assertions: contract?.assertions ?? [],
+    assertions: plan?.requirements ?? contract?.assertions ?? [],
     features,
     commands: project?.commands ?? {},
     services: (project?.services ?? []).map(({ name }) => name),
+    plan: plan?.overview,
   };
   const lines = [
+    ...(plan ? [describeOverview(plan.overview)] : []),
     ...(goal
       ? [
           `Goal: ${goal.title}`,
@@ -58,9 +73,10 @@ export async function check(flags: Flags): Promise<number> {
       'assertion',
       result.assertions.map(({ id, title, check }) => `${id}: ${title}${check ? `\n    $ ${check}` : ''}`),
     ),
+    ...listed('non-goal', plan?.overview.nonGoals.map((each) => oneLine(each)) ?? []),
     ...termLines(termsOf({ goal: { text: goal?.text ?? '' }, contract: { text: contract?.text ?? '' } })),
     ...listed(
-      'feature',
+      plan ? 'task' : 'feature',
       features.map(({ id, milestone, status }) => `${id} (${milestone}${status === 'pending' ? '' : `, ${status}`})`),
     ),
     ...listed(
@@ -90,14 +106,23 @@ function named(flags: Flags): Input {
   const input: Input = { sources: {}, problems: [] };
   for (const kind of KINDS) {
     const file = flags[kind];
-    try {
-      if (file !== undefined) input.sources[kind] = namedFile(resolve(file));
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      input.problems.push({ file: file ?? kind, message: error.message });
-    }
+    const source = file === undefined ? undefined : noting(input, file, () => namedFile(resolve(file)));
+    const misplaced = source && (kind === 'contract' || kind === 'features') ? otherToolsPlan(source) : [];
+    input.problems.push(...misplaced);
+    if (source && misplaced.length === 0) input.sources[kind] = source;
   }
   return input;
+}
+
+/** Calls `open`, and adds a UserError that it throws to the input's problems. */
+function noting<Opened>(input: Input, file: string, open: () => Opened): Opened | undefined {
+  try {
+    return open();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    input.problems.push({ file, message: error.message });
+    return undefined;
+  }
 }
 
 /** Collects the default input, for when no file is named: the project's own files and its newest mission's plan. */
@@ -112,7 +137,7 @@ async function ofProject(): Promise<Input> {
   if (config || Object.values(sources).some(Boolean))
     return { sources, problems: config ? readConfig(config).problems : [], mission: view?.mission };
   const message =
-    'There is nothing to check yet. Run "longhaul init", or name files with --goal, --contract or --features.';
+    'There is nothing to check yet. Run "longhaul init", or name files with --goal, --contract, --features or --plan.';
   return { sources, problems: [{ file: '.agent', message }] };
 }
 

@@ -13,7 +13,7 @@ export function addPlanningCommands(): void {
       usage: 'check',
       description: 'read plan files and say whether they are ready',
       group: 'Start a mission',
-      examples: ['--contract contract.md --features features.json'],
+      examples: ['--contract contract.md --features features.json', '--plan .kiro/specs/checkout'],
     }),
   )
     .option('--services <file>', 'the commands and services, in YAML')

@@ -1,6 +1,7 @@
 import type { Event } from '../../../core/events';
 import type { Mission } from '../../../core/mission';
 import type { Plan, Project, Scope } from '../../../core/plan';
+import { withOwnerEdits } from './imported/merge';
 
 /** Folds the events that lead from a goal to an approved plan. After approval, only an amendment changes the plan. */
 export function applyPlanning(mission: Mission, event: Event): void {
@@ -69,6 +70,7 @@ function takeEdits(mission: Mission, edited: Plan): void {
   const isUnedited = ([name]: [string, string]): boolean =>
     edited.project.commands[name] === plan.project.commands[name];
   planning.replaced = Object.fromEntries(Object.entries(planning.replaced).filter(isUnedited));
+  planning.imported &&= withOwnerEdits(planning.imported, edited.contract.assertions);
   mission.plan = edited;
 }
 

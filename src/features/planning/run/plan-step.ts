@@ -20,13 +20,14 @@ import { refuseProblems } from '../model/files/read-plan';
 import { type Drop, type Terms, writeDrop, writeTerms } from '../model/files/terms';
 import { addToServices } from '../model/files/write-services';
 import { earlierAssertions, refuseUnknownDrops, withEarlier } from '../model/follow-up';
+import { withRequirements } from '../model/imported/merge';
 import { correctableCommands } from './correctable-commands';
 import { appendOnce } from './draft-agent-folder';
 import master from './master.md';
 import { planningBrief } from './planning-brief';
 import { ask } from './tools/ask';
-import { contract, type ContractContext } from './tools/contract';
-import { features } from './tools/features';
+import { contract, type ContractContext, importedContract } from './tools/contract';
+import { features, importedFeatures } from './tools/features';
 import { project, type ProjectContext } from './tools/project';
 import { propose, type ProposeContext } from './tools/propose';
 import { survey } from './tools/survey';
@@ -63,7 +64,9 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
     writeContract(assertions: Assertion[], terms: Omit<Terms, 'mocks'>, drops: Drop[]) {
       const earlier = earlierAssertions(mission);
       refuseUnknownDrops(drops, earlier);
-      const own = contractOf(assertions, [...writeTerms(terms), ...drops.map(writeDrop)]);
+      const { imported } = mission.planning;
+      const all = imported ? withRequirements(imported, assertions, mission.plan.contract.assertions) : assertions;
+      const own = contractOf(all, [...writeTerms(terms), ...drops.map(writeDrop)]);
       return withEarlier(own, mission.plan.goal, earlier);
     },
     addToProject: (added: Project, architecture: string | undefined) => addToProject(home, added, architecture),
@@ -77,7 +80,17 @@ export async function plan(context: StepContext, aids: PlanningAids, signal: Abo
   const spec: RoleSpec<ContractContext & ProjectContext & ProposeContext & ShellContext> = {
     role: 'master',
     prompt: master,
-    tools: [read, search, ...shellTools, ...aids.tools, survey, ask, contract, features, project, propose],
+    tools: [
+      read,
+      search,
+      ...shellTools,
+      ...aids.tools,
+      survey,
+      ask,
+      ...(mission.planning.imported ? [importedContract, importedFeatures] : [contract, features]),
+      project,
+      propose,
+    ],
     reminder: 'The plan is made with survey, contract, features and propose. The owner is reached only with ask.',
   };
   await takeTurn(
@@ -92,6 +105,7 @@ function contractOf(assertions: Assertion[], terms: string[]): Contract {
   const parsed = readPlanFiles({
     contract: { name: PLAN_FILES.contract, bytes: Buffer.from(writeContract(assertions, terms)) },
   });
+  if (assertions.length === 0) throw new UserError('The contract needs at least one assertion.');
   const ids = new Set(parsed.contract?.assertions.map(({ id }) => id));
   const lost = assertions.find(({ id }) => !ids.has(id));
   if (lost) throw new UserError(`"${lost.id}" cannot be an assertion's id. Use one such as VAL-CART-001.`);

@@ -3,12 +3,13 @@ import { bullets, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, plural } from '../../../lib/text';
 import { writeFeatures } from '../model/files/features';
 import { earlierAssertions, ownTextOf } from '../model/follow-up';
+import { importedLists, importedRules } from './imported-brief';
 
 /** Builds Master's brief: an overview of the repository, the plan so far, and its task. */
 export function planningBrief(mission: Mission, files: string[], notes: string): string {
   const {
     plan,
-    planning: { survey, given },
+    planning: { survey, given, imported },
   } = mission;
   const whose = (isGiven: boolean): string => (isGiven ? "The owner's" : 'The present');
   const fitted = (text: string): string => excerpt(text, share(mission, 0.25), () => '[Cut here for length.]');
@@ -19,7 +20,8 @@ export function planningBrief(mission: Mission, files: string[], notes: string):
     section(`${whose(given.contract)} contract`, fitted(ownTextOf(plan.contract))),
     section('Assertions of earlier missions', fitted(earlierList(mission))),
     section(`${whose(given.features)} features`, plan.features.length > 0 && fitted(writeFeatures(plan.features))),
-    section('Your task', task(mission)),
+    imported && importedLists(mission, imported),
+    section('Your task', sections(task(mission), imported && importedRules(imported))),
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Plan, Scope, Survey } from '../../../core/plan';
 import type { Amendment, Draft } from './events';
 import type { Inheritance } from './follow-up';
+import type { ImportedPlan } from './imported';
 
 export interface PlanningState {
   /** The parts of the plan that are the owner's, which Master may not rewrite. */
@@ -25,6 +26,8 @@ export interface PlanningState {
   confirmedTests: string[];
   /** Set if the mission is a follow-up. */
   after?: Inheritance;
+  /** Set if the mission started from another tool's plan. */
+  imported?: ImportedPlan;
 }
 
 /** A message or a review's comments, which may ask for something that the plan rules out. */
@@ -37,7 +40,7 @@ export interface OwnerRequest {
   failing: string[];
 }
 
-export function initialPlanningState(plan: Plan, after?: Inheritance): PlanningState {
+export function initialPlanningState(plan: Plan, after?: Inheritance, imported?: ImportedPlan): PlanningState {
   return {
     given: {
       contract: plan.contract.assertions.length > 0,
@@ -51,5 +54,6 @@ export function initialPlanningState(plan: Plan, after?: Inheritance): PlanningS
     overruled: [],
     confirmedTests: [],
     after,
+    imported,
   };
 }

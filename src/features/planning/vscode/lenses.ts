@@ -86,11 +86,11 @@ export class PlanLenses implements vscode.CodeLensProvider, vscode.Disposable {
 }
 
 /** Uses a no-break space, because a CodeLens drops a plain space after its icon. */
-function withIcon(icon: string, text: string): string {
+export function withIcon(icon: string, text: string): string {
   return `$(${icon})\u00a0${text}`;
 }
 
-function lensesAt(line: number, commands: vscode.Command[]): vscode.CodeLens[] {
+export function lensesAt(line: number, commands: vscode.Command[]): vscode.CodeLens[] {
   return commands.map((command) => new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), command));
 }
 

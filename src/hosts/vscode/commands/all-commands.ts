@@ -20,7 +20,7 @@ import { resumeMission } from './resume-mission';
 import { chooseRoleModels } from './role-models';
 import { setUpModel } from './set-up-model';
 import { startFollowUp } from './start-follow-up';
-import { startMission, startMissionFromFile, startMissionInWorktree } from './start-mission';
+import { startMission, startMissionFromFile, startMissionFromPlan, startMissionInWorktree } from './start-mission';
 import { tryExample } from './try-example';
 
 /** The commands that involve several features, or none. */
@@ -29,6 +29,7 @@ const HOST_EDITOR_COMMANDS: EditorCommands = {
   startMissionInWorktree: { title: 'Start Mission in a Worktree', run: startMissionInWorktree },
   startFollowUp: { title: 'Start a Follow-up', when: 'longhaul.state == done', run: startFollowUp },
   startMissionFromFile: { title: 'Start Longhaul Mission from This File', when: WHEN.never, run: startMissionFromFile },
+  startMissionFromPlan: { title: "Start Mission from Another Tool's Plan", run: startMissionFromPlan },
   tryExample: { title: 'Try the Example Mission', run: tryExample },
   resumeMission: { title: 'Resume Mission', icon: 'debug-continue', run: resumeMission },
   answerQuestion: { title: 'Answer Question', when: 'longhaul.question', run: answerQuestion },

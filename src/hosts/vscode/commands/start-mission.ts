@@ -35,7 +35,28 @@ export async function startMissionFromFile(longhaul: Longhaul, uri: unknown): Pr
   await start(longhaul, document);
 }
 
-async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Partial<Choices> = {}): Promise<void> {
+/** The lens gives a file of the plan. From the palette, the owner picks one. */
+export async function startMissionFromPlan(longhaul: Longhaul, given: unknown, worktree?: unknown): Promise<void> {
+  const title = vscode.l10n.t('Start a Mission from a Plan: Pick Any of Its Files');
+  const defaultUri = vscode.window.activeTextEditor?.document.uri ?? openFolders()[0]?.uri;
+  const plan = given instanceof vscode.Uri ? given : (await vscode.window.showOpenDialog({ title, defaultUri }))?.[0];
+  if (!plan) return;
+  // The runner reads the plan from disk.
+  const folder = vscode.Uri.joinPath(plan, '..').path.replace(/(\/changes\/[^/]+)\/specs\/.*/, '$1');
+  for (const each of vscode.workspace.textDocuments)
+    if (each.isDirty && each.uri.path.startsWith(`${folder}/`) && /\.(md|txt|json)$/i.test(each.uri.path))
+      await each.save();
+  await start(longhaul, { plan }, worktree === true ? { worktree } : {});
+}
+
+/** A goal, or a file of another tool's plan. */
+type Source = GoalSource | { plan: vscode.Uri };
+
+function isPlan(source: Source | undefined): source is { plan: vscode.Uri } {
+  return typeof source === 'object' && 'plan' in source;
+}
+
+async function start(longhaul: Longhaul, given: Source | undefined, once: Partial<Choices> = {}): Promise<void> {
   const { control, drafts } = longhaul;
   const folder = await chooseFolder();
   const repository = folder && (await repositoryOrOffer(longhaul, folder));
@@ -47,16 +68,21 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
     ...once,
   });
   if (!draft.choices.worktree) {
-    const args = [typeof given === 'object' ? given.uri : given];
-    await control.refuseSecondRunner(repository, [
-      { title: vscode.l10n.t('Start in a Worktree'), command: COMMAND.startMissionInWorktree, args },
-    ]);
+    const action = isPlan(given)
+      ? { command: COMMAND.startMissionFromPlan, args: [given.plan, true] }
+      : { command: COMMAND.startMissionInWorktree, args: [typeof given === 'object' ? given.uri : given] };
+    await control.refuseSecondRunner(repository, [{ title: vscode.l10n.t('Start in a Worktree'), ...action }]);
   }
   const configured = startOptions(folder.uri);
   const source = isAtOnce ? given : await confirmedGoal(longhaul, draft, given);
   if (source === undefined) return;
   const chosen = settingsOf(draft.choices);
-  const settings = { goal: goalOf(source), ...chosen, options: { ...configured, ...chosen.options } };
+  const settings = {
+    goal: goalOf(source),
+    plan: isPlan(source) ? source.plan.fsPath : undefined,
+    ...chosen,
+    options: { ...configured, ...chosen.options },
+  };
   const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
     withOpenFileButton(repository.root, control.start(repository, settings)),
   );
@@ -66,14 +92,10 @@ async function start(longhaul: Longhaul, given: GoalSource | undefined, once: Pa
 }
 
 /** Asks for the goal and then confirms the choices, with Back between them. Returns undefined if cancelled. */
-async function confirmedGoal(
-  longhaul: Longhaul,
-  draft: ChoicesDraft,
-  given?: GoalSource,
-): Promise<GoalSource | undefined> {
+async function confirmedGoal(longhaul: Longhaul, draft: ChoicesDraft, given?: Source): Promise<Source | undefined> {
   const source = given ?? (await askGoal(longhaul.drafts, draft.root));
   if (source === undefined) return undefined;
-  const { path, text } = goalOf(source);
+  const { path, text = '' } = isPlan(source) ? { path: source.plan.fsPath } : goalOf(source);
   const name = path ? vscode.workspace.asRelativePath(path) : text.trim().replace(/^#+ (.*)[^]*/, '$1');
   const exit = await confirmChoices(name, draft, longhaul.control);
   if (exit === BACK) return confirmedGoal(longhaul, draft);
@@ -81,7 +103,8 @@ async function confirmedGoal(
 }
 
 /** Reads the goal. A document's unsaved edits are included. */
-function goalOf(source: GoalSource): { path?: string; text: string } {
+function goalOf(source: Source): { path?: string; text?: string } {
+  if (isPlan(source)) return {};
   if (typeof source === 'string') return { text: source };
   const text = source.getText();
   if (!text.trim())

@@ -18,35 +18,35 @@ const PROGRAM = /\.([cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|cs|c|cpp|sh)$/;
 
 const globs = z.array(z.string().trim().min(1)).default([]);
 
+const WrittenAssertion = z.object({
+  id: z.string().trim().min(1).describe('Such as VAL-CART-001'),
+  title: z.string().trim().min(1),
+  description: z.string().default('').describe('One claim that can be seen to be true or false'),
+  surface: Surface.optional(),
+  kind: Assertion.shape.kind.describe('new: its check must fail without the work. keep: it holds already'),
+  check: z.string().optional().describe('A shell command that exits with 0 only if the claim is true'),
+  evidence: z.string().optional().describe('With no check: what a reviewer must see'),
+});
+
+const WrittenContract = z.object({
+  assertions: z.array(WrittenAssertion).min(1),
+  allow: globs.describe('Folders or globs that may change. Empty allows all that is not forbidden'),
+  forbid: globs.describe('Folders or globs that must not change'),
+  testsMayChange: globs.describe(
+    'Paths or names of existing tests that the goal forces to change. Adding tests is always free',
+  ),
+  testPaths: globs.describe('Tests, fixtures or expected output whose paths do not look like tests'),
+  docs: z.boolean().default(true).describe('False if the change outdates no doc'),
+  drops: z
+    .array(z.object({ id: z.string().trim(), reason: z.string() }))
+    .default([])
+    .describe('In a follow-up: earlier assertions that the goal contradicts'),
+});
+
 export const contract = toolFor<ContractContext>()({
   name: 'contract',
   description: 'Write the definition of done, and the scope. It replaces an earlier contract.',
-  input: z.object({
-    assertions: z
-      .array(
-        z.object({
-          id: z.string().trim().min(1).describe('Such as VAL-CART-001'),
-          title: z.string().trim().min(1),
-          description: z.string().default('').describe('One claim that can be seen to be true or false'),
-          surface: Surface.optional(),
-          kind: Assertion.shape.kind.describe('new: its check must fail without the work. keep: it holds already'),
-          check: z.string().optional().describe('A shell command that exits with 0 only if the claim is true'),
-          evidence: z.string().optional().describe('With no check: what a reviewer must see'),
-        }),
-      )
-      .min(1),
-    allow: globs.describe('Folders or globs that may change. Empty allows all that is not forbidden'),
-    forbid: globs.describe('Folders or globs that must not change'),
-    testsMayChange: globs.describe(
-      'Paths or names of existing tests that the goal forces to change. Adding tests is always free',
-    ),
-    testPaths: globs.describe('Tests, fixtures or expected output whose paths do not look like tests'),
-    docs: z.boolean().default(true).describe('False if the change outdates no doc'),
-    drops: z
-      .array(z.object({ id: z.string().trim(), reason: z.string() }))
-      .default([])
-      .describe('In a follow-up: earlier assertions that the goal contradicts'),
-  }),
+  input: WrittenContract,
   async run({ assertions, allow, forbid, drops, ...terms }, context) {
     const {
       plan,
@@ -70,6 +70,19 @@ export const contract = toolFor<ContractContext>()({
     const stale = plan.features.length > 0 && !given.features ? 'Call features again if its ids changed. ' : '';
     return `The contract is recorded. ${stale}${nextInPlan(context)}`;
   },
+});
+
+/** The tool for a plan from another tool, whose requirements have their words already. */
+export const importedContract = toolFor<ContractContext>()({
+  ...contract,
+  input: WrittenContract.extend({
+    assertions: z.array(
+      WrittenAssertion.extend({
+        id: WrittenAssertion.shape.id.describe("A requirement's id, or a new one"),
+        title: z.string().trim().default('').describe('Only for a new assertion'),
+      }),
+    ),
+  }),
 });
 
 export function refuseTrivialChecks({ assertions }: Contract): void {
