@@ -10,6 +10,8 @@ import type { Selection } from './links';
 export interface PackageFolder extends Selection {
   /** Its usual place, relative to the home folder. */
   path: string;
+  /** Leaves it out unless the owner has it, because its presence decides where the tool looks. */
+  isOptional?: boolean;
   /** The name of a file that projects of this tool have. Other projects are spared the time that linking takes. */
   manifest?: string;
   /** Returns more files to link, given the project's manifests. */
@@ -39,7 +41,7 @@ export const PACKAGE_FOLDERS: PackageFolder[] = [
   { path: 'Library/pnpm/store' },
   { path: '.yarn/berry', manifest: 'yarn.lock', linked: ['cache/*.zip'] },
   { path: '.bun/install/cache' },
-  { path: '.local/share/uv', linked: ['python/*-*/*'] },
+  { path: '.local/share/uv/python', linked: ['*-*/*'] },
   { path: '.local/share/virtualenvs' },
   { path: 'go/pkg/mod', manifest: 'go.mod', linked: ['cache/download/**/@v/*.{info,mod,zip,ziphash}'] },
   { path: 'go/pkg/sumdb' },
@@ -56,7 +58,7 @@ export const PACKAGE_FOLDERS: PackageFolder[] = [
   { path: '.gradle', linked: ['{gradle.properties,init.*}', 'wrapper/dists/*/*/!(*.lck)', 'jdks/!(*.lock)'] },
   { path: '.nuget/packages', linked: ['*/*'] },
   { path: '.local/share/NuGet' },
-  { path: '.gem', ...GEMS },
+  { path: '.gem', isOptional: true, ...GEMS },
   { path: '.local/share/gem', ...GEMS },
   { path: '.bundle/cache' },
 ];

@@ -21,6 +21,8 @@ const linking = new Map<string, Promise<void>>();
 export interface Packages {
   /** Returns where commands find a path of the home folder, if it is in a package folder. */
   at(path: string): string | undefined;
+  /** The package folders' places in the home folder. */
+  paths: string[];
   rules: Rule[];
   variables: NodeJS.ProcessEnv;
 }
@@ -47,7 +49,10 @@ export async function openPackages(
 ): Promise<Packages> {
   const placed = PACKAGE_FOLDERS.flatMap((each): Placed[] => {
     const [owners, name] = [ownersFolder(each.path), each.path.replace(/^\./, '').replaceAll('/', '-')];
-    if (writable.some((open) => contains(open, owners))) return [];
+    const isWanted = each.path.startsWith('Library/')
+      ? process.platform === 'darwin'
+      : !each.isOptional || existsSync(owners);
+    if (!isWanted || writable.some((open) => contains(open, owners))) return [];
     const isMounted = process.platform === 'linux' && each.staysAt !== undefined && existsSync(dirname(owners));
     const movedTo = isMounted ? join(folder, 'owner', name) : undefined;
     // A folder that is mounted is kept where no command can swap it for a link, which the next mount would follow.
@@ -68,6 +73,7 @@ export async function openPackages(
       const found = placed.find((each) => `${path}/`.startsWith(`${each.path}/`));
       return found && join(found.movedTo ? found.owners : found.own, posix.relative(found.path, path));
     },
+    paths: placed.map(({ path }) => path),
     rules: [
       { access: 'writable', path: join(folder, 'packages') },
       ...mounted.flatMap(({ owners, own, movedTo }): Rule[] => [

@@ -6,7 +6,7 @@ import { contains, lineage } from '../../files/paths';
 import type { Repository } from '../../repository';
 import { type Rule, rulesFor } from '../sandbox-rules';
 import { entriesOf, linkEntries, makeFolder, setLink } from './links';
-import { ALWAYS_SET, MOVED_BY, PACKAGE_FOLDERS, PROGRAM_FOLDERS } from './package-folders';
+import { ALWAYS_SET, MOVED_BY, PROGRAM_FOLDERS } from './package-folders';
 import { openPackages, type Packages, privateFolderOf } from './packages';
 
 /** Folders in which each program makes one of its own. */
@@ -90,10 +90,7 @@ interface Sources {
 }
 
 function fillHome(home: string, { owners, packages, isWhole }: Sources): void {
-  const named = [...PACKAGE_FOLDERS.map(({ path }) => path), ...Object.values(MOVED_BY), ...PROGRAM_FOLDERS];
-  const needed = new Set(
-    named.filter((path) => process.platform === 'darwin' || !path.startsWith('Library/')).flatMap(lineage),
-  );
+  const needed = new Set([...packages.paths, ...Object.values(MOVED_BY), ...PROGRAM_FOLDERS].flatMap(lineage));
   const holdsSettings = (path: string): boolean =>
     (/^\.[^/]+$/.test(path) || SHARED_BY_PROGRAMS.includes(posix.dirname(path))) &&
     // Listing these makes macOS ask the owner, or would show git a repository.
@@ -128,7 +125,7 @@ function variablesFor(
   const moved = Object.entries(MOVED_BY).filter(([name]) => isRedirected(name));
   const joined = (separator: string, ...parts: (string | undefined)[]): string => parts.filter(Boolean).join(separator);
   const home = placeOf('');
-  const gems = placeOf('.gem/installed');
+  const gems = placeOf('.local/share/gem/installed');
   const gradleCache = owners('.gradle/caches');
   return {
     HOME: home,
