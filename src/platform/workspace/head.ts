@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fieldsOf, git } from './git';
+import { reftableHead } from './reftable';
 import type { Repository } from './repository';
 import type { Head } from './workspace';
 
@@ -12,8 +13,11 @@ const POLL_MS = 50;
 /** Matches a reflog entry that may have changed files. Commits are excluded, since they only move HEAD. */
 const MOVE = /^([0-9a-f]+) ([0-9a-f]+) [^\t\n]*\t(?!commit\b)/gm;
 
-/** Reads HEAD from git's files without starting a process, so it is cheap enough to call at every step. */
-export function headOf({ gitDir }: Repository): Head {
+/** Reads HEAD, as a rule without starting a process, so it is cheap enough to call at every step. */
+export async function headOf(repository: Repository): Promise<Head> {
+  const { gitDir } = repository;
+  const tabled = await reftableHead(repository);
+  if (tabled) return { branch: tabled.branch, logged: tabled.log.length };
   const branch = /^ref: refs\/heads\/(.+)/.exec(textOf(join(gitDir, 'HEAD')))?.[1] ?? null;
   return { branch, logged: statOf(join(gitDir, 'logs/HEAD'))?.size ?? 0 };
 }
@@ -21,8 +25,10 @@ export function headOf({ gitDir }: Repository): Head {
 /** Implements `Workspace.checkedOutSince`, by reading the reflog entries that were added after `since`. */
 export async function checkedOutSince(repository: Repository, since: Head, suspected: string[]): Promise<string[]> {
   await untilIdle(repository);
-  if (headOf(repository).logged <= since.logged) return [];
-  const moves = [...textOf(join(repository.gitDir, 'logs/HEAD'), since.logged).matchAll(MOVE)];
+  if ((await headOf(repository)).logged <= since.logged) return [];
+  const tabled = await reftableHead(repository);
+  const added = tabled?.log.slice(since.logged) ?? textOf(join(repository.gitDir, 'logs/HEAD'), since.logged);
+  const moves = [...added.matchAll(MOVE)];
   if (moves.length === 0) return [];
   // With optional locks on, `git status` would rewrite the owner's index.
   const call = { cwd: repository.root, env: { GIT_OPTIONAL_LOCKS: '0' }, okExitCodes: [128] };

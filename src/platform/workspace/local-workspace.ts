@@ -160,7 +160,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       return Promise.resolve(folders.map((folder) => ({ folder, freeBytes: freeBytes(folder) })));
     },
     saveIgnored: (wanted) => saveIgnored(owner, snapshotDir, wanted),
-    head: () => Promise.resolve(headOf(repository)),
+    head: () => headOf(repository),
     checkedOutSince: (head, suspected) => checkedOutSince(repository, head, suspected),
 
     async run(command, signal) {

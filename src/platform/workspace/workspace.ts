@@ -256,7 +256,7 @@ export interface TextChange {
 /** Where git's HEAD is in the work tree. */
 export interface Head {
   branch: string | null;
-  /** The size of HEAD's reflog in bytes, which grows with each move. */
+  /** The size of HEAD's reflog, which grows with each move. */
   logged: number;
 }
 

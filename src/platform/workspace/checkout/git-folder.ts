@@ -24,7 +24,7 @@ export async function readHistory(repository: Repository): Promise<History> {
     ask('rev-list', '-1', '--format=%T %ct', 'HEAD', '--'),
     ask('for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'),
   ]);
-  const branch = headOf(repository).branch ?? '';
+  const branch = (await headOf(repository)).branch ?? '';
   // Snapshots have SHA-1 ids, so they cannot be joined to the history of a SHA-256 repository.
   const [, commit, tree, time] = /^commit (\w{40})\n(\w+) (\d+)$/.exec(head) ?? [];
   return commit && tree && time
@@ -57,7 +57,8 @@ export async function writeGitFolder(layout: Layout, history: History, tree: Sna
   const commit = history.head?.tree === tree ? history.head.commit : await commitTree(layout, history, tree);
   const ref = `refs/heads/${history.branch}`;
   const others = history.refs.split(/(?<=\n)/).filter((line) => !line.endsWith(` ${ref}\n`));
-  await write('packed-refs', others.join('') + (history.branch && `${commit} ${ref}\n`));
+  // Git needs no header there, but .NET's build refuses a file without one.
+  await write('packed-refs', '# pack-refs with: \n' + others.join('') + (history.branch && `${commit} ${ref}\n`));
   await write('HEAD', history.branch ? `ref: ${ref}\n` : `${commit}\n`);
   if (history.head) await write('objects/info/alternates', `${historyOf(layout)}\n`);
   // Git uses the index's time to tell which files may have changed in the second in which it was written.
