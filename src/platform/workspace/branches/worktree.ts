@@ -93,14 +93,18 @@ export function dataFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, 
   return path.join(home, platform === 'darwin' ? 'Library/Application Support' : '.local/share');
 }
 
-/** Returns the folder for a repository's worktrees or checkouts. All of its work trees get the same answer. */
+/** Returns the folder for all that commands use. On macOS the data folder has a space in its path, which breaks many builds. */
+export function workFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, home: string): string {
+  const path = platform === 'win32' ? win32 : posix;
+  return path.join(dataFolderOf(platform === 'darwin' ? 'linux' : platform, env, home), 'longhaul');
+}
+
+/** Returns the folder for a repository's worktrees, checkouts or commands' home folders. All of its work trees get the same answer. */
 export function projectFolderOf({ commonDir }: Repository, kind: 'worktrees' | 'checkouts' | 'homes'): string {
   const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
   const hash = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
   const folder = `${name.replace(/[^\p{L}\p{N}_.-]+/gu, '-').slice(0, 40)}-${hash}`;
-  // On macOS the data folder has a space in its path, which breaks a script's `#!` line and many builds.
-  const platform = kind !== 'worktrees' && process.platform === 'darwin' ? 'linux' : process.platform;
-  return join(dataFolderOf(platform, process.env, homedir()), 'longhaul', kind, folder);
+  return join(workFolderOf(process.platform, process.env, homedir()), kind, folder);
 }
 
 /** Returns the folder that holds the checkouts of all repositories. */

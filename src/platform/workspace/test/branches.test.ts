@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { commitSlices } from '../branches/commits';
-import { addWorktree, dataFolderOf, removeWorktree } from '../branches/worktree';
+import { addWorktree, dataFolderOf, removeWorktree, workFolderOf } from '../branches/worktree';
 import type { Watch } from '../workspace';
 import { fresh, open, refuses, withEnvironment } from './open';
 
@@ -183,7 +183,8 @@ describe("a mission's worktree", () => {
       fs.rmSync(root, { recursive: true });
       await add();
       sh(root, `rm .git; ln -s '${home.root}' home; mkdir locked; echo >locked/x; chmod 500 locked`);
-      await removeWorktree(home.repository, root);
+      // A worktree is found by the path that its mission stored, wherever new ones are made by now.
+      await withEnvironment({ XDG_DATA_HOME: scratchFolder() }, () => removeWorktree(home.repository, root));
       await removeWorktree(home.repository, root);
       assert.deepEqual(fs.readdirSync(dirname(root)), ['own']);
       assert.deepEqual(fs.readdirSync(join(home.root, '.git/worktrees')), ['own', 'unplugged']);
@@ -194,6 +195,8 @@ describe("a mission's worktree", () => {
   it("lies in the platform's data folder", () => {
     assert.equal(dataFolderOf('linux', { XDG_DATA_HOME: 'relative' }, '/home/a'), '/home/a/.local/share');
     assert.equal(dataFolderOf('darwin', {}, '/Users/a'), '/Users/a/Library/Application Support');
+    assert.equal(workFolderOf('darwin', {}, '/Users/a'), '/Users/a/.local/share/longhaul');
+    assert.equal(workFolderOf('win32', { LOCALAPPDATA: 'D:\\Local' }, 'C:\\Users\\a'), 'D:\\Local\\longhaul');
     assert.equal(dataFolderOf('win32', { LOCALAPPDATA: 'D:\\Local' }, 'C:\\Users\\a'), 'D:\\Local');
     assert.equal(dataFolderOf('win32', {}, 'C:\\Users\\a'), 'C:\\Users\\a\\AppData\\Local');
   });
