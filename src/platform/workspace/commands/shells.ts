@@ -12,22 +12,24 @@ export function thisMachine(): Machine {
   return { platform: process.platform, env: process.env, exists: existsSync };
 }
 
-/** `shell` runs the command. `sh` runs the supervisor script, since it starts faster and reads no start-up file. */
+/** `sh` runs the supervisor script, since it starts faster and reads no start-up file. That runs the command in `shell`. */
 export function findShells(machine: Machine): { sh: string; shell: string } {
   if (machine.platform !== 'win32') return { sh: '/bin/sh', shell: findProgram('bash', machine) ?? '/bin/sh' };
 
   // The bash on Windows' PATH is usually WSL's, which is in effect another machine. Git Bash is found from git.exe.
   const { env } = machine;
   const git = findProgram('git.exe', machine);
-  const shell = [
+  const launcher = [
     ...(git ? [win32.join(git, '../..'), win32.join(git, '../../..')] : []),
     ...(env.ProgramFiles ? [win32.join(env.ProgramFiles, 'Git')] : []),
     ...(env.LOCALAPPDATA ? [win32.join(env.LOCALAPPDATA, 'Programs/Git')] : []),
   ]
     .map((home) => win32.join(home, 'bin/bash.exe'))
     .find((path) => machine.exists(path));
-  if (!shell) throw new UserError('Commands need Git Bash, which was not found. Install Git for Windows.');
-  return { sh: win32.join(shell, '../sh.exe'), shell };
+  if (!launcher) throw new UserError('Commands need Git Bash, which was not found. Install Git for Windows.');
+  // The programs in Git's `bin` are Windows launchers. A shell that one starts has its arguments cut at 8,186 characters
+  // and their backslashes halved, so the command goes straight from one MSYS program to the next.
+  return { sh: win32.join(launcher, '../sh.exe'), shell: '/usr/bin/bash' };
 }
 
 /** Searches the PATH, but not its relative folders, through which a repository could supply the program. */

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../../core/plan';
 import { type CommandContext, type Running, startCommand } from '../commands/run';
-import { findShells, thisMachine } from '../commands/shells';
 import { queue } from '../queue';
 import { within } from '../timeout';
 import type { ServiceFault, ServiceRequest } from '../workspace';
@@ -105,7 +104,7 @@ export class Services {
   }
 
   private async launch(service: Service, port: number | undefined, context: CommandContext): Promise<Started> {
-    const prefix = [...context.prefix, findShells(thisMachine()).sh, '-c', HOLD, 'longhaul'];
+    const prefix = [...context.prefix, '/bin/sh', '-c', HOLD, 'longhaul'];
     const running = await startCommand({ ...context, prefix, command: service.start });
     const started: Started = { service, running, port };
     void running.exitCode.then((code) => {

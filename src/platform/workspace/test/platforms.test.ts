@@ -41,9 +41,13 @@ describe('differences between platforms', () => {
         findShells(
           machine('win32', { PATH: `${wsl};D:\\Git\\cmd` }, `${wsl}\\bash.exe`, 'D:\\Git\\cmd\\git.exe', gitBash),
         ),
-      { sh: 'D:\\Git\\bin\\sh.exe', shell: gitBash },
+      { sh: 'D:\\Git\\bin\\sh.exe', shell: '/usr/bin/bash' },
     ],
-    ['Git Bash off the PATH', () => findShells(machine('win32', { ProgramFiles: 'D:\\' }, gitBash)).shell, gitBash],
+    [
+      'Git Bash off the PATH',
+      () => findShells(machine('win32', { ProgramFiles: 'D:\\' }, gitBash)).sh,
+      'D:\\Git\\bin\\sh.exe',
+    ],
     [
       'a git without PCRE',
       () => extendedSyntax('(?i)(?:a|b)\\d+?[\\w-]\\S\\.\\\\d'),
@@ -116,7 +120,9 @@ describe('differences between platforms', () => {
     assert.match(JSON.stringify(await findSandbox(machine('linux', {}))), /missing.*not installed/);
   });
 
-  it('has a supervisor for Windows that a POSIX shell can parse', () => {
-    execFileSync('sh', ['-n'], { input: supervisorScript('win32', 1) });
+  it('has a supervisor for Windows that a POSIX shell can parse, and that MSYS neither cuts nor changes', () => {
+    const script = supervisorScript('win32', 1, { hasInput: true, keepsChildren: true });
+    execFileSync('sh', ['-n'], { input: script });
+    assert.ok(script.length < 8000 && !script.includes('\\\\'));
   });
 });
