@@ -14,6 +14,10 @@ import { sendCommand } from './send-command';
 export interface Cli {
   script: string;
   folder: string;
+  /** The program to run it on, if not the one that runs this process. */
+  node?: string;
+  /** Variables to add to its environment. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** Starts a runner that outlives this process. API keys are passed on standard input, never in the environment. */
@@ -93,13 +97,13 @@ export async function callCli(
 }
 
 function spawnCli(
-  { script, folder }: Cli,
+  { script, folder, node = process.execPath, env: added }: Cli,
   args: string[],
   input: string,
 ): ChildProcessByStdio<Writable, Readable, Readable> {
   // In VS Code, `execPath` is the editor itself. ELECTRON_RUN_AS_NODE makes it behave as plain Node.
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', OPENAI_API_KEY: undefined };
-  const child = spawn(process.execPath, [script, ...args], { cwd: folder, env, detached: true, windowsHide: true });
+  const env = { ...process.env, ...added, ELECTRON_RUN_AS_NODE: '1', OPENAI_API_KEY: undefined };
+  const child = spawn(node, [script, ...args], { cwd: folder, env, detached: true, windowsHide: true });
   child.on('error', (error) => child.stderr.push(error.message));
   child.stdin.on('error', () => undefined).end(input);
   return child;

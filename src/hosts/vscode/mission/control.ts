@@ -23,6 +23,7 @@ import type { Action } from '../ui/actions';
 import { showMessage } from '../ui/messages';
 import type { MissionFollower } from './follower';
 import { openFolders } from './repositories';
+import { processSettings } from './runner-process';
 
 const STARTED = 'startedRunners';
 const MAX_REMEMBERED = 50;
@@ -166,7 +167,8 @@ export class MissionControl {
 
   async cli(folder: string): Promise<Cli> {
     const storage = join(this.context.globalStorageUri.fsPath, 'runners');
-    return { script: await copyCli(this.context.asAbsolutePath('dist/cli.js'), version, storage), folder };
+    const script = await copyCli(this.context.asAbsolutePath('dist/cli.js'), version, storage);
+    return { script, folder, ...(await processSettings()) };
   }
 }
 
