@@ -55,6 +55,7 @@ const OWNERS_FLAGS: Record<string, string> = {
   askcommands: '--ask-commands',
   allowcommands: '--allow-command',
   allowwrite: '--allow-write',
+  allowsecrets: '--allow-secret',
 };
 const ENDPOINT_OR_KEY = /(url|endpoint|apibase|key|secret|password|token|authorization)$/;
 

@@ -28,6 +28,7 @@ import { Attachment } from './image';
 import { Options } from './options';
 import { Plan } from './plan';
 import { SPENDING_EVENTS } from './spending/events';
+import { Withheld } from './withheld';
 
 /** Increase this, and migrate older journals, whenever a stored event or conversation would be read differently. */
 export const JOURNAL_VERSION = 1;
@@ -66,6 +67,9 @@ export const Event = z.discriminatedUnion('type', [
     /** An extra model, for second opinions and reassignments. */
     spare: text.optional(),
     sandbox: text.nullable(),
+    /** Why the sandbox cannot start, and the cure. Absent if it works, or the owner has turned it off. */
+    sandboxMissing: text.optional(),
+    withheld: Withheld.optional(),
     ignoresCase: z.boolean(),
     browser: text.nullable(),
     system: text.optional(),

@@ -17,6 +17,8 @@ export function applyRunner(mission: Mission, event: Event): void {
         models: event.models,
         spare: event.spare,
         sandbox: event.sandbox,
+        sandboxMissing: event.sandboxMissing,
+        withheld: event.withheld,
         ignoresCase: event.ignoresCase,
         browser: event.browser,
         system: event.system,

@@ -26,6 +26,7 @@ import type { Feature, Plan } from './plan';
 import type { Question } from './question';
 import type { Edit, FileChange, Snapshot } from './snapshot';
 import type { Spent } from './spending/state';
+import type { Withheld } from './withheld';
 
 /**
  * The whole state of a mission. It is never stored: `fold` in app/fold.ts computes it from the journal's events, and
@@ -48,6 +49,9 @@ export interface Mission {
     models: Record<Role, string>;
     spare?: string;
     sandbox: string | null;
+    /** Why the sandbox cannot start, and the cure. */
+    sandboxMissing?: string;
+    withheld?: Withheld;
     ignoresCase: boolean;
     browser: string | null;
     /** The operating system and processor of the machine that has the code. */

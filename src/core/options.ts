@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { McpChoice } from '../addons/mcp/schema/events';
 import { Hook } from '../features/hooks/schema/hook';
+import { SecretName } from './withheld';
 
 export const MIN_WINDOW = 2000;
 
@@ -31,6 +32,8 @@ export const Options = z.object({
   allowCommands: z.array(z.string().trim().min(1)),
   /** Folders outside the repository that the owner lets sandboxed commands write. */
   allowWrite: z.array(z.string()).optional(),
+  /** The credential stores and variables that the owner has passed on to commands. */
+  allowSecrets: z.array(SecretName),
   /** Globs of secret files besides the usual ones. `!glob` takes a file off the list. */
   secrets: z.array(z.string().trim().min(1)),
   /** Globs of ignored files to copy into a new worktree. */
@@ -83,6 +86,7 @@ export const DEFAULT_OPTIONS: Options = {
   provisional: false,
   askCommands: false,
   allowCommands: [],
+  allowSecrets: [],
   secrets: [],
   copy: [],
   snapshotMegabytes: 2048,

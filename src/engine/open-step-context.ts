@@ -1,11 +1,10 @@
 import { modelOrFallback, reassignedModel } from '../core/models/role-models';
 import { type ModelSettings, servedModel } from '../core/models/settings';
-import type { Options } from '../core/options';
-import { UserError } from '../lib/user-error';
+import { reliesOnSandbox } from '../core/no-sandbox';
 import type { Model } from '../platform/models/model';
 import { openModel } from '../platform/models/open-model';
 import { once } from '../platform/workspace/queue';
-import type { Workspace } from '../platform/workspace/workspace';
+import { sandboxOf } from './choose-sandbox';
 import { secretLineMask } from './secret-lines';
 import type { Session } from './session';
 import type { Contributions, StepContext } from './step-context';
@@ -17,7 +16,10 @@ export async function openStepContext(
   settings: () => ModelSettings,
 ): Promise<StepContext> {
   const { options } = session.mission;
-  const sandboxName = await sandboxOf(session.workspace, options);
+  const sandboxName = await sandboxOf(session.workspace, options, {
+    isReliedOn: reliesOnSandbox(options, session.mission),
+    machine: session.provider.link?.name,
+  });
   const models = new Map<string, Model>();
   const open = (name: string): Model => {
     const model = models.get(name) ?? openModel({ ...servedModel(settings(), name), name }, options);
@@ -39,13 +41,4 @@ export async function openStepContext(
       return { ...open(name), effort: efforts?.[role], fallback: canFallBack ? open(fallback) : undefined };
     },
   };
-}
-
-/** Returns the name of the sandbox that commands will run in, or null. Throws if one is required and none exists. */
-export async function sandboxOf(workspace: Workspace, { sandbox: wanted }: Options): Promise<string | null> {
-  if (wanted === 'off') return null;
-  const sandbox = await workspace.sandbox();
-  if ('name' in sandbox) return sandbox.name;
-  if (wanted === 'required') throw new UserError(`A sandbox is required, and there is none: ${sandbox.missing}`);
-  return null;
 }

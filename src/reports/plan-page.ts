@@ -4,6 +4,7 @@ import { allChecks, projectChecks } from '../core/checks';
 import { describeDuration } from '../core/figures';
 import type { Mission } from '../core/mission';
 import { milestonesOf, type Plan } from '../core/plan';
+import { confinementLines } from '../core/withheld-text';
 import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
 import { termsOf } from '../features/planning/model/files/terms';
@@ -102,7 +103,7 @@ function commandList(mission: Mission): string {
     ...options.hooks.map((hook) => `${hookLabel(hook)}: ${code(hook.run)}`),
     'Whatever Development and Acceptance choose to run while they work',
   ]);
-  return `${commands}\n\n${expectedTime(mission)}\n\n${where}`;
+  return `${commands}\n\n${expectedTime(mission)}\n\n${[where, ...confinementLines(mission).map((line) => inline(line))].join('\n\n')}`;
 }
 
 function limits({ options }: Mission): string {

@@ -8,8 +8,8 @@ import { scratchFolder } from './scratch';
 
 export const CLI = join(__dirname, '../../dist/cli.js');
 
-/** Where missions' worktrees go. */
-const DATA_HOME = scratchFolder();
+/** Where missions' worktrees go. The file lets the tests' missions run on a machine that has no sandbox. */
+const DATA_HOME = scratchFolder({ 'longhaul/allow-no-sandbox': '' });
 
 /** No test may reach a model that the person running it has set up. */
 export function cleanEnvironment(extra = {}) {

@@ -79,6 +79,7 @@ function addRunCommands(): void {
     group: 'Start a mission',
   })
     .option('--machine <name>', 'check that machine, its sandbox and its browser')
+    .option('--allow-no-sandbox', 'check nothing, but let unattended missions on the machine run with no sandbox')
     .action(exits(doctor));
   command({
     usage: 'status [id]',

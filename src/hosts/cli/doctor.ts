@@ -1,15 +1,19 @@
 import { modelNames, type ModelSettings, readModelSettings, servedModel } from '../../core/models/settings';
+import { allowNoSandboxCommand } from '../../core/no-sandbox';
 import { DEFAULT_OPTIONS } from '../../core/options';
+import { withheldLines } from '../../core/withheld-text';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
+import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { plural } from '../../lib/text';
 import { messageOf } from '../../lib/user-error';
 import { endpointOf, type EndpointSettings } from '../../platform/models/endpoint';
 import { openModel } from '../../platform/models/open-model';
 import { probeModel } from '../../platform/models/probe';
-import { hasCommits, type Repository } from '../../platform/workspace/repository';
+import { findRepository, hasCommits, type Repository } from '../../platform/workspace/repository';
 import { reachProvider } from '../runner/open-provider';
 import { currentFolder, hostWith, repositoryHere } from './environment';
-import { EXIT, paint, printJson, printPainted } from './output';
+import { allowNoSandboxOn } from './no-sandbox';
+import { EXIT, paint, print, printJson, printPainted } from './output';
 
 interface Finding {
   name: string;
@@ -17,7 +21,21 @@ interface Finding {
   detail: string;
 }
 
-export async function doctor({ json, machine }: { json?: boolean; machine?: string }): Promise<number> {
+interface DoctorFlags {
+  json?: boolean;
+  machine?: string;
+  allowNoSandbox?: boolean;
+}
+
+export async function doctor({ json, machine, allowNoSandbox }: DoctorFlags): Promise<number> {
+  if (allowNoSandbox) {
+    const repository = (await findRepository(currentFolder())) ?? standInRepository();
+    await refuseAgent(repository);
+    const text = await allowNoSandboxOn(repository, machine);
+    if (json) printJson({ ok: true, text });
+    else print(text);
+    return EXIT.success;
+  }
   const checks: Finding[] = [];
   for await (const finding of runChecks(machine)) {
     checks.push(finding);
@@ -31,8 +49,7 @@ export async function doctor({ json, machine }: { json?: boolean; machine?: stri
 }
 
 async function* runChecks(machine: string | undefined): AsyncGenerator<Finding> {
-  const folder = currentFolder();
-  let repository: Repository = { root: folder, gitDir: `${folder}/.git`, commonDir: `${folder}/.git` };
+  let repository = standInRepository();
   yield await finding('git', async () => {
     repository = await repositoryHere();
     return `${repository.root} is a repository${(await hasCommits(repository)) ? '' : ', with no commits yet'}`;
@@ -52,17 +69,36 @@ async function* runChecks(machine: string | undefined): AsyncGenerator<Finding> 
     yield await finding('model', () => tryModel(settings, name));
 }
 
+/** Lets the machine be checked from a folder that is in no repository. */
+function standInRepository(): Repository {
+  const folder = currentFolder();
+  return { root: folder, gitDir: `${folder}/.git`, commonDir: `${folder}/.git` };
+}
+
 async function checkProvider(provider: WorkspaceProvider): Promise<Finding[]> {
   const workspace = provider.workspace();
   const [sandbox, browser] = await Promise.all([workspace.sandbox(), workspace.browser()]);
+  const unattended = (await workspace.allowsNoSandbox())
+    ? 'You have allowed that for unattended missions too.'
+    : `An unattended mission does not start, unless you run "${allowNoSandboxCommand(provider.link?.name)}".`;
   const findings: Finding[] = [
     'name' in sandbox
       ? { name: 'sandbox', status: 'ok', detail: sandbox.name }
-      : { name: 'sandbox', status: 'warning', detail: `commands will run with your rights: ${sandbox.missing}` },
+      : {
+          name: 'sandbox',
+          status: 'warning',
+          detail: `commands will run with your rights. ${unattended} ${sandbox.missing}`,
+        },
     'name' in browser
       ? { name: 'browser', status: 'ok', detail: browser.name }
       : { name: 'browser', status: 'warning', detail: `assertions about pages cannot be tried: ${browser.missing}` },
   ];
+  findings.push(
+    await finding(
+      'credentials',
+      async () => withheldLines(await workspace.withheld([]), 'name' in sandbox).join(' ') || 'none found',
+    ),
+  );
   if (!provider.link) return findings;
   return [
     { name: 'machine', status: 'ok', detail: `${provider.link.name} serves ${provider.repository.root}` },

@@ -2,6 +2,7 @@ import { mcpTerms } from '../../addons/mcp/view';
 import { projectChecks } from '../../core/checks';
 import type { Mission } from '../../core/mission';
 import { milestonesOf } from '../../core/plan';
+import { confinementLines } from '../../core/withheld-text';
 import { hookLabel } from '../../features/hooks/view';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../../features/validation/view/rehearsal';
 import { oneLine } from '../../lib/text';
@@ -55,6 +56,7 @@ export function planText(mission: Mission): string {
         ...options.hooks.map((hook) => `${hookLabel(hook)}: ${hook.run}`),
         expectedTime(mission),
         `Whatever the agents choose, ${runner?.sandbox ? `in a sandbox (${runner.sandbox})` : 'with your rights: there is no sandbox'}`,
+        ...confinementLines(mission),
       ],
     ],
     ['MCP servers', mcpTerms(mission)],

@@ -4,6 +4,7 @@ import { withMcpOptions } from '../../addons/mcp/cli';
 import { DEFAULT_OPTIONS, Options } from '../../core/options';
 import type { Scope } from '../../core/plan';
 import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits';
+import { SECRET_NAME_RULE, SecretName } from '../../core/withheld';
 import { scopePath } from '../../features/scope/cli/scope-path';
 import { UserError } from '../../lib/user-error';
 import type { Repository } from '../../platform/workspace/repository';
@@ -14,6 +15,7 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
   allow?: string[];
   forbid?: string[];
   allowCommand?: string[];
+  allowSecret?: string[];
   worktree?: boolean;
   machine?: string;
   detach?: boolean;
@@ -47,6 +49,7 @@ export function withMissionOptions(command: Command): Command {
     .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
     .option('--allow-command <start>', 'allow commands that begin so, such as "git stash"; repeatable', collect)
     .addOption(allowWriteOption())
+    .addOption(allowSecretOption())
     .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
     .option('--no-keep-awake', 'let the machine sleep')
     .option('--agent <name-or-command>', 'let an outside agent do the slices, over ACP')
@@ -75,6 +78,15 @@ export function withMissionOptions(command: Command): Command {
     .addOption(number('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'));
 }
 
+export function allowSecretOption(): Option {
+  const help = 'give commands this withheld variable or store, such as DATABASE_URL or ssh; repeatable';
+  return new Option('--allow-secret <name>', help).argParser((name: string, earlier: string[] = []) => {
+    // The parser's own message would repeat the argument, which may be the secret itself.
+    if (!SecretName.safeParse(name).success) throw new UserError(`--allow-secret takes ${SECRET_NAME_RULE}.`);
+    return [...earlier, name];
+  });
+}
+
 export function settingsIn(flags: RunFlags, { root }: Repository): { options: Partial<Options>; scope: Scope } {
   const { allow = [], forbid = [], allowCommand, copy } = flags;
   if ([...(allowCommand ?? []), ...(copy ?? [])].some((text) => !text.trim())) {
@@ -85,6 +97,7 @@ export function settingsIn(flags: RunFlags, { root }: Repository): { options: Pa
     ...flags,
     ...(flags.mcp === false && { mcp: [] }),
     ...(allowCommand && { allowCommands: allowCommand }),
+    ...(flags.allowSecret && { allowSecrets: flags.allowSecret }),
   });
   return { options, scope: { allow: allow.map(fromRoot), forbid: forbid.map(fromRoot) } };
 }

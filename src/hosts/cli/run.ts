@@ -21,6 +21,7 @@ import { finishMissionFiles } from '../runner/open-session';
 import { runMission } from '../runner/runner';
 import { withMissionId } from './advice';
 import { currentFolder, hostWith, repositoryHere, repositoryOrOffer } from './environment';
+import { askingWithoutSandbox } from './no-sandbox';
 import { EXIT, print, printJson, tell } from './output';
 import { showProgress } from './progress';
 import { canAsk } from './prompt';
@@ -76,11 +77,10 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
 
 async function drive(repository: Repository, what: Launch, flags: RunFlags): Promise<number> {
   const settings = readModelSettings(process.env);
-  if (flags.detach) return detach(repository, { launch: what, settings }, flags);
-  const session = await launch(repository, what, settings, {
-    ...hostWith(settings),
-    onEvent: showProgress(flags),
-  });
+  if (flags.detach)
+    return askingWithoutSandbox(repository, () => detach(repository, { launch: what, settings }, flags));
+  const host = { ...hostWith(settings), onEvent: showProgress(flags) };
+  const session = await askingWithoutSandbox(repository, () => launch(repository, what, settings, host));
   const waitsForAnswers = canAsk();
   const signal = handleSignals(session);
   if (waitsForAnswers) askQuestions(session, signal);

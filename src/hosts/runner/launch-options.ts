@@ -2,13 +2,13 @@ import { pinServers } from '../../addons/mcp/run/choice';
 import { ifOffline } from '../../addons/remote/schema/machine';
 import { AGENT_FOLDER } from '../../core/agent-folder';
 import { modelNames, type ModelSettings } from '../../core/models/settings';
+import { reliesOnSandbox } from '../../core/no-sandbox';
 import { DEFAULT_OPTIONS, type Options } from '../../core/options';
-import { sandboxOf } from '../../engine/open-step-context';
+import { sandboxOf } from '../../engine/choose-sandbox';
 import type { Session, SessionHost } from '../../engine/session';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { configuredOptions } from '../../features/planning/run/plan-input';
 import { UserError } from '../../lib/user-error';
-import type { Workspace } from '../../platform/workspace/workspace';
 
 /**
  * Returns a new mission's options. Those given override the project's configuration, which overrides the defaults.
@@ -19,6 +19,7 @@ export async function startingOptions(
   given: Partial<Options>,
   settings: ModelSettings,
   host: SessionHost,
+  isRouted = false,
 ): Promise<Options> {
   const workspace = provider.workspace();
   const options = withServers(
@@ -26,7 +27,7 @@ export async function startingOptions(
     provider,
     host,
   );
-  await refuseUnworkable(options, settings, workspace);
+  await refuseUnworkable(options, settings, provider, isRouted || reliesOnSandbox(options));
   return options;
 }
 
@@ -43,12 +44,13 @@ export async function resumingOptions(
   const prices = { ...mission.options.prices, ...configured?.prices };
   const allowCommands = [...new Set([...mission.options.allowCommands, ...(given.allowCommands ?? [])])];
   const allowWrite = given.allowWrite && [...new Set([...(mission.options.allowWrite ?? []), ...given.allowWrite])];
+  const allowSecrets = [...new Set([...mission.options.allowSecrets, ...(given.allowSecrets ?? [])])];
   const options = withServers(
-    { ...mission.options, prices, ...given, allowCommands, ...(allowWrite && { allowWrite }) },
+    { ...mission.options, prices, ...given, allowCommands, allowSecrets, ...(allowWrite && { allowWrite }) },
     provider,
     host,
   );
-  await refuseUnworkable(options, settings, home).catch(ifOffline(undefined));
+  await refuseUnworkable(options, settings, provider, reliesOnSandbox(options, mission)).catch(ifOffline(undefined));
   return options;
 }
 
@@ -61,7 +63,12 @@ function withServers(options: Options, { link, repository }: WorkspaceProvider, 
   return pinServers(options, repository.root, secrets);
 }
 
-async function refuseUnworkable(options: Options, settings: ModelSettings, workspace: Workspace): Promise<void> {
+async function refuseUnworkable(
+  options: Options,
+  settings: ModelSettings,
+  provider: WorkspaceProvider,
+  isReliedOn: boolean,
+): Promise<void> {
   const unpriced = modelNames(settings).find((model) => !Object.hasOwn(options.prices, model));
   if (options.maxCost !== undefined && unpriced !== undefined) {
     throw new UserError(
@@ -69,5 +76,8 @@ async function refuseUnworkable(options: Options, settings: ModelSettings, works
         'limit the mission with --max-tokens.',
     );
   }
-  if (options.sandbox === 'required') await sandboxOf(workspace, options);
+  const workspace = provider.workspace();
+  await sandboxOf(workspace, options, { isReliedOn, machine: provider.link?.name });
+  // This throws if the owner's `sandbox.yaml` has a mistake.
+  await workspace.withheld(options.allowSecrets);
 }

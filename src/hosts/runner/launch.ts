@@ -87,7 +87,7 @@ async function start(
   const after = earlier?.inheritance;
   const imported = what.plan === undefined ? undefined : openReadyPlan(what.plan, ownGoal(what));
   const plan = await startingPlan(provider.workspace(), what, after, imported?.goal);
-  const options = await startingOptions(provider, what.options, settings, host);
+  const options = await startingOptions(provider, what.options, settings, host, what.route !== undefined);
   const { images, warnings } = readOwnerImages({
     files: what.images,
     // A routed goal comes from outside, so its links must not choose files of this machine.

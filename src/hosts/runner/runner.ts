@@ -65,12 +65,16 @@ async function beginRunning(session: Session, settings: ModelSettings): Promise<
   const [ignoresCase, browser] = await Promise.all([session.workspace.ignoresCase(), session.workspace.browser()]);
   const context = await openStepContext(session, CONTRIBUTIONS, () => settings);
   const unprovable = await repairSnapshots(session);
+  const { options } = session.mission;
+  const sandbox = options.sandbox === 'off' ? undefined : await session.workspace.sandbox();
   session.record({
     type: 'runner_started',
     pid: process.pid,
     models: settings.models,
     spare: settings.spare,
     sandbox: context.sandbox,
+    sandboxMissing: sandbox && 'missing' in sandbox ? sandbox.missing : undefined,
+    withheld: await session.workspace.withheld(options.allowSecrets),
     ignoresCase,
     browser: 'name' in browser ? browser.name : null,
     system: await session.provider.system(),

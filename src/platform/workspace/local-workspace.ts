@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Snapshot } from '../../core/snapshot';
+import { UserError } from '../../lib/user-error';
 import { projectFolderOf } from './branches/worktree';
 import { Browsing, usableBrowser } from './browser/browse';
 import { readUploads } from './browser/uploads';
@@ -15,7 +16,10 @@ import { ReadOnlyPaths } from './commands/read-only-paths';
 import { relocated } from './commands/relocated-environment';
 import { type CommandContext, runCommand, withoutFolder } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
+import { allowNoSandbox, allowsNoSandbox } from './commands/sandbox-cure';
 import type { Rule } from './commands/sandbox-rules';
+import { credentialSelector } from './credentials/in-repository';
+import { listWithheld, withhold } from './credentials/withhold';
 import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
 import { displacedBy } from './files/displaced';
 import { readImage } from './files/image';
@@ -79,9 +83,12 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const { storeBytes, ...snapshots } = openSnapshots(repository, { snapshotDir, quotaBytes, mask });
   const registry = new ProcessRegistry(join(repository.commonDir, 'longhaul/processes'));
   const endAbandoned = once(() => registry.endAbandoned());
-  const contextFor = async (wanted: Omit<Command, 'command' | 'timeoutSeconds'>, cwd: string): Promise<Confined> => {
+  const contextFor = async (wanted: Omit<Command, 'timeoutSeconds'>, cwd: string): Promise<Confined> => {
     const { confine: fence, hidden = [], relayFolder, isReadOnly } = wanted;
-    const { rules: privateRules, redirect } = fence ? await privateFolders(repository, wanted) : NOTHING_PRIVATE;
+    const withheld = withhold(repository, secrets, wanted);
+    const { rules: privateRules, redirect } = fence
+      ? await privateFolders(repository, wanted, withheld)
+      : NOTHING_PRIVATE;
     return {
       ...(fence
         ? await confinement(
@@ -93,11 +100,11 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       cwd,
       // Several test runners watch for ever unless CI is set.
       env: {
-        ...redirect(relocated(commandEnvironment(process.env, secrets), owner.root, root)),
+        ...redirect(relocated(withheld.env, owner.root, root)),
         CI: 'true',
         ...wanted.env,
       },
-      mask,
+      mask: withheld.mask,
       registry,
     };
   };
@@ -119,6 +126,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     ignoresCase: () => ignoresCase(root),
     async read(written, range) {
       const [source, path] = await locate(written, range.snapshot);
+      if (credentialSelector(repository)(path))
+        throw new UserError(`${path} holds the owner's credentials, which no model may read.`);
       const image = range.withImage ? await readImage(source, path) : undefined;
       if (image) return { lines: [], totalLines: 0, image };
       if (!range.withVersion) return readLines(source, path, range, mask);
@@ -137,7 +146,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     edit: changeText,
     async search(query) {
       const [source, path] = await locate(query.path, query.snapshot);
-      return search(source, { ...query, path }, mask);
+      return search(source, { ...query, path }, mask, credentialSelector(repository));
     },
     files: () => listFiles(root),
     isTracked: (path) => isTracked(root, path),
@@ -183,12 +192,15 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     end: (handle) => followed.end(handle),
     endAbandoned,
     sandbox,
+    allowsNoSandbox: () => Promise.resolve(allowsNoSandbox()),
+    allowNoSandbox: () => Promise.resolve().then(allowNoSandbox),
+    withheld: (allowed) => Promise.resolve().then(() => listWithheld(repository, allowed)),
 
     async startServices(wanted, signal) {
       await endAbandoned();
       readOnly.delete('services');
-      const serviceContext = async (): Promise<CommandContext> => {
-        const context = await contextFor(wanted, root);
+      const serviceContext = async (command: string): Promise<CommandContext> => {
+        const context = await contextFor({ ...wanted, command }, root);
         if (!readOnly.has('services')) readOnly.set('services', new ReadOnlyPaths(root, context.rules));
         return context;
       };

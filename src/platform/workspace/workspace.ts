@@ -4,6 +4,7 @@ import type { Service } from '../../core/plan';
 import type { Fence } from '../../core/scope';
 import type { Move } from '../../core/slices';
 import type { Edit, FileChange, FileVersion, Snapshot, Version } from '../../core/snapshot';
+import type { SecretAccess, Withheld } from '../../core/withheld';
 import type { BrowserTrace, HttpRequest, HttpResponse, Visit } from './web';
 
 /**
@@ -104,6 +105,12 @@ export interface Workspace extends Snapshots, Checkouts {
   endAbandoned(): Promise<void>;
   /** Returns the name of the OS sandbox that works here, or why none does. */
   sandbox(): Promise<{ name: string } | { missing: string }>;
+  /** Whether the owner lets missions go on unattended on this machine while it has no sandbox. */
+  allowsNoSandbox(): Promise<boolean>;
+  /** Keeps the owner's word that they may, and returns the file that holds it. */
+  allowNoSandbox(): Promise<string>;
+  /** Names the owner's credentials that commands do not get, if the owner passes on those in `allowed`. */
+  withheld(allowed: string[]): Promise<Withheld>;
 
   /**
    * Stops any running services, starts these in dependency order, and waits until each is healthy. After a fault or an
@@ -212,6 +219,8 @@ export interface CheckoutRequest {
   env?: Record<string, string>;
   /** As in `Command`. */
   allowWrite?: string[];
+  /** The names of the owner's credentials that every command gets. */
+  allowSecrets?: string[];
   /** With `auto`, commands run unconfined where there is no sandbox. `Checkout.sandbox` then says why. */
   sandbox: 'auto' | 'off' | 'required';
 }
@@ -333,6 +342,8 @@ export interface Command {
   hidden?: string[];
   /** Folders outside the repository that the owner lets a sandboxed command write. Each is absolute, or begins with `~`. */
   allowWrite?: string[];
+  /** Which of the owner's credentials the command gets. A `checkout` decides that for its own commands. */
+  access?: SecretAccess;
   /** Variables to add to the environment. An undefined value removes one. */
   env?: Record<string, string | undefined>;
   /**
@@ -375,7 +386,7 @@ export interface CommandEnding extends Omit<CommandResult, 'output'> {
   leftRunning: boolean;
 }
 
-export interface ServiceRequest extends Pick<Command, 'confine' | 'allowWrite' | 'env'> {
+export interface ServiceRequest extends Pick<Command, 'confine' | 'allowWrite' | 'access' | 'env'> {
   services: Service[];
   /** How long each service has to become healthy. */
   waitSeconds: number;

@@ -1,11 +1,15 @@
 import { text } from 'node:stream/consumers';
 import { readModelSettings } from '../../../core/models/settings';
+import { DEFAULT_OPTIONS } from '../../../core/options';
 import type { LaunchReply } from '../../../core/owner-command';
+import { sandboxOf } from '../../../engine/choose-sandbox';
 import { ownersRepository } from '../../../hosts/cli/environment';
+import { askingWithoutSandbox } from '../../../hosts/cli/no-sandbox';
 import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
 import { type RunFlags, settingsIn } from '../../../hosts/cli/run-options';
 import { untilSignalled } from '../../../hosts/cli/signals';
+import { plainWorkspace } from '../../../hosts/runner/launch';
 import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
@@ -30,6 +34,7 @@ export async function serve(flags: RunFlags & { stop?: boolean }): Promise<numbe
   const settings = readModelSettings(process.env);
   const variables = extractChannelVariables(process.env);
   const request = { settings, ...settingsIn(flags, repository), machine: flags.machine, variables };
+  await askingWithoutSandbox(repository, () => refuseNoSandbox(repository, request));
   if (!flags.detach) {
     await run(repository, request, {
       notice: tell,
@@ -51,6 +56,7 @@ export async function serveDetached(): Promise<number> {
   const notices: string[] = [];
   try {
     const repository = await ownersRepository();
+    await refuseNoSandbox(repository, request);
     await run(
       repository,
       { ...request, variables: extractChannelVariables(process.env, request.variables) },
@@ -64,6 +70,12 @@ export async function serveDetached(): Promise<number> {
     answer({ refusal: messageOf(error) });
     return EXIT.badInput;
   }
+}
+
+/** Another machine may be offline now, so it is checked when each mission starts. */
+async function refuseNoSandbox(repository: Repository, { options, machine }: ServeRequest): Promise<void> {
+  if (machine === undefined)
+    await sandboxOf(plainWorkspace(repository), { ...DEFAULT_OPTIONS, ...options }, { isReliedOn: true });
 }
 
 async function run(

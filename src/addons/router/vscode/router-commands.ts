@@ -5,18 +5,19 @@ import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { WHEN } from '../../../core/command-declaration';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { missionsIn } from '../../../hosts/client/mission-view';
-import type { Repository } from '../../../platform/workspace/repository';
-import { ActionableError } from '../../../hosts/vscode/ui/actionable-error';
 import { withText } from '../../../hosts/vscode/commands/ask-text';
 import { showProgress } from '../../../hosts/vscode/commands/documents';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
+import { refuseUnsaved } from '../../../hosts/vscode/documents/unsaved';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
+import { askingWithoutSandbox } from '../../../hosts/vscode/mission/no-sandbox';
+import { startOptions } from '../../../hosts/vscode/start/start-options';
+import { ActionableError } from '../../../hosts/vscode/ui/actionable-error';
 import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { StaleActionError } from '../../../hosts/vscode/ui/stale-action-error';
-import { startOptions } from '../../../hosts/vscode/start/start-options';
-import { refuseUnsaved } from '../../../hosts/vscode/documents/unsaved';
 import { UserError } from '../../../lib/user-error';
+import type { Repository } from '../../../platform/workspace/repository';
 import { startRouter, stopRouter, writeToInbox } from '../client/router-process';
 import { type Found, lookUp } from '../model/look-up';
 import { type Service, SERVICES } from '../schema/channel-settings';
@@ -61,7 +62,9 @@ async function start(longhaul: Longhaul, row: unknown): Promise<void> {
     try {
       const cli = await longhaul.control.cli(repository.root);
       const progress = { location: vscode.ProgressLocation.Window, title: vscode.l10n.t('Starting the router') };
-      const { notices } = await vscode.window.withProgress(progress, () => startRouter(cli, { ...request, variables }));
+      const { notices } = await vscode.window.withProgress(progress, () =>
+        askingWithoutSandbox(cli, () => startRouter(cli, { ...request, variables })),
+      );
       for (const notice of notices) showMessage('warning', notice);
       return await showInbox(longhaul);
     } catch (error) {

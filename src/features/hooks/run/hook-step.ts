@@ -57,6 +57,8 @@ async function notify(context: StepContext, hookRun: HookRun, signal: AbortSigna
       timeoutSeconds,
       input: inputFor(session.mission, hookRun),
       ...commandEnvironment(session, 'runner', false),
+      // Such a hook has the owner's rights, and needs their tokens to send a message.
+      access: { allowed: ['*'] },
     },
     signal,
   );

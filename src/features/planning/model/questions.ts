@@ -16,7 +16,12 @@ export const PLANNING_QUESTIONS = {
     allowsYes: ({ notes }) => notes.editedFrom === undefined,
     beyondYes: 'tests that cannot be used, and whatever only Master asked to allow, such as a test that may change',
     warnings: (mission, t) =>
-      isUnguarded(mission) ? [t('There is no sandbox here, so commands will run with all your rights.')] : [],
+      isUnguarded(mission)
+        ? [
+            t('There is no sandbox here, so commands will run with all your rights.'),
+            ...(mission.runner?.sandboxMissing ? [mission.runner.sandboxMissing] : []),
+          ]
+        : [],
     page: 'PLAN.md',
     files: editablePlanFiles,
     chat: { needsDetails: true, summary: ({ planning }) => planning.summary },

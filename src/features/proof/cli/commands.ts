@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { allowWriteOption } from '../../../hosts/cli/allow-write-option';
 import { command, exits } from '../../../hosts/cli/program';
+import { allowSecretOption } from '../../../hosts/cli/run-options';
 import { verify } from './verify';
 
 export function addProofCommands(): void {
@@ -24,6 +25,7 @@ export function addProofCommands(): void {
         .default('auto'),
     )
     .addOption(allowWriteOption())
+    .addOption(allowSecretOption())
     .option('-y, --yes', 'do not ask before running the commands')
     .action(exits(verify));
 }

@@ -32,6 +32,7 @@ export interface VerifyFlags {
   testPath?: string[];
   sandbox: 'auto' | 'off' | 'required';
   allowWrite?: string[];
+  allowSecret?: string[];
   yes?: boolean;
   json?: boolean;
 }

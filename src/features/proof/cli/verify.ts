@@ -1,4 +1,5 @@
 import { writeFile } from 'node:fs/promises';
+import { withheldLines } from '../../../core/withheld-text';
 import { currentFolder, hostWith } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
@@ -7,6 +8,7 @@ import { excerpt } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
 import { openCheckout } from '../../../platform/workspace/checkout/open-checkout';
 import { openTrees, type Trees } from '../../../platform/workspace/checkout/trees';
+import { listWithheld } from '../../../platform/workspace/credentials/withhold';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { isMissing } from '../model/judge-command';
 import { proofStatement, writeProofFile } from '../model/proof-file';
@@ -62,6 +64,7 @@ async function askAndProve(
     secrets: hostWith(undefined).secrets,
     sandbox: flags.sandbox,
     allowWrite: flags.allowWrite,
+    allowSecrets: flags.allowSecret,
     onWait: (pid) => tell(`Waiting for another proof of this repository, in process ${pid}.`),
     signal,
   });
@@ -74,6 +77,7 @@ async function askAndProve(
         ? `They run in a clean checkout, in the sandbox (${sandbox.name}).`
         : `They run in a clean checkout, with no sandbox, so they can do whatever you can. ${sandbox.missing}`,
     );
+    withheldLines(listWithheld(repository, flags.allowSecret ?? []), 'name' in sandbox).forEach(tell);
     if (canAsk() && !flags.yes && !(await confirm('Run them?'))) throw new Error('Nothing was run.');
     return await prove(
       { from: base.tree, to: present, plan, trees, checkout, log: PROGRESS, findsRedTests: true },

@@ -2,10 +2,11 @@ import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { PLAN_FILES } from '../../../core/agent-folder';
 import type { Mission } from '../../../core/mission';
+import { reliesOnSandbox } from '../../../core/no-sandbox';
 import type { Assertion } from '../../../core/plan';
 import { Authorship } from '../../../engine/authorship';
+import { sandboxOf } from '../../../engine/choose-sandbox';
 import { refuseLostWorktree } from '../../../engine/locks';
-import { sandboxOf } from '../../../engine/open-step-context';
 import type { WorkspaceProvider } from '../../../engine/workspace-provider/provider';
 import { repositoryHere, withProvider } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson } from '../../../hosts/cli/output';
@@ -57,7 +58,11 @@ async function runCheck(
   const { id, check: command } = assertion;
   await refuseLostWorktree(provider, mission);
   const workspace = provider.workspace({ place: mission.place });
-  const isConfined = (await sandboxOf(workspace, mission.options)) !== null;
+  const isConfined =
+    (await sandboxOf(workspace, mission.options, {
+      isReliedOn: reliesOnSandbox(mission.options, mission),
+      machine: provider.link?.name,
+    })) !== null;
   const setting = commandEnvironment({ provider, mission, authorship: new Authorship() }, 'runner', isConfined);
   // The signal is never aborted: the command's processes end with this process, however it ends.
   const { signal } = new AbortController();

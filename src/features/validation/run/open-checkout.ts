@@ -33,6 +33,7 @@ export async function withCheckoutAt<Result>(
       base,
       install: command === undefined ? undefined : { command, timeoutSeconds },
       ignored: 'saved',
+      allowSecrets: mission.options.allowSecrets,
       env: { [AGENT_MARK]: provider.repository.commonDir },
       allowWrite: mission.options.allowWrite,
       sandbox: sandbox === null ? 'off' : 'required',

@@ -22,6 +22,7 @@ import { ActionableError } from '../ui/actionable-error';
 import type { Action } from '../ui/actions';
 import { showMessage } from '../ui/messages';
 import type { MissionFollower } from './follower';
+import { askingWithoutSandbox } from './no-sandbox';
 import { openFolders } from './repositories';
 import { processSettings } from './runner-process';
 
@@ -141,7 +142,7 @@ export class MissionControl {
   ): Promise<{ id: string; notices: string[] }> {
     try {
       const runner = await this.withModels(repository, isScripted, async (settings) =>
-        startRunner(await this.cli(repository.root), { launch, settings }),
+        askingWithoutSandbox(await this.cli(repository.root), (cli) => startRunner(cli, { launch, settings })),
       );
       void this.context.globalState.update(
         STARTED,

@@ -5,6 +5,7 @@ import { basename, resolve } from 'node:path';
 import { socketFolders } from '../../../core/socket-folders';
 import { UserError } from '../../../lib/user-error';
 import { mainWorkTree } from '../commands/sandbox-rules';
+import { credentialPaths } from '../credentials/in-repository';
 import { attempt } from '../files/attempt';
 import { selectorOf } from '../files/globs';
 import { contains, pathIn, spelling } from '../files/paths';
@@ -44,7 +45,11 @@ function admittedPath(repository: Repository, written: string, secrets: string[]
   const path = folder && pathIn(folder, real, process.platform);
   if (path === undefined) throw refusal('it is neither in the repository nor in a temporary folder');
   if (/(^|\/)\.git(\/|$)/i.test(path)) throw refusal("it is git's own data");
-  if (selectorOf(secrets)(path)) throw refusal('it may hold secrets');
+  if (
+    selectorOf(secrets)(path) ||
+    credentialPaths(repository).some((each) => contains(each, real) && !contains(each, folder ?? ''))
+  )
+    throw refusal('it may hold secrets');
   return real;
 }
 

@@ -1,8 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
-import { socketFolders } from '../../../core/socket-folders';
-import { commandEnvironment } from '../commands/environment';
 import { relocated } from '../commands/relocated-environment';
 import { mainWorkTree, type Rule, rulesFor, secretFiles } from '../commands/sandbox-rules';
 import { attempt } from '../files/attempt';
@@ -26,7 +24,7 @@ export function isMounted({ root, folders }: Layout): boolean {
 }
 
 /**
- * Returns the sandbox's rules. Commands can write the checkout, and what `privateRules` open outside it. Of
+ * Returns the sandbox's rules. Commands can write the checkout, and `privateRules` apply outside it. Of
  * the owner's folder they can read only the git objects. They cannot read the checkout's files at the paths in `secret`.
  */
 export function checkoutRules(layout: Layout, secret: string[], privateRules: Rule[]): Rule[] {
@@ -37,7 +35,7 @@ export function checkoutRules(layout: Layout, secret: string[], privateRules: Ru
   const environments = [process.env.VIRTUAL_ENV, process.env.CONDA_PREFIX].flatMap((path) => path || []);
   // Without a mount, the other checkouts stay readable, since some tools list the folders above their own.
   const others = isMounted(layout) ? [folders.all] : [];
-  const hidden = [...owners, ...others, snapshotDir, ...socketFolders(tmpdir(), process.getuid?.())];
+  const hidden = [...owners, ...others, snapshotDir];
   const outermost = hidden.filter((path) => !hidden.some((other) => other !== path && contains(other, path)));
   const surroundings = [
     ...privateRules.filter(({ path }) => path === folders.home || shared(path)),
@@ -62,10 +60,10 @@ export function historyOf(layout: Layout): string {
   return isMounted(layout) ? layout.folders.history : join(layout.repository.commonDir, 'objects');
 }
 
-/** Returns the commands' environment: no API keys, no path into the owner's folder, and no build shared with it. */
-export function checkoutEnvironment(layout: Layout, secrets: string[]): NodeJS.ProcessEnv {
+/** Returns the commands' environment: the given one, with no path into the owner's folder, and no build shared with it. */
+export function checkoutEnvironment(layout: Layout, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
-    ...relocated(commandEnvironment(process.env, secrets), layout.repository.root, layout.root),
+    ...relocated(env, layout.repository.root, layout.root),
     CI: 'true',
     TMPDIR: layout.temporary,
     ...(process.platform === 'win32' && { TEMP: layout.temporary, TMP: layout.temporary }),

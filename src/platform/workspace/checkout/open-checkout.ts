@@ -11,6 +11,7 @@ import { ProcessRegistry } from '../commands/process-registry';
 import { type CommandContext, runCommand, withoutFolder } from '../commands/run';
 import { findSandbox, prefixFor, type Sandbox } from '../commands/sandbox';
 import { type Rule, secretSelector } from '../commands/sandbox-rules';
+import { withhold, type Withholding } from '../credentials/withhold';
 import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 import { lstatOf, readableOf } from '../files/raw-paths';
@@ -75,39 +76,42 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const mask = maskOf(secrets);
   const registry = new ProcessRegistry(join(folders.records, 'processes'));
   await registry.endAbandoned();
+  const emptyFile = join(folders.records, 'empty');
+  await writeFile(emptyFile, '');
 
   const prefixOf = async (cwd: string, hidden: string[], privateRules: Rule[]): Promise<string[]> => {
     const copied = hidden.length > 0 ? [...ignored.files.keys()].filter((path) => !isNodePackage(path)) : [];
     const secret = copied.map(readableOf).filter(secretSelector(hidden));
-    const emptyFile = join(folders.records, 'empty');
-    if (secret.length > 0) await writeFile(emptyFile, '');
     return prefixFor(checkoutRules(layout, secret, privateRules), join(root, cwd), emptyFile);
   };
-  const homeOf = (): Promise<PrivateHome> => {
+  const homeOf = (withheld: Withholding): Promise<PrivateHome> => {
     const writable = writableFolders(repository.root, options.allowWrite);
-    return privateHome({ repository, folder: folders.home, writable, hidden: [] });
+    return privateHome({ repository, folder: folders.home, writable, withheld });
   };
-  const contextFor = async (cwd = '', env?: Command['env'], hidden: string[] = []): Promise<CommandContext> => {
-    const home = 'name' in sandbox ? await homeOf() : NOTHING_PRIVATE;
+  const access = { allowed: options.allowSecrets ?? [], install: install?.command };
+  const contextFor = async (wanted: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden'>): Promise<CommandContext> => {
+    const { command, cwd = '', env, hidden = [] } = wanted;
+    const withheld = withhold(repository, secrets, { command, access });
+    const home = 'name' in sandbox ? await homeOf(withheld) : NOTHING_PRIVATE;
     return {
       prefix: 'name' in sandbox ? await prefixOf(cwd, hidden, home.rules) : [],
       cwd: join(folders.files, cwd),
       env: {
-        ...home.redirect(checkoutEnvironment(layout, secrets)),
+        ...home.redirect(checkoutEnvironment(layout, withheld.env)),
         // `uv run` would otherwise try the install that the caller left out because it cannot run.
         ...(ignored.isAll && !install && { UV_NO_SYNC: '1' }),
         ...options.env,
         ...env,
       },
-      mask,
+      mask: withheld.mask,
       registry,
     };
   };
   const launchOf: LocalCheckout['launchOf'] = async (wanted) => {
-    const { command, cwd = '', env, hidden } = wanted;
+    const { command, cwd = '' } = wanted;
     const folder = join(folders.files, cwd);
     if (!contains(folders.files, folder) || !attempt(() => statSync(folder))?.isDirectory()) return withoutFolder(cwd);
-    return { ...wanted, ...(await contextFor(cwd, env, hidden)), command: replacePath(command, repository.root, root) };
+    return { ...wanted, ...(await contextFor(wanted)), command: replacePath(command, repository.root, root) };
   };
   const run: Checkout['run'] = async (command, signal) => {
     const launch = await launchOf(command);
@@ -117,10 +121,13 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const switcher = new Switcher(layout, {
     history,
     install: install?.command,
-    runInstall: (command, signal) =>
-      recordingHome(folders, () =>
+    runInstall(command, signal) {
+      // The switcher may have added steps of its own to the project's command.
+      access.install = command;
+      return recordingHome(folders, () =>
         run({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS }, signal),
-      ),
+      );
+    },
   });
   const checkPython = once(async () => {
     const { output } = await run(
@@ -138,7 +145,11 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     run,
     changedFiles: () => switcher.changedFiles(),
     startServices: (wanted, signal) =>
-      services.start({ services: wanted, waitSeconds: SERVICE_WAIT_SECONDS }, contextFor, signal),
+      services.start(
+        { services: wanted, waitSeconds: SERVICE_WAIT_SECONDS },
+        (command) => contextFor({ command }),
+        signal,
+      ),
     stopServices: () => services.stop(),
     async switchTo(tree, signal) {
       signal.throwIfAborted();

@@ -1,8 +1,6 @@
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { type Fence, isPattern } from '../../../core/scope';
-import { socketFolders } from '../../../core/socket-folders';
 import { checkoutsFolderOf } from '../branches/worktree';
 import { attempt } from '../files/attempt';
 import { selectorOf } from '../files/globs';
@@ -36,7 +34,7 @@ export interface Confinement {
   relayFolder?: string;
   /** Makes the whole work tree read-only. */
   isReadOnly?: boolean;
-  /** The rules of the folders that stand in for the owner's, and of those that the owner has made writable. */
+  /** The rules of the folders that stand in for the owner's, of those that they have made writable, and of their credentials. */
   privateRules: Rule[];
 }
 
@@ -59,7 +57,7 @@ export async function sandboxRules(confinement: Confinement): Promise<Rule[]> {
     isReadOnly ? rulesFor('read-only', [root]) : rulesFor('writable', [root, ...opened]),
     rulesFor('read-only', [...reserved, ...closed, ...mainWorkTree(repository)]),
     // A checkout holds copies of the owner's secret files, and what a proof trusts.
-    rulesFor('hidden', [...stores, checkoutsFolderOf(repository), ...socketFolders(tmpdir(), process.getuid?.())]),
+    rulesFor('hidden', [...stores, checkoutsFolderOf(repository)]),
     rulesFor('secret', secretFiles(root, paths.filter(isSecret))),
   ];
   return rules.flat().sort((a, b) => a.path.length - b.path.length);

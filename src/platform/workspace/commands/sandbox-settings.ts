@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { SECRET_NAME_RULE, SecretName } from '../../../core/withheld';
 import { entriesOf, namesOf } from '../../../lib/data';
 import { describeProblem, plainName, quote, readSource, type Report } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
@@ -43,5 +44,7 @@ function readInto(settings: SandboxSettings, text: string, report: Report): void
     const advice = didYouMean(entry.key.slice(0, 100), KEYS) || ` The settings are ${KEYS.join(', ')}.`;
     if (key) settings[key].push(...namesOf(entry, report));
     else report(entry.line, `${quote(entry.key)} is not a setting.${advice}`);
+    if (key === 'allowSecrets' && settings[key].some((name) => !SecretName.safeParse(name).success))
+      report(entry.line, `Each entry of "allowSecrets" must be ${SECRET_NAME_RULE}.`);
   }
 }

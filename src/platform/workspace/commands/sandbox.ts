@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { checkoutsFolderOf } from '../branches/worktree';
 import { bubblewrapArguments } from './bubblewrap';
+import { bubblewrapCure } from './sandbox-cure';
 import { type Confinement, type Rule, sandboxRules } from './sandbox-rules';
 import { seatbeltProfile } from './seatbelt';
 import { findProgram, type Machine, thisMachine } from './shells';
@@ -25,12 +27,16 @@ const PROBE_RULES: Rule[] = [
 export async function findSandbox(machine: Machine = thisMachine()): Promise<Sandbox> {
   if (machine.platform === 'darwin') {
     const script = 'cat /etc/shells >/dev/null && ! cat /etc/hosts >/dev/null 2>&1';
-    return probe('sandbox-exec', SANDBOX_EXEC, ['-p', seatbeltProfile(PROBE_RULES), '/bin/sh', '-c', script]);
+    const cure = (): string => 'It cannot start inside another sandbox, so run Longhaul outside any.';
+    return probe('sandbox-exec', SANDBOX_EXEC, ['-p', seatbeltProfile(PROBE_RULES), '/bin/sh', '-c', script], cure);
   }
-  if (machine.platform !== 'linux') return { missing: 'Commands can be sandboxed only on Linux and macOS.' };
+  if (machine.platform !== 'linux')
+    return { missing: 'Commands can be sandboxed only on Linux and macOS. On Windows, run Longhaul inside WSL 2.' };
   const program = findProgram('bwrap', machine);
   if (!program) return { missing: 'bubblewrap is not installed. Install the package "bubblewrap".' };
-  return probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':']);
+  return probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':'], () =>
+    bubblewrapCure(realpathSync(program)),
+  );
 }
 
 /** Returns the command prefix that runs a program inside the sandbox, and the rules that apply there. */
@@ -66,10 +72,14 @@ export function prefixFor(rules: Rule[], cwd: string, emptyFile = ''): string[] 
   return [program, ...bubblewrapArguments(rules, emptyFile), '--chdir', cwd, '--'];
 }
 
-function probe(name: string, program: string, args: string[]): Promise<Sandbox> {
+function probe(name: string, program: string, args: string[], cure: () => string): Promise<Sandbox> {
   return new Promise((resolve) => {
     execFile(program, args, { env: { PATH: '/usr/bin:/bin' }, timeout: 20_000 }, (error, _, stderr) => {
-      resolve(error ? { missing: `${name} cannot start here: ${stderr.trim() || error.message}` } : { name });
+      resolve(
+        error
+          ? { missing: `${name} cannot start here (${oneLine(stderr || error.message, 300)}). ${cure()}` }
+          : { name },
+      );
     });
   });
 }

@@ -7,6 +7,10 @@ export function seatbeltProfile(rules: Rule[]): string {
     '(allow default)',
     '(deny file-write*)',
     '(allow file-write* (subpath "/dev"))',
+    // These keep a command from reading the environment of the owner's other processes.
+    '(deny process-info-pidinfo)',
+    '(allow process-info-pidinfo (target same-sandbox))',
+    '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
     ...rules.flatMap(linesOf),
     ...pinnedFolders(rules).map((path) => `(deny file-write-unlink (literal ${quoted(path)}))`),
   ].join('\n');
@@ -22,9 +26,8 @@ function linesOf({ path, access }: Rule): string[] {
     case 'read-only':
       return [`(allow file-read-data ${below})`, `(deny file-write* ${below})`];
     case 'hidden':
-      return [`(deny file-read-data file-write* ${below})`, `(deny network-outbound ${socket})`];
     case 'secret':
-      return [`(deny file-read-data file-write* ${below})`];
+      return [`(deny file-read-data file-write* ${below})`, `(deny network-outbound ${socket})`];
   }
 }
 

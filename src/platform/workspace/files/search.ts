@@ -19,13 +19,14 @@ export async function search(
   source: Source,
   { pattern, path, limit, exclude = [], globs = [], listsIgnored }: Query,
   mask: Mask,
+  isHidden: (file: string) => boolean,
 ): Promise<Found> {
   if (/^$|[\n\0]/.test(pattern))
     throw new UserError('A pattern is one line that is not empty. Lines are matched singly.');
   if (!(await source.kindOf(path))) throw await missing(source, path);
 
   const [isExcluded, isChosen] = [selectorOf(exclude), chooserOf(globs, path)];
-  const isWanted = (file: string): boolean => isChosen(file) && !isExcluded(file);
+  const isWanted = (file: string): boolean => isChosen(file) && !isExcluded(file) && !isHidden(file);
   const results = [];
   for (const target of await source.searchTargets(path)) {
     const legacy = needsUnicode(pattern) ? await legacyFiles(target) : [];

@@ -36,7 +36,7 @@ export class Services {
 
   start(
     request: ServiceRequest,
-    getContext: () => Promise<CommandContext>,
+    getContext: (command: string) => Promise<CommandContext>,
     signal: AbortSignal,
   ): Promise<ServiceFault | undefined> {
     return this.enqueue(async () => {
@@ -71,14 +71,14 @@ export class Services {
 
   private async startEach(
     { services, waitSeconds }: ServiceRequest,
-    getContext: () => Promise<CommandContext>,
+    getContext: (command: string) => Promise<CommandContext>,
     signal: AbortSignal,
   ): Promise<Fault | undefined> {
     for (const service of inDependencyOrder(services)) {
       signal.throwIfAborted();
       const port = this.portOf(service);
       if (port !== undefined && (await isTaken(port))) return this.busy(service, port);
-      const context = await getContext();
+      const context = await getContext(service.start);
       const started = await this.launch(service, port, context);
       const problem = await this.untilHealthy(service, { context, waitSeconds }, signal);
       const exited = this.live.find(({ exitCode }) => exitCode !== undefined);

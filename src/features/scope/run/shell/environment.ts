@@ -12,13 +12,24 @@ export function commandEnvironment(
   by: Actor,
   confined: boolean,
   isPeer?: boolean,
-): Pick<Command, 'env' | 'hidden' | 'confine' | 'isPeer' | 'allowWrite'> {
+): Pick<Command, 'env' | 'hidden' | 'confine' | 'isPeer' | 'allowWrite' | 'access'> {
   // Without unsetting OPENAI_BASE_URL, an outside agent would send its own credentials to Longhaul's endpoint.
   const env = { [AGENT_MARK]: session.provider.repository.commonDir, ...(isPeer && { OPENAI_BASE_URL: undefined }) };
-  if (!confined) return { env, isPeer };
+  const access = {
+    allowed: session.mission.options.allowSecrets,
+    install: session.mission.plan.project.commands.install,
+  };
+  if (!confined) return { env, isPeer, access };
   // Secret files are hidden from agents' commands. The project's own commands may need them.
   const hidden = by === 'runner' ? [] : anywhere(session.mission.options.secrets);
-  return { env, isPeer, hidden, allowWrite: session.mission.options.allowWrite, confine: confinement(session, by) };
+  return {
+    env,
+    isPeer,
+    access,
+    hidden,
+    allowWrite: session.mission.options.allowWrite,
+    confine: confinement(session, by),
+  };
 }
 
 /**

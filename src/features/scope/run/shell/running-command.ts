@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Offline } from '../../../../addons/remote/schema/machine';
 import type { Actor, Evidence } from '../../../../core/evidence';
+import { withheldNotice } from '../../../../core/withheld-text';
 import { outputSignature } from '../../../../engine/digests';
 import type { Session } from '../../../../engine/session';
 import { OutputFile, outputOf } from '../../../../platform/store/evidence-files';
@@ -21,6 +22,9 @@ const LONGEST_SECRET = 8192;
 const CHILDREN_PAUSE_MS = 10;
 
 const NO_ROOM = `${MAX_JOBS} jobs were running, so whatever this command started has ended with it. Stop those that you do not need.`;
+
+/** What a git command that the owner has allowed, such as `git push`, needs to sign in and to sign. */
+const GIT_LOGINS = ['ssh', 'gpg', 'git', 'gh', 'keyring', 'proxy'];
 
 export interface FencedCommand {
   by: Actor;
@@ -72,6 +76,7 @@ export class RunningCommand {
       keepsChildren,
       checkout: checkout?.handle,
       ...setting,
+      ...(fenced.unconfined && { access: { allowed: [...session.mission.options.allowSecrets, ...GIT_LOGINS] } }),
     });
     tracked.handle = this.handle;
     this.result = this.follow(0, (ending) => this.recordResult(ending));
@@ -158,6 +163,7 @@ export class RunningCommand {
     if (this.confined && by === 'development')
       recordUnsavedWaits(this.session, unsavedNamedIn(this.session, command, output));
     const { keepsChildren, isPeer } = this.fenced;
+    if (exitCode !== 0 && !stopped) notices.push(...withheldNotice(this.session.mission, command, output));
     if (by !== 'runner' && !keepsChildren && !isPeer) notices.push(NO_ROOM);
     const evidence: Evidence = {
       ...{ id, by, kind: 'command', command, cwd: this.fenced.cwd, exitCode, timedOut, seconds },

@@ -1,3 +1,4 @@
+import type { Withholding } from '../../credentials/withhold';
 import type { Repository } from '../../repository';
 import type { Command } from '../../workspace';
 import { privateGit } from './private-git';
@@ -11,9 +12,10 @@ export const NOTHING_PRIVATE: PrivateHome = { rules: [], redirect: (env) => env 
 export async function privateFolders(
   repository: Repository,
   { allowWrite, isPeer }: Pick<Command, 'allowWrite' | 'isPeer'>,
+  withheld: Withholding,
 ): Promise<PrivateHome> {
   const writable = [...writableFolders(repository.root, allowWrite), ...(isPeer ? homeFolders() : [])];
-  const home = await privateHome({ repository, writable, hidden: [] });
+  const home = await privateHome({ repository, writable, withheld });
   const git = await privateGit(repository);
   return { rules: [...home.rules, ...git.rules], redirect: (env) => git.redirect(home.redirect(env)) };
 }

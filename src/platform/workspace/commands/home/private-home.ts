@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, posix, relative } from 'node:path';
+import { withheldRules } from '../../credentials/withheld-rules';
+import type { Withholding } from '../../credentials/withhold';
 import { attempt } from '../../files/attempt';
 import { contains, lineage } from '../../files/paths';
 import type { Repository } from '../../repository';
@@ -20,12 +22,12 @@ export interface HomeRequest {
   folder?: string;
   /** The owner's folders that commands may write. They are used as they are. */
   writable: string[];
-  /** The owner's folders whose entries must not be listed. */
-  hidden: string[];
+  /** The owner's credentials that the command must not read. */
+  withheld: Withholding;
 }
 
 export interface PrivateHome {
-  /** What commands can write outside the repository. */
+  /** What commands can write outside the repository, and what they cannot read. */
   rules: Rule[];
   /** Points a command's environment at this home. */
   redirect(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
@@ -37,7 +39,8 @@ export interface PrivateHome {
  * real, with a link for each entry, so that tools can add files to them. Call this before each command.
  */
 export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
-  const { repository, writable, hidden } = request;
+  const { repository, writable, withheld } = request;
+  const hidden = withheld.places.map(({ path }) => path);
   const owners = ownersFolders(process.env);
   const isWritable = (path: string): boolean => writable.some((folder) => contains(folder, owners(path)));
   const shared = await privateFolderOf(repository, writable);
@@ -63,6 +66,7 @@ export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
       ...rulesFor('writable', [...temporary, ...writable]),
       { access: 'writable', path: folder },
       ...packages.rules,
+      ...withheldRules(withheld, writable),
     ],
     redirect: (env) => ({ ...env, ...variablesFor(env, owners, placeOf), ...packages.variables }),
   };
