@@ -1,4 +1,4 @@
-import type { AssertionVerdict, Observations, Problem, ProofAssertion, Results, SplitChange } from '../schema/proof';
+import type { AssertionVerdict, Observations, Problem, Results, SplitChange } from '../schema/proof';
 import type { TestResult, TestRun } from '../schema/test-run';
 import { compareRuns, hasPassed, passesExcept } from './compare-runs';
 import { flakyTests } from './flaky-tests';
@@ -43,11 +43,14 @@ export function judgeAssertion(
     const items = namesOf(final.tests.filter((test) => isFailed(test) && !isNamedAmong(test, excluded)));
     return unproven('failed', { kind: 'check_failed', message, items, output: final.output, evidence });
   }
+  // A check that guards old behaviour may also run the new tests, and then fails on the old source because of those.
+  if (kind === 'keep' && results.baseline && passesExcept(results.baseline, excluded))
+    return { verdict: proven('kept') };
   // A test that was flaky already may fail without the change by chance.
   const isRed =
     !flakyBefore.some(({ name }) => name === check) &&
     failsWithoutChange(results, observations, [...excluded, ...namesOf(flakyBefore)]) &&
-    !failsForOtherTests(results, kind, observations.split);
+    !failsForOtherTests(results, observations.split);
   if (isRed) return { verdict: { ...proven('red-green'), redEvidence: results.red?.evidence } };
   if (kind !== 'new') return { verdict: proven('kept') };
   const message = isRedUninstallable(observations)
@@ -82,15 +85,10 @@ function failsWithoutChange({ red, final }: Results, observations: Observations,
  * Where tests are compiled together, one new test that needs the change makes every check fail on the old source. That
  * shows nothing about a check whose own tests all passed before, unless they may have been extended.
  */
-function failsForOtherTests(
-  { baseline, red, final }: Results,
-  kind: ProofAssertion['kind'],
-  split: SplitChange,
-): boolean {
+function failsForOtherTests({ baseline, red, final }: Results, split: SplitChange): boolean {
   if (!baseline || !red || !hasPassed(baseline) || final.tests.length === 0) return false;
   const isAmong = (run: TestRun) => (test: TestResult) => run.tests.some(({ name }) => name === test.name);
-  const isUnedited = kind === 'keep' || split.editedTests.length === 0;
-  return isUnedited && final.tests.every(isAmong(baseline)) && !final.tests.some(isAmong(red));
+  return split.editedTests.length === 0 && final.tests.every(isAmong(baseline)) && !final.tests.some(isAmong(red));
 }
 
 /**

@@ -268,6 +268,13 @@ describe('The verdict on an assertion', () => {
     ]);
   });
 
+  it('is kept if it is of that kind and passed at the start, though its check also runs the new tests', () => {
+    const results = { baseline: run('x'), final: run('x y'), red: run('x !y') };
+    assert.deepEqual(proofOf('keep', results), ['passed', 'kept']);
+    assert.deepEqual(proofOf(undefined, results), ['passed', 'red-green']);
+    assert.deepEqual(proofOf('keep', { ...results, baseline: run('!x') }), ['passed', 'red-green']);
+  });
+
   it('is not red-green because some other test does not compile on the old source', () => {
     const results = { baseline: run('x'), final: run('x'), red: crashed() };
     assert.deepEqual(proofOf('keep', results), ['passed', 'kept']);

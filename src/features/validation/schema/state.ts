@@ -82,7 +82,7 @@ export interface CheckResult extends Omit<DecidedCheck, 'evidence'> {
 }
 
 /**
- * `red-green`: the check fails without the change, and passes with it. `kept`: it passes with and without. `observed`:
+ * `red-green`: the check fails without the change, and passes with it. `kept`: it passes before and after. `observed`:
  * there is no check, and Acceptance cited evidence.
  */
 export type AssertionProof = 'red-green' | 'kept' | 'observed';

@@ -8,7 +8,7 @@ import type { AssertionProof } from '../schema/state';
 export function explainProof(proof: AssertionProof, t = english): string {
   return {
     'red-green': t('its check fails without the change, and passes with it'),
-    kept: t('its check passes with and without the change'),
+    kept: t('its check passes before and after the change'),
     observed: t('it has no check, so a model tried it and cited evidence'),
   }[proof];
 }
