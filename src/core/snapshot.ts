@@ -27,3 +27,6 @@ export interface Rewrite {
   after: Snapshot;
   paths: string[];
 }
+
+/** The git name of the starting files in a clean checkout. It is no branch or tag, since a build may list those. */
+export const BASE_REF = 'longhaul/base';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, stat, utimes, writeFile } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
-import type { Snapshot } from '../../../core/snapshot';
+import { delimiter, dirname, join } from 'node:path';
+import { BASE_REF, type Snapshot } from '../../../core/snapshot';
 import { lineOf } from '../branches/linked-worktree';
 import { git } from '../git';
 import { headOf } from '../head';
@@ -34,10 +34,15 @@ export async function readHistory(repository: Repository): Promise<History> {
 
 /**
  * Gives the checkout a new `.git`, for builds and tests that call git. Its HEAD is a commit of exactly `tree`, on top
- * of the owner's HEAD. It has none of the owner's configuration, hooks or remotes. Commands can write it, so Longhaul
- * never runs git with it after they have.
+ * of the owner's HEAD. It has none of the owner's configuration, hooks or remotes. `BASE_REF` is a commit of `base`.
+ * Commands can write it, so Longhaul never runs git with it after they have.
  */
-export async function writeGitFolder(layout: Layout, history: History, tree: Snapshot, index: string): Promise<void> {
+export async function writeGitFolder(
+  layout: Layout,
+  history: History,
+  { tree, base }: { tree: Snapshot; base?: Snapshot },
+  index: string,
+): Promise<void> {
   const { repository, folders } = layout;
   const dir = join(folders.files, '.git');
   const write = (path: string, text: string): Promise<void> => writeFile(join(dir, path), text);
@@ -54,7 +59,14 @@ export async function writeGitFolder(layout: Layout, history: History, tree: Sna
   const shallow = join(repository.commonDir, 'shallow');
   if (history.head && existsSync(shallow)) await copyFile(shallow, join(dir, 'shallow'));
 
-  const commit = history.head?.tree === tree ? history.head.commit : await commitTree(layout, history, tree);
+  const commitOf = async (files: Snapshot, subject: string): Promise<string> =>
+    history.head?.tree === files ? history.head.commit : commitTree(layout, history, files, subject);
+  const commit = await commitOf(tree, 'The files under test');
+  const baseCommit = base === tree ? commit : base && (await commitOf(base, 'The files before the change'));
+  if (baseCommit) {
+    await mkdir(join(dir, 'refs', dirname(BASE_REF)));
+    await write(`refs/${BASE_REF}`, `${baseCommit}\n`);
+  }
   const ref = `refs/heads/${history.branch}`;
   const others = history.refs.split(/(?<=\n)/).filter((line) => !line.endsWith(` ${ref}\n`));
   // Git needs no header there, but .NET's build refuses a file without one.
@@ -75,6 +87,7 @@ async function commitTree(
   { repository, folders, snapshotDir }: Layout,
   { head }: History,
   tree: Snapshot,
+  subject: string,
 ): Promise<string> {
   const dir = join(folders.files, '.git');
   const sources = [snapshotDir, ...(head ? [repository.commonDir] : [])].map((each) =>
@@ -85,7 +98,7 @@ async function commitTree(
     lineOf(await git(args, { cwd: dir, env, input }));
   const identity = `Longhaul <> ${head?.time ?? 1_000_000_000} +0000`;
   const parent = head ? `parent ${head.commit}\n` : '';
-  const text = `tree ${tree}\n${parent}author ${identity}\ncommitter ${identity}\n\nThe files under test\n`;
+  const text = `tree ${tree}\n${parent}author ${identity}\ncommitter ${identity}\n\n${subject}\n`;
   const commit = await run(['hash-object', '-w', '-t', 'commit', '--stdin'], text);
   const pack = ['pack-objects', '-q', '--revs', '--window=0', '--compression=1', join(dir, 'objects/pack/pack')];
   await run(pack, `${commit}\n${head ? `^${head.commit}\n` : ''}`);

@@ -120,6 +120,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const services = new Services();
   const switcher = new Switcher(layout, {
     history,
+    base: options.base,
     install: install?.command,
     runInstall(command, signal) {
       // The switcher may have added steps of its own to the project's command.

@@ -68,6 +68,7 @@ interface Target {
 
 interface Project {
   history: History;
+  base: Snapshot;
   install?: string;
   runInstall(command: string, signal: AbortSignal): Promise<CommandResult>;
 }
@@ -83,6 +84,7 @@ export class Switcher {
   private readonly root: string;
   private installed?: Installed;
   private written?: Written;
+  private base?: Snapshot;
 
   constructor(
     private readonly layout: Layout,
@@ -116,11 +118,22 @@ export class Switcher {
     return changedFiles(this.store, this.layout.folders, this.written?.standIns ?? []);
   }
 
+  /** Returns undefined if the starting snapshot is lost, which must not keep other trees from being tried. */
+  private async baseTree(): Promise<Snapshot | undefined> {
+    const { layout, store, project } = this;
+    this.base ??= await withoutEnvironments(layout.repository, store, project.base).then(
+      ({ tree }) => tree,
+      () => undefined,
+    );
+    return this.base;
+  }
+
   private async targetOf(snapshot: Snapshot, source: IgnoredSource): Promise<Target> {
     const { layout, store } = this;
     const { install } = this.project;
     requireSnapshots(store, snapshot);
     const { tree, files } = await withoutEnvironments(layout.repository, store, snapshot);
+    if (snapshot === this.project.base) this.base = tree;
     const tracked = new Set(files.keys());
 
     const environments: Target['environments'] = [];
@@ -206,7 +219,7 @@ export class Switcher {
       source.root,
       [...included.keys()].filter((path) => !intact.has(path)),
     );
-    await writeGitFolder(layout, project.history, tree, indexOf(layout.folders));
+    await writeGitFolder(layout, project.history, { tree, base: await this.baseTree() }, indexOf(layout.folders));
     this.written = {
       ...examined,
       root: layout.root,

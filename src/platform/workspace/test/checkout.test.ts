@@ -175,6 +175,15 @@ describe('The clean checkout', () => {
     }
   });
 
+  it('names the starting files for git, also those that were not committed', async () => {
+    const root = scratchRepository({ a: 'committed' });
+    writeFiles(root, { a: 'uncommitted' });
+    const checkout = await checkoutOf(root);
+    await checkout.switchTo(await checkout.edited({ b: 'new' }));
+    const shown = await checkout.sh('git diff --name-only longhaul/base; git tag; git show longhaul/base:a');
+    assert.equal(shown, 'b\nuncommitted');
+  });
+
   it("takes a mission's snapshot, with a file that is too large for git", async () => {
     const root = scratchRepository({ a: '' });
     writeFiles(root, { large: Buffer.alloc(20_000_001) });
