@@ -16,6 +16,7 @@ import { inTurn } from '../../validation/run/checkout-turns';
 import { installInWorkTree } from '../../validation/run/run-check';
 import { unpinnedMessages } from '../../validation/run/take-back-step';
 import { talkToDevelopment } from './development';
+import { missingToolMessages } from './missing-tools';
 import { describeNewFindings, sliceBrief } from './slice-brief';
 
 /** Who does Development's work: Longhaul's own agent loop, or an outside agent. */
@@ -45,6 +46,7 @@ export async function slice(
       briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
       lateMessages: () => [
         ...pitfallMessages(context, open),
+        ...missingToolMessages(mission, open.commands, (id) => outputOf(session.store, id)),
         ...newFindingMessages(context),
         ...unpinnedMessages(context),
       ],
