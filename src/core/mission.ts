@@ -143,6 +143,8 @@ export interface Slice {
   isLost?: boolean;
   /** Acceptance has still to review this slice, which it does while Development works on. */
   awaitsInspection: boolean;
+  /** That review has given its verdict. */
+  isInspected?: boolean;
 }
 
 export interface SliceChange {

@@ -8,13 +8,18 @@ import { droppedAssertions } from '../../features/planning/model/follow-up';
 import { placeOfHunk } from '../../features/proof/model/hunks/place';
 import type { Hunk } from '../../features/proof/schema/hunk';
 import { unpinnedHunks } from '../../features/validation/model/hunks';
+import { rewrittenTestFiles } from '../../features/validation/schema/proof-record';
 import { untestedCaveats } from '../../features/validation/view/rehearsal';
 import { someOf } from '../../lib/text';
+import { likeness } from '../../lib/words';
 import { code, inline, list, section } from '../../lib/write-markdown';
 import { circumstancesOf } from '../caveats';
 import { reportedValidation } from './testing';
 
 const MAX_NAMED = 20;
+/** The share of words that two findings must have in common to count as one. */
+const ALIKE = 0.6;
+const ALIKE_ON_ONE_LINE = 0.25;
 
 /** Returns what a reader must know before trusting the result. It comes right after the verdict. */
 export function warningSections(mission: Mission): (string | false | undefined)[] {
@@ -56,7 +61,7 @@ export function reviewItems(mission: Mission): string {
   const item = (label: string, names: string[] = []): string[] =>
     names.length > 0 ? [`${label}: ${named(names)}.`] : [];
   return list([
-    ...item('Existing test files that were edited or removed', tests?.editedTestFiles),
+    ...item('Existing test files that were edited or removed', rewrittenTestFiles(tests)),
     ...item('Existing tests that now expect something else or are gone, as the plan allows', tests?.allowedTests),
     ...(last?.guards?.testChanges ?? []).slice(0, 100).map((each) => `${failureItem(each)}, as the plan allows.`),
     ...item('Tests that were renamed or replaced, so check that as much is tested', tests?.replacedTests),
@@ -82,8 +87,18 @@ export function leftItems(mission: Mission): string {
   return list([
     ...unfinished.map(({ description }) => `Not finished: ${inline(description, 300)}`),
     ...notesOf(mission, 'todo').map(({ text }) => inline(text)),
-    ...backlog.map((finding) => `Noticed, but outside this change: ${findingItem(finding)}`),
+    ...withoutRepeats(backlog).map((finding) => `Noticed, but outside this change: ${findingItem(finding)}`),
   ]);
+}
+
+/** Keeps the first of the findings that different reviews made of one fault. */
+function withoutRepeats(findings: RaisedFinding[]): RaisedFinding[] {
+  const repeats = (later: RaisedFinding, earlier: RaisedFinding): boolean => {
+    if (later.path !== earlier.path || (later.by === earlier.by && later.source === earlier.source)) return false;
+    const isSameLine = later.line !== undefined && later.line === earlier.line;
+    return likeness(later.text, earlier.text) >= (isSameLine ? ALIKE_ON_ONE_LINE : ALIKE);
+  };
+  return findings.filter((each, index) => !findings.slice(0, index).some((earlier) => repeats(each, earlier)));
 }
 
 /** With `--yes`, Master alone decided which tests may change. What the owner wrote in the goal or contract is theirs. */

@@ -17,7 +17,7 @@ export const handoff = toolFor<HandoffContext>()({
       .string()
       .max(20_000)
       .describe(
-        "A commit message: a subject line in the repository's style, then, for a maintainer, what changed and why, what to look at, and anything left undone",
+        "A commit message: a subject line in the repository's style, then what changed and why, and anything left undone. A maintainer merges it as it is, so leave out how you worked, what you ran and what passed",
       ),
     status: z.enum(['done', 'blocked']).optional(),
     needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),

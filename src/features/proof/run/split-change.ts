@@ -1,6 +1,7 @@
 import type { Snapshot } from '../../../core/snapshot';
 import { digestOf } from '../../../lib/text';
 import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
+import { onlyAddsTests } from '../model/split/added-tests';
 import { configuredCommands, type Manifest, oldConfiguration } from '../model/split/configuration';
 import {
   type ChangedFile,
@@ -60,11 +61,17 @@ export async function splitChange(
     return trees.withTexts(await trees.withPaths(to, from, old), Object.fromEntries(texts));
   };
   const versions: SplitChange['versions'] = {};
-  for (const path of [...split.editedTests, ...split.inseparable])
-    versions[path] = digestOf((await trees.read(to, path)) ?? '');
+  const extendedTests: string[] = [];
+  for (const path of new Set([...split.editedTests, ...split.inseparable])) {
+    const text = await trees.read(to, path);
+    versions[path] = digestOf(text ?? '');
+    const old = text && !split.inseparable.includes(path) ? await trees.read(from, path) : undefined;
+    if (text && old && old !== text && onlyAddsTests(old, text)) extendedTests.push(path);
+  }
   return {
     ...split,
     versions,
+    extendedTests,
     trees: {
       baseline: from,
       final: to,

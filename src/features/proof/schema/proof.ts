@@ -66,6 +66,8 @@ export interface SplitChange {
   tests: string[];
   /** Those of `tests` whose old tests were edited or deleted. */
   editedTests: string[];
+  /** Those of `editedTests` that have only gained tests. */
+  extendedTests: string[];
   /** A hash of the new text of each of `editedTests` and `inseparable`. */
   versions: Record<string, string>;
   /** Those of `editedTests` that no longer exist. */

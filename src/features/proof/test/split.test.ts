@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { onlyAddsTests } from '../model/split/added-tests';
 import { programsRun, splitFiles } from '../model/split/split-files';
 import { isTestPath } from '../model/split/test-paths';
 
@@ -118,5 +119,20 @@ describe('Files that hold both source and tests', () => {
       'src/lib.rs',
       'src/support.rs',
     ]);
+  });
+});
+
+describe('A test file that only gains tests', () => {
+  const old = 'import a\n\ndef test_a():\n    assert a.one() == 1\n';
+  const added = '\ndef test_b():\n    assert a.two() == 2\n';
+
+  it('is told apart from one whose old tests were changed, skipped or cut short', () => {
+    assert.equal(onlyAddsTests(old, `import b\n${old}${added}`), true);
+    for (const [from, to] of [
+      ['== 1', '> 0'],
+      ['def test_a', '@skip\ndef test_a'],
+      ['    assert', '    return\n    assert'],
+    ])
+      assert.equal(onlyAddsTests(old, old.replace(from, to) + added), false, to);
   });
 });

@@ -8,7 +8,7 @@ import type { Snapshot } from '../../../core/snapshot';
 export function applyFindings(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'slice_inspected':
-      sliceById(mission, event.slice).awaitsInspection = false;
+      Object.assign(sliceById(mission, event.slice), { awaitsInspection: false, isInspected: true });
       return raise(mission, event.findings, { by: 'inspection', source: event.slice });
     case 'habits_noticed':
       return raise(mission, event.findings, { by: 'patrol', source: event.slice });

@@ -29,6 +29,26 @@ function inOneMilestone(...ids) {
 }
 
 describe('findings (scripted model)', () => {
+  it("gives a milestone's review all source, and only the tests and docs that no review has read", async () => {
+    const mission = await setUp({
+      plan: inOneMilestone('a', 'b'),
+      development: inTurn(
+        write('a.txt', 'first doc\n'),
+        write('a.js', '// first source\n'),
+        handoff(),
+        async () => {
+          await until(async () => (await eventsIn(mission.root)).some(({ type }) => type === 'slice_inspected'));
+          return write('b.txt', 'second doc\n');
+        },
+        handoff(),
+      ),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    const brief = allText(mission.requestsOf('acceptance')[0]);
+    assert.match(brief, /added a\.txt[^]*\+\/\/ first source[^]*\+second doc[^]*leaves out the tests and docs of S1,/);
+    assert.doesNotMatch(brief, /first doc/);
+  });
+
   it('reads a slice from its snapshot while Development goes on, and tells it between steps', async () => {
     const hold = heldCommand();
     const mission = await setUp({

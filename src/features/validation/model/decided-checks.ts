@@ -74,6 +74,7 @@ export function testSummaryOf({ split, verdict }: Proof): TestSummary {
   return {
     testFiles: some(split.tests),
     editedTestFiles: some(split.editedTests),
+    extendedTestFiles: some(split.extendedTests),
     allowedTests: some(verdict.allowedTests),
     replacedTests: some(verdict.replacedTests),
     failedBefore: some(verdict.failedBefore),

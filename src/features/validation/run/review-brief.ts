@@ -5,13 +5,14 @@ import { isToolOutput } from '../../../core/generated-paths';
 import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
-import type { FileChange } from '../../../core/snapshot';
+import { BASE_REF, type FileChange } from '../../../core/snapshot';
 import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { assertionsToJudge, assertionsToRetry } from '../model/checks';
 import { ownersFailures } from '../model/due';
 import { requiredEvidence } from '../model/verdict';
+import { rewrittenTestFiles } from '../schema/proof-record';
 import type { Validation } from '../schema/state';
 
 /** What a reviewer is shown of the work. It has none of Development's own account of it. */
@@ -20,6 +21,8 @@ export interface Work {
   diff: string;
   /** The diff since the milestone's last review, if it has had one. */
   sinceReview?: string;
+  /** The slices that have had a review of their own, whose tests and docs the diff leaves out. */
+  inspected?: string[];
   /** Lines of the diff that the owner wrote, in files that the mission changed too. */
   ownersLines?: string[];
 }
@@ -28,6 +31,7 @@ export interface Work {
 const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
 
 const MAX_PAGE = 4000;
+const MAX_COMMAND = 200;
 
 export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
   const { milestone, trials, experiments } = validation;
@@ -39,7 +43,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone "${milestone}"`,
     section('What the developer was asked to do', bullets(features.map(describeFeature))),
     stillToCome(mission),
-    section('Already run by the runner', bullets(trials.map(describeCheckResult))),
+    section('Already run by the runner', bullets(trials.map((each) => describeCheckResult(mission, each)))),
     section(
       'Old tests that fail on the new code or are gone: the plan allows that, so see that none hides a regression',
       bullets((experiments?.tests.allowedTests ?? []).slice(0, 40)),
@@ -61,8 +65,13 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       'The owner decides on these, so they are no findings',
       bullets(ownersFailures(mission, validation).slice(0, 20).map(describeFailure)),
     ),
-    section('Old test files that changed', someOf(experiments?.tests.editedTestFiles ?? [], 50, '\n')),
+    section(
+      'Old tests were edited or removed in these files, so see that none was weakened',
+      someOf(rewrittenTestFiles(experiments?.tests), 50, '\n'),
+    ),
     describeWork(mission, work),
+    mission.validation.place?.kind === 'checkout' &&
+      `\`git show ${BASE_REF}:PATH\` gives a file as it was before the mission.`,
     mission.options.docs &&
       termsOf(mission.plan).docs &&
       !hasWorkLeft(mission) &&
@@ -140,7 +149,7 @@ function inShort(text: string, length: number): string {
 
 function describeWork(
   { development: { ignored } }: Mission,
-  { changes, diff, sinceReview, ownersLines = [] }: Work,
+  { changes, diff, sinceReview, inspected = [], ownersLines = [] }: Work,
 ): string {
   const files = changes.map(
     ({ kind, path }) => `${kind} ${path}${isToolOutput(path) ? ' (generated, so not in the diff)' : ''}`,
@@ -157,6 +166,8 @@ function describeWork(
       isAgain ? 'The whole diff, for context. The rest of it was reviewed before' : 'Diff',
       withPlainHeadings(diff),
     ),
+    inspected.length > 0 &&
+      `That diff has all of the source. It leaves out the tests and docs of ${someOf(inspected, 20)}, which another review has read.`,
     section('In that diff, but written by the owner meanwhile and not under review', someOf(ownersLines, 40, '\n')),
   );
 }
@@ -172,14 +183,22 @@ function withPlainHeadings(diff: string): string {
   );
 }
 
-function describeCheckResult({ trial, outcome, proof }: Validation['trials'][number]): string {
+/** A long check is left out, since its start tells less than the assertion's own words do. */
+function describeCheckResult({ plan }: Mission, { trial, outcome, proof }: Validation['trials'][number]): string {
   const result = {
     passed: proof
-      ? { 'red-green': 'passed, and fails without the change', kept: 'passed, as it does without the change' }[proof]
+      ? { 'red-green': 'passed, and fails without the change', kept: 'passed, as it did before the change' }[proof]
       : 'passed',
     failed: 'failed',
     failed_before: 'fails as it did before the mission',
     unchecked: 'could not be used',
   }[outcome];
-  return `${trial.subject} ${result}: ${oneLine(trial.command, 200)}`;
+  const { kind, subject, command } = trial;
+  const assertion = kind === 'assertion' && plan.contract.assertions.find(({ id }) => id === subject);
+  if (!assertion) return `${subject} ${result}: ${oneLine(command, MAX_COMMAND)}`;
+  const isShort = command.length <= MAX_COMMAND && !command.includes('\n');
+  const detail = isShort
+    ? `Check: ${command}`
+    : `${inShort(assertion.description ?? '', 300)} (recall gives its check)`;
+  return `${subject} (${assertion.title}) ${result}. ${detail.trim()}`;
 }

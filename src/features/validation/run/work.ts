@@ -7,6 +7,7 @@ import { cutTo, perTextLimit } from '../../../engine/agent/window';
 import { share } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import { isTestPath } from '../../proof/model/split/test-paths';
+import { inspectedSlices } from '../model/inspected';
 import type { Work } from './review-brief';
 
 const MAX_PATCH = 4 << 20;
@@ -28,14 +29,27 @@ export async function missionChanges(
 
 /**
  * Returns the changes as the open validation's reviewer may see them. If the milestone was reviewed before, what has
- * changed since gets most of the room.
+ * changed since gets most of the room. Its first review gets all of the source, and the tests and docs that no slice's
+ * review has read.
  */
 export async function workOf(session: Session, from: Snapshot, to: Snapshot, changes: FileChange[]): Promise<Work> {
   const { mission } = session;
   const diffOf = (start: Snapshot, files: FileChange[], room: number): Promise<string> =>
     diffForReview(session, { from: start, to, paths: files.map(({ path }) => path) }, room);
   const reviewed = lastReviewed(mission);
-  if (!reviewed || reviewed === from) return { changes, diff: await diffOf(from, changes, share(mission, 0.25)) };
+  if (!reviewed || reviewed === from) {
+    const room = share(mission, 0.25);
+    const milestone = openValidation(mission)?.milestone;
+    const inspected = milestone ? inspectedSlices(mission, milestone) : [];
+    const read = inspected.at(-1)?.handoff.after;
+    const isSource = ({ path }: FileChange): boolean => rankOf(path) === 0;
+    if (!read || !inspected.some(({ handoff }) => !handoff.changes.every(isSource)))
+      return { changes, diff: await diffOf(from, changes, room) };
+    const source = await diffOf(from, changes.filter(isSource), room);
+    const unread = (await missionChanges(session, to, read)).filter((change) => !isSource(change));
+    const diff = source + (await diffOf(read, unread, room - source.length));
+    return { changes, diff, inspected: inspected.map(({ id }) => id) };
+  }
   return {
     changes,
     sinceReview: await diffOf(reviewed, await missionChanges(session, to, reviewed), share(mission, 0.18)),

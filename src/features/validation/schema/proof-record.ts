@@ -35,6 +35,8 @@ export const TestSummary = z.object({
   /** The changed files that are tests, and those of them that existed before. */
   testFiles: texts,
   editedTestFiles: texts,
+  /** Those of `editedTestFiles` that have only gained tests. */
+  extendedTestFiles: texts.optional(),
   allowedTests: texts,
   replacedTests: texts,
   failedBefore: texts,
@@ -42,3 +44,8 @@ export const TestSummary = z.object({
   notes: texts,
 });
 export type TestSummary = z.infer<typeof TestSummary>;
+
+/** Returns the test files in which something old was changed or removed. */
+export function rewrittenTestFiles(tests: TestSummary | undefined): string[] {
+  return tests?.editedTestFiles.filter((path) => !tests.extendedTestFiles?.includes(path)) ?? [];
+}

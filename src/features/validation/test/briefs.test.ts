@@ -3,6 +3,7 @@ import { advance, journal, NO_TEST_CHANGES, plan } from '../../../../test/suppor
 import { runKey } from '../../../core/evidence';
 import { describeGoal } from '../../../engine/owner-messages';
 import { recap } from '../../context/run/recap';
+import { missingToolMessages } from '../../development/run/missing-tools';
 import { sliceBrief } from '../../development/run/slice-brief';
 import { assertionsToRetry } from '../model/checks';
 import { describeTrace } from '../run/describe-trace';
@@ -85,5 +86,44 @@ describe('what the agents are told', () => {
       describeTrace({ steps, after: '', url: '/', problems: [] }),
       /1\. click Export\n {3}New: status: Saved\n {3}Downloaded "a.csv", 8 bytes:\n {3}> a,b\n {3}> 1,2\n\n/,
     );
+  });
+
+  it('says what each check covers, which old tests changed, and how to see the old files', () => {
+    const { mission, validation, reviews } = afterFirstMilestone();
+    const { trial } = validation.trials.find((each) => each.trial.kind === 'assertion');
+    const assertion = mission.plan.contract.assertions.find(({ id }) => id === trial.subject);
+    Object.assign(assertion, { title: 'It adds', description: 'One and one make two.' });
+    mission.validation.place = { kind: 'checkout' };
+    validation.experiments.tests = { ...NO_TEST_CHANGES, editedTestFiles: ['a.py'], extendedTestFiles: ['a.py'] };
+    trial.command = 'node add.js';
+    assert.match(reviews()[0], /\(It adds\) passed.*\. Check: node add\.js\n[^]*git show longhaul\/base:PATH/);
+    assert.doesNotMatch(reviews()[0], /a\.py/);
+
+    trial.command = 'python - <<END\nimport add\nEND';
+    mission.validation.place = { kind: 'folder' };
+    validation.experiments.tests.extendedTestFiles = [];
+    assert.match(reviews()[0], /\(It adds\) passed.*\. One and one make two\. \(recall[^]*weakened\na\.py/);
+    assert.doesNotMatch(reviews()[0], /git show/);
+  });
+
+  it("names an assignment's docs along with its source", () => {
+    const { mission } = afterFirstMilestone();
+    const feature = { ...mission.features[1], description: 'Change a.py, docs/use.rst and HISTORY.rst.' };
+    assert.match(
+      sliceBrief(mission, feature, () => ''),
+      /names: a\.py, docs\/use\.rst, HISTORY\.rst/,
+    );
+  });
+
+  it('tells Development of the install in the clean checkout only when it lacks a tool', () => {
+    const { mission } = afterFirstMilestone();
+    mission.validation.place = { kind: 'checkout' };
+    mission.plan.project = { ...plan.project, commands: { install: 'pip install -r dev.txt' } };
+    const told = (output) => missingToolMessages(mission, [{ id: 'E1' }], () => output).map((each) => each.text());
+    for (const output of ['python: No module named sphinx', 'sh: 1: black: not found'])
+      assert.match(told(output).join(), /clean checkout after `pip install -r dev\.txt`/);
+    assert.deepEqual(told("GET /a: not found\nCannot find module './new'"), []);
+    mission.validation.place.skipsInstall = true;
+    assert.deepEqual(told('sh: 1: black: not found'), []);
   });
 });

@@ -24,7 +24,7 @@ export interface SplitFile {
 
 export type SplitFiles = { files: SplitFile[] } & Omit<
   SplitChange,
-  'trees' | 'versions' | 'hadTests' | 'configuration' | 'configured'
+  'trees' | 'versions' | 'extendedTests' | 'hadTests' | 'configuration' | 'configured'
 >;
 
 export const isPackageJson = (path: string): boolean => nameOf(path) === 'package.json' && !isTestPath(path);
