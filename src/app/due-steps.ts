@@ -15,6 +15,7 @@ import { dueJudgement, nextRecovery } from '../features/supervision/model/patrol
 import { parkedObstacle } from '../features/supervision/model/patrol/parking';
 import { dueTestRequest, isAtLastMilestone, sliceToTakeBack } from '../features/validation/model/hunks';
 import { remedyFor, sentBackFix } from '../features/validation/model/remedy';
+import { dueReversal } from '../features/validation/model/reversals';
 import { isLeftToYes } from './questions';
 
 /** The most slices that Acceptance reviews at once when it has fallen behind. */
@@ -115,6 +116,8 @@ function mainSteps(mission: Mission): Step[] {
   if (!mission.validation.baseline) return [{ kind: 'baseline' }];
   const fix = sentBackFix(mission) ?? dueFix(mission);
   if (fix) return [decide(fix)];
+  const reversal = dueReversal(mission);
+  if (reversal) return [decide(reversal)];
   const toReview = sliceToCalibrate(mission);
   if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];
   const { unfixed } = mission.validation.fixAttempts;

@@ -1,4 +1,4 @@
-import type { Finding, RaisedFinding } from './evidence';
+import type { Failure, Finding, RaisedFinding } from './evidence';
 import type { Mission } from './mission';
 
 /** Returns the findings that are not closed, including the backlog. */
@@ -16,4 +16,9 @@ export function placeOf({ path, line }: Finding): string {
 
 export function describeFinding(finding: RaisedFinding): string {
   return `${finding.id}, ${finding.kind}${finding.path ? ` at ${placeOf(finding)}` : ''}: ${finding.text}`;
+}
+
+export function findingFailure({ id, kind, path, line, text, evidence, weight }: RaisedFinding): Failure {
+  const failure = { subject: path ?? kind, line: path === undefined ? undefined : line, text, evidence, finding: id };
+  return { kind: weight === 'blocks' ? 'finding' : 'doubt', ...failure };
 }

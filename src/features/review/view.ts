@@ -16,6 +16,8 @@ export function describeReviewEvent(event: Event, t: Translate): EventLine | und
           : t('No new errors now in {0}', event.path),
       );
     case 'reversal_found':
+      return line('Runner', t('Nothing else can go on until you answer about {0}', event.later), 'asks');
+    case 'reversal_noticed':
       return line('Runner', t('Finding {0} reverses {1}', event.later, event.earlier), 'asks');
     case 'reversal_ruled':
       return line(

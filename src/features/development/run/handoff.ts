@@ -149,7 +149,7 @@ async function finish(
 ): Promise<ToolResult> {
   const reversal = await findReversal(session, open);
   await closeSlice(session, open, { outcome, summary, failures });
-  if (reversal) session.record({ type: 'reversal_found', ...reversal });
+  if (reversal) session.record({ type: 'reversal_noticed', ...reversal });
   const finished = {
     done: 'The handoff is accepted.',
     failing: 'The checks still fail. The assignment is closed as failing.',

@@ -1,8 +1,9 @@
 import type { Event, EventOf } from '../../../core/events';
-import type { Finding, RaisedFinding } from '../../../core/evidence';
-import { openFindings } from '../../../core/findings';
+import type { Failure, Finding, RaisedFinding } from '../../../core/evidence';
+import { findingFailure, openFindings } from '../../../core/findings';
 import { addRuling, assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
 import type { Snapshot } from '../../../core/snapshot';
+import type { ReviewState } from '../schema/state';
 
 /** Folds the findings of reviewers, the patrol and the editor, from when they are raised until they are closed. */
 export function applyFindings(mission: Mission, event: Event): void {
@@ -30,13 +31,17 @@ export function applyFindings(mission: Mission, event: Event): void {
       );
     case 'slice_finished':
       return recordAnswer(mission, event);
-    case 'slices_undone':
-      return close(mission, ({ source, path }) => event.slices.includes(source) || event.paths.includes(path ?? ''));
-    case 'reversal_found': {
-      const [earlier, later] = [findingById(mission, event.earlier), findingById(mission, event.later)];
-      mission.question = { seq: event.seq, kind: 'reversal', earlier, later };
-      return;
+    case 'slices_undone': {
+      const isGone = ({ source, path }: RaisedFinding): boolean =>
+        event.slices.includes(source) || event.paths.includes(path ?? '');
+      mission.review.reversals = mission.review.reversals.filter(({ later }) => !isGone(later));
+      return close(mission, isGone);
     }
+    case 'reversal_noticed':
+      return void listReversal(mission, event);
+    case 'reversal_found':
+      mission.question = { kind: 'reversal', ...listReversal(mission, event) };
+      return;
     case 'reversal_ruled':
       return resolveReversal(mission, event);
     default:
@@ -50,15 +55,35 @@ function findingById({ review: { findings } }: Mission, id: string): RaisedFindi
   );
 }
 
+/** Lists two opposite findings for the owner. The later one is closed meanwhile, so that no agent is sent it. */
+function listReversal(
+  mission: Mission,
+  event: EventOf<'reversal_noticed' | 'reversal_found'>,
+): ReviewState['reversals'][number] {
+  const [earlier, later] = [findingById(mission, event.earlier), findingById(mission, event.later)];
+  const listed = mission.review.reversals.find((each) => each.later === later);
+  if (listed) return listed;
+  later.state = 'closed';
+  const reversal = { seq: event.seq, earlier, later };
+  mission.review.reversals.push(reversal);
+  return reversal;
+}
+
 /** Keeps or dismisses the later of two opposite findings, and tells the agents what the owner decided. */
 function resolveReversal(mission: Mission, { seq, at, ruling }: EventOf<'reversal_ruled'>): void {
-  if (mission.question?.kind !== 'reversal') return;
-  const { later } = mission.question;
-  mission.question = undefined;
+  const { review, validation, question } = mission;
+  const later = question?.kind === 'reversal' ? question.later : review.reversals[0]?.later;
+  if (!later) return;
+  if (question?.kind === 'reversal') mission.question = undefined;
+  review.reversals = review.reversals.filter((each) => each.later !== later);
   later.ruled = true;
-  if (ruling !== undefined) {
-    later.state = 'closed';
-    mission.validation.fixAttempts.unfixed = undefined;
+  const isLater = ({ finding }: Failure): boolean => finding === later.id;
+  if (validation.fixAttempts.unfixed?.failures.some(isLater)) validation.fixAttempts.unfixed = undefined;
+  if (ruling === undefined && ![...mission.fixes.values()].flat().some(isLater)) {
+    later.state = 'new';
+    validation.sentBack.push(findingFailure(later));
+    // The milestone was sealed without this demand, so its fix is reviewed like any other.
+    validation.sealed.delete(validation.history.find(({ id }) => id === later.source)?.milestone ?? '');
   }
   const text =
     ruling === undefined

@@ -68,6 +68,8 @@ export const REVIEW_QUESTIONS = {
     howToAnswer: () =>
       'Keep the later request with `longhaul approve`, or dismiss it with `longhaul reject "what you want"`.',
     waitEvents: { begin: 'reversal_found', end: ['reversal_ruled'] },
+    findOpen: ({ question, proof, review: { reversals } }) =>
+      reversals[0] && !proof && question?.kind !== 'reversal' ? { kind: 'reversal', ...reversals[0] } : undefined,
     terminalDetails: ({ earlier, later }) => `\nFirst: ${earlier.text}\nThen: ${later.text}`,
     terminalPrompt: () => 'Keep the later request?',
     choices: (_question, _mission, t) => [

@@ -1,3 +1,4 @@
+import { activeSlices } from '../../../core/mission';
 import type { AnswerHandlers } from '../../../engine/answer-handler';
 import { review } from './review';
 
@@ -10,10 +11,13 @@ export const REVIEW_ANSWERS = {
   },
   reversal: {
     async reject(session, { later }, { text }) {
-      // If Development was already sent the later request, its work on that must be revised.
-      const wasSent = later.state === 'sent';
+      // If Development has met the later request already, that slice must be revised.
+      const { mission } = session;
+      const slice = activeSlices(mission).findLast(({ feature }) =>
+        mission.fixes.get(feature)?.some(({ finding }) => finding === later.id),
+      )?.id;
       session.record({ type: 'reversal_ruled', ruling: text });
-      if (wasSent) await review(session, { ruling: 'revise', text, comments: [], unattended: false });
+      if (slice) await review(session, { slice, ruling: 'revise', text, comments: [], unattended: false });
       return { text: 'Dismissed the later request.' };
     },
   },

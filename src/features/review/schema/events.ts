@@ -11,6 +11,8 @@ export const REVIEW_EVENTS = [
   event('errors_reported', { path: text, findings: z.array(Finding) }),
   event('findings_sent', { ids: z.array(text) }),
   /** A finding asks for the opposite of an earlier one. Both fields are ids of findings. */
+  event('reversal_noticed', { earlier: text, later: text }),
+  /** Nothing else can go on, so the mission waits for the owner to choose between these two findings. */
   event('reversal_found', { earlier: text, later: text }),
   /** `ruling` is what the owner wants in place of the later finding. Without it, the later finding is kept. */
   event('reversal_ruled', { ruling: text.optional() }),

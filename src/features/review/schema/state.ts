@@ -7,6 +7,8 @@ export interface ReviewState {
   /** The review that each revision must address, by the id of its feature. */
   revisions: Map<string, Review>;
   findings: RaisedFinding[];
+  /** The pairs of opposite findings that the owner has yet to choose between. They hold up only the gate. */
+  reversals: { seq: number; earlier: RaisedFinding; later: RaisedFinding }[];
 }
 
 /** The owner's review of the first slice that implements real behaviour, which sets the pattern for later slices. */
@@ -19,5 +21,5 @@ export interface Calibration {
 }
 
 export function initialReviewState(): ReviewState {
-  return { history: [], revisions: new Map(), findings: [] };
+  return { history: [], revisions: new Map(), findings: [], reversals: [] };
 }

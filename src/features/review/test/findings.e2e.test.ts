@@ -11,6 +11,7 @@ import {
   ONE_FILE,
   setUp,
   shell,
+  TWO_FILES,
   write,
 } from '../../../../test/support/missions';
 import { asEditor, heldCommand } from '../../../../test/support/owner';
@@ -182,7 +183,46 @@ describe('findings (scripted model)', () => {
       assertExit(await mission.cli('reject', 'More is right.'), 0);
       assertExit(await mission.cli('resume'), 0);
       assert.equal(readIn(mission.root, 'out.txt'), 'ok\nmore\n');
-      assert.match(allText(mission.requestsOf('acceptance').at(-1)), /dismissed: Say less. Instead: More is right/);
+      assert.equal(mission.requestsOf('acceptance').length, 4);
+      assert.match(mission.page('NOTES.md'), /dismissed: Say less. Instead: More is right/);
+    });
+
+    const withMoreWork = async (second, ...afterwards) => {
+      const mission = await setUp({
+        plan: TWO_FILES,
+        development: inTurn(...[write('a.txt', 'a\n'), handoff(), write('a.txt', 'more\n'), handoff()], ...afterwards),
+        acceptance: inTurn(
+          shell('cat a.txt'),
+          shown({ path: 'a.txt', text: 'Say more.' }),
+          shell('cat a.txt'),
+          shown({ path: 'a.txt', text: 'Say less.', ...second }),
+          nothing,
+        ),
+      });
+      assertExit(await mission.run('--yes'), 3);
+      assert.equal((await statusIn(mission.root)).question.kind, 'reversal');
+      assert.equal(readIn(mission.root, 'b.txt'), 'b\n');
+      return mission;
+    };
+
+    it('holds up only the gate, and the demand is met once the owner keeps it', async () => {
+      const [b, less] = [write('b.txt', 'b\n'), write('a.txt', 'less\n')];
+      const mission = await withMoreWork({ reverses: 'F1' }, b, handoff(), less, handoff());
+      assert.doesNotMatch(mission.requestsOf('development').map(allText).join(), /Say less/);
+      assert.doesNotMatch(allText(mission.requestsOf('acceptance').at(-1)), /Say less/);
+      assert.notEqual((await mission.cli('gate')).code, 0);
+      assertExit(await mission.cli('approve'), 0);
+      assertExit(await mission.cli('resume'), 0);
+      assert.equal(readIn(mission.root, 'a.txt'), 'less\n');
+    });
+
+    it('has the fix revised that met a dismissed demand, and not the latest slice', async () => {
+      const [less, b, more] = [write('a.txt', 'a\n'), write('b.txt', 'b\n'), write('a.txt', 'more\n')];
+      const mission = await withMoreWork({}, less, handoff(), b, handoff(), more, handoff());
+      assertExit(await mission.cli('reject', 'More is right.'), 0);
+      assertExit(await mission.cli('resume'), 0);
+      assert.equal((await eventsIn(mission.root, 'slice_reviewed')).at(-1).review.slice, 'S3');
+      assert.equal(readIn(mission.root, 'a.txt'), 'more\n');
     });
 
     it('is noticed when one fix takes back another', async () => {

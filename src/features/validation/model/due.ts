@@ -4,17 +4,17 @@ import {
   describeEnding,
   type Failure,
   isGuardFailure,
-  type RaisedFinding,
   runKey,
   type Validator,
 } from '../../../core/evidence';
-import { openFindings } from '../../../core/findings';
+import { findingFailure, openFindings } from '../../../core/findings';
 import type { Mission } from '../../../core/mission';
 import { isWaiting, openMilestone, unresolvedMerge } from '../../../core/queue';
 import { oneLine } from '../../../lib/text';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge } from './checks';
 import { isAccepted, isForOwner } from './for-owner';
+import { isReversal } from './reversals';
 
 /** Returns the validator that should run next. None runs while the recorded results show a failure to fix. */
 export function dueValidator(mission: Mission, validation: Validation): Validator | undefined {
@@ -28,7 +28,8 @@ export function dueValidator(mission: Mission, validation: Validation): Validato
  */
 export function failuresOf(mission: Mission, validation: Validation): Failure[] {
   if (dueValidator(mission, validation)) return [unproven('finding', 'the review', 'gave no verdict')];
-  return validation.milestone === null ? shownFailures(mission, validation) : failuresToFix(mission, validation);
+  if (validation.milestone !== null) return failuresToFix(mission, validation);
+  return [...shownFailures(mission, validation), ...mission.review.reversals.map(({ later }) => findingFailure(later))];
 }
 
 /** Returns the validation's failures that only the owner can settle. */
@@ -37,7 +38,9 @@ export function ownersFailures(mission: Mission, validation: Validation): Failur
 }
 
 function failuresToFix(mission: Mission, validation: Validation): Failure[] {
-  const failures = shownFailures(mission, validation).filter((failure) => !isForOwner(mission, failure));
+  const failures = shownFailures(mission, validation).filter(
+    (failure) => !isForOwner(mission, failure) && !isReversal(mission, failure),
+  );
   return failures.length > 0 ? failures : unanswered(mission, validation);
 }
 
@@ -134,9 +137,4 @@ function unfinished(mission: Mission, { milestone }: Validation): Failure[] {
 
 function unproven(kind: Failure['kind'], subject: string, text: string): Failure {
   return { kind, subject, text, evidence: [] };
-}
-
-function findingFailure({ id, kind, path, line, text, evidence, weight }: RaisedFinding): Failure {
-  const failure = { subject: path ?? kind, line: path === undefined ? undefined : line, text, evidence, finding: id };
-  return { kind: weight === 'blocks' ? 'finding' : 'doubt', ...failure };
 }

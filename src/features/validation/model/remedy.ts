@@ -1,5 +1,5 @@
 import type { NewEvent } from '../../../core/events';
-import { describeFailure, type Failure } from '../../../core/evidence';
+import { describeFailure } from '../../../core/evidence';
 import { type Mission, openSlice } from '../../../core/mission';
 import { fixFor, openMilestone } from '../../../core/queue';
 import { plural, someOf } from '../../../lib/text';
@@ -17,8 +17,6 @@ export function remedyFor(
     return { type: 'strays_found', paths: all.map(({ subject }) => subject) };
   const failures = all.filter((failure) => failure.kind !== 'scope' && !isForOwner(mission, failure));
   if (failures.length === 0) return { type: 'objections_raised', failures: all };
-  const reversal = reversalIn(mission, failures);
-  if (reversal) return { type: 'reversal_found', ...reversal };
   if (fixRounds < mission.options.maxFixRounds || failures.every(({ kind }) => kind === 'doubt'))
     return { type: 'fix_planned', feature: fixFor(mission, milestone, failures), failures };
   const what = milestone === null ? 'The gate' : `Milestone ${milestone}`;
@@ -31,15 +29,4 @@ export function sentBackFix(mission: Mission): NewEvent | undefined {
   const failures = mission.validation.sentBack;
   if (failures.length === 0 || openSlice(mission)) return undefined;
   return { type: 'fix_planned', feature: fixFor(mission, openMilestone(mission) ?? null, failures), failures };
-}
-
-function reversalIn(
-  { review: { findings } }: Mission,
-  failures: Failure[],
-): { earlier: string; later: string } | undefined {
-  for (const later of findings.filter(({ id, ruled }) => !ruled && failures.some(({ finding }) => finding === id))) {
-    const earlier = findings.find(({ id, source }) => id === later.reverses && source !== later.source);
-    if (earlier) return { earlier: earlier.id, later: later.id };
-  }
-  return undefined;
 }

@@ -38,7 +38,9 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
   const features = mission.features.filter(
     (each) => each.status !== 'cancelled' && (milestone === null || each.milestone === milestone),
   );
-  const demands = mission.review.findings.filter(({ weight }) => weight === 'blocks').slice(-20);
+  const { findings, reversals } = mission.review;
+  const undecided = reversals.map(({ later }) => later);
+  const demands = findings.filter((each) => each.weight === 'blocks' && !undecided.includes(each)).slice(-20);
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone "${milestone}"`,
     section('What the developer was asked to do', bullets(features.map(describeFeature))),
