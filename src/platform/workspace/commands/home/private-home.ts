@@ -13,8 +13,11 @@ import { openPackages, type Packages, privateFolderOf } from './packages';
 
 /** Folders in which each program makes one of its own. */
 const SHARED_BY_PROGRAMS = ['.config', '.local/share', '.local/state'];
-/** A folder with more entries is linked whole, because every command waits for the links to be checked. */
+/** A folder with more entries is linked whole, since a command waits for the links to be made. */
 const MAX_ENTRIES = 200;
+
+/** How each home folder was last filled. That is repeated only if one of `folders` has gained or lost an entry. */
+const filled = new Map<string, { inputs: string; folders: string[]; times: string }>();
 
 export interface HomeRequest {
   repository: Repository;
@@ -47,11 +50,14 @@ export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
   const folder = request.folder ?? join(shared, 'home');
   const packages = await openPackages(repository, shared, owners, writable);
   const home = isWritable('') ? owners('') : folder;
-  if (home === folder) {
+  const inputs = JSON.stringify([owners(''), Object.values(MOVED_BY).map(owners), writable, hidden]);
+  const last = filled.get(folder);
+  if (home === folder && (last?.inputs !== inputs || last.times !== timesOf(last.folders))) {
     mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
     makeFolder(folder);
     const isWhole = (path: string): boolean => isWritable(path) || hidden.some((each) => contains(each, owners(path)));
-    fillHome(folder, { owners, packages, isWhole });
+    const folders = fillHome(folder, { owners, packages, isWhole });
+    filled.set(folder, { inputs, folders, times: timesOf(folders) });
   }
 
   const placeOf = (path: string): string => (isWritable(path) ? owners(path) : (packages.at(path) ?? join(home, path)));
@@ -93,7 +99,9 @@ interface Sources {
   isWhole: (path: string) => boolean;
 }
 
-function fillHome(home: string, { owners, packages, isWhole }: Sources): void {
+/** Returns the folders that it read and wrote. */
+function fillHome(home: string, { owners, packages, isWhole }: Sources): string[] {
+  const visited: string[] = [];
   const needed = new Set([...packages.paths, ...Object.values(MOVED_BY), ...PROGRAM_FOLDERS].flatMap(lineage));
   const holdsSettings = (path: string): boolean =>
     (/^\.[^/]+$/.test(path) || SHARED_BY_PROGRAMS.includes(posix.dirname(path))) &&
@@ -113,9 +121,15 @@ function fillHome(home: string, { owners, packages, isWhole }: Sources): void {
       else linked.push(posix.basename(path));
     }
     linkEntries(owners(folder), join(home, folder), linked);
+    visited.push(owners(folder), join(home, folder));
   };
   const top = entriesOf(owners('')).map(({ name }) => name);
   visit('', top);
+  return visited;
+}
+
+function timesOf(folders: string[]): string {
+  return folders.map((folder) => attempt(() => statSync(folder, { throwIfNoEntry: false }))?.ctimeMs).join();
 }
 
 function variablesFor(
