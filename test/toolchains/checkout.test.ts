@@ -35,13 +35,13 @@ describe('The clean checkout, with no set-up', () => {
       assert.equal(await checkout.sh(sum), '3');
     });
 
-    it("notices a patch that has reached uv's cache from the owner's environment", () =>
+    it("notices a patch that has reached uv's cache from the owner's environment, with no sandbox", () =>
       withEnvironment({ UV_CACHE_DIR: scratchFolder() }, async () => {
         const root = scratchRepository({ ...files, '.gitignore': ignored });
         execSync('uv sync -q --link-mode hardlink && echo "X = 1" >>$(echo .venv/lib/*/*/pluggy/__init__.py)', {
           cwd: root,
         });
-        const checkout = await checkoutOf(root, { install: { command: 'uv sync' } });
+        const checkout = await checkoutOf(root, { sandbox: 'off', install: { command: 'uv sync' } });
         await refuses(checkout.switchTo(), /pluggy\/__init__\.py was edited .*uv cache clean/);
       }));
   });

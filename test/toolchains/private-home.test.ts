@@ -72,6 +72,26 @@ const TOOLS: Record<string, Tool> = {
     command: 'pnpm add is-number@7.0.0 && pnpm dlx semver@7.6.3 1.2.3 && test ! -e .pnpm-store',
     prints: /^1\.2\.3$/m,
   },
+  "Go, offline from the owner's cache": {
+    probe: 'go version',
+    files: {
+      'go.mod': 'module till\n\ngo 1.20\n',
+      'main.go': 'package main\n\nimport "github.com/google/uuid"\n\nfunc main() { println(uuid.Nil.String()) }\n',
+    },
+    setUp: 'go get github.com/google/uuid@v1.6.0',
+    command: 'GOPROXY=off go install && till',
+    prints: /^00000000-/m,
+  },
+  "Cargo, offline from the owner's cache": {
+    probe: 'cargo --version',
+    files: {
+      'Cargo.toml': '[package]\nname = "till"\nversion = "1.0.0"\nedition = "2021"\n[dependencies]\nitoa = "1"\n',
+      'src/main.rs': 'fn main() { println!("{}", itoa::Buffer::new().format(42)); }\n',
+    },
+    setUp: 'cargo build',
+    command: 'cargo build --offline && cargo install --offline --debug --path . && till',
+    prints: /^42$/m,
+  },
   bun: {
     probe: 'bun --version',
     files: MS,
@@ -137,14 +157,15 @@ describe('In the sandbox, with no setting', () => {
   const inNewHome = (test: (home: string) => Promise<void>) => {
     const registry = execSync('npm config get registry', { cwd: homedir(), encoding: 'utf8' }).trim();
     const HOME = scratchFolder({ '.npmrc': `registry=${registry}\n` });
-    return withEnvironment({ HOME, ...QUIET }, () => test(HOME));
+    const RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
+    return withEnvironment({ HOME, RUSTUP_HOME, GOFLAGS: '-modcacherw', ...QUIET }, () => test(HOME));
   };
 
   for (const [name, { probe, files, setUp, command, prints }] of Object.entries(TOOLS)) {
     it(`${name} works in the owner's folder and in a checkout`, function () {
       return inNewHome(async (home) => {
         needs(this, `a working "${probe}"`, spawnSync('sh', ['-c', probe]).status === 0);
-        const root = scratchRepository({ ...files, '.gitignore': 'node_modules\nobj\n[A-Z]*/bin\n' });
+        const root = scratchRepository({ ...files, '.gitignore': 'node_modules\ntarget\nobj\n[A-Z]*/bin\n' });
         if (setUp) execSync(setUp, { cwd: root, stdio: 'pipe' });
         const owners = () => [
           ...[home, join(root, '.git/hooks'), join(root, '.git/info'), join(root, '.husky')].map(filesIn),
