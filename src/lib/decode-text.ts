@@ -19,7 +19,7 @@ function decode(bytes: Uint8Array): string {
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return decodeAs('utf-16be', bytes);
   const utf8 = decodeAs('utf-8', bytes);
   const damage = count(utf8, (code) => code === 0xfffd);
-  const utf16 = unmarkedUtf16(bytes, damage > 0);
+  const utf16 = unmarkedUtf16(bytes, damage > 0 && !isValid('utf-8', bytes));
   if (utf16) return decodeAs(utf16, bytes);
   // Text with a UTF-8 mark, or with few bad bytes among many good ones, is damaged UTF-8 and not another encoding.
   if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return utf8;

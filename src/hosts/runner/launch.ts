@@ -136,7 +136,7 @@ async function start(
   const session = openSession(repository, store, lockSocket, host, provider);
   host.onEvent?.(started, session.mission);
   return closingOnFailure(session, async () => {
-    await lookUpStartingScope(session);
+    await lookUpStartingScope(session, imported?.stated.text);
     return session;
   });
 }
@@ -241,13 +241,16 @@ async function addToScope(session: Session, given: Scope): Promise<void> {
   for (const warning of (await changeScope(session, change)).warnings ?? []) session.host.notice(warning);
 }
 
-async function lookUpStartingScope(session: Session): Promise<void> {
+async function lookUpStartingScope(session: Session, stated?: string): Promise<void> {
   const {
     plan,
     fence: { grants },
   } = session.mission;
   const entries = joinScopes(plan.goal.scope, { allow: grants, forbid: [] });
-  const warnings = [...unreadScopeWarnings(plan.goal), ...(await lookUpEntries(session, entries))];
+  const warnings = [
+    ...unreadScopeWarnings({ ...plan.goal, text: stated ?? plan.goal.text }),
+    ...(await lookUpEntries(session, entries)),
+  ];
   for (const warning of warnings) session.host.notice(warning);
 }
 

@@ -47,7 +47,9 @@ export async function check(flags: Flags): Promise<number> {
   const problems = [...input.problems, ...read.problems, ...(plan?.problems ?? [])];
   const warnings = [
     ...(plan?.warnings ?? []),
-    ...(goal ? [...unreadScopeWarnings(goal), ...(await scopeWarnings(goal.scope, input.mission))] : []),
+    ...(goal
+      ? [...unreadScopeWarnings(plan?.stated ?? goal), ...(await scopeWarnings(goal.scope, input.mission))]
+      : []),
   ];
   const result = {
     ready: problems.length === 0,

@@ -10,7 +10,12 @@ import { type ReadPlan, readImportedPlan } from '../model/imported/read';
 import { findPlan, type FoundPlan } from './find-plan';
 import { namedFile } from './plan-input';
 
-export type OpenedPlan = FoundPlan & ReadPlan & { goal: Goal };
+export type OpenedPlan = FoundPlan &
+  ReadPlan & {
+    goal: Goal;
+    /** The goal with only the words that were written as one, and so may be meant to limit the scope. */
+    stated: Goal;
+  };
 
 /** Reads the plan at `path`. The owner's own goal, if they gave one too, comes before the plan's. */
 export function openPlan(path: string, own: Goal | undefined): OpenedPlan {
@@ -18,7 +23,8 @@ export function openPlan(path: string, own: Goal | undefined): OpenedPlan {
   const read = readImportedPlan(found.source);
   const goal = goalOf(read);
   const joined = own && { ...own, text: `${own.text}\n\n${goal.text}`, scope: joinScopes(own.scope, goal.scope) };
-  return { ...found, ...read, goal: joined ?? goal };
+  const whole = joined ?? goal;
+  return { ...found, ...read, goal: whole, stated: read.prose ? whole : { ...whole, text: own?.text ?? '' } };
 }
 
 /** Like `openPlan`, but throws if the plan has a problem. */

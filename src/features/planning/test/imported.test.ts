@@ -100,12 +100,14 @@ describe("another tool's plan", () => {
     const twice = open({ 'spec.md': '- FR-1: One\n- FR-1: Two\n' });
     assert.deepEqual(claims(twice), ['FR-1: One', 'FR-1-2: Two']);
     assert.match(twice.warnings[0], /spec.md:2: An earlier requirement/);
+    assert.match(open({ 'tasks.json': { tasks: [{ id: 1, dependencies: [9] }] } }).warnings[0], /1 waits for "9"/);
     for (const [files, message] of [
       [{ 'spec.md': '- FR-1: One\n\n```\n- FR-2: Two\n' }, /spec.md:3: This code block is never closed/],
       [{ 'prd.json': '{"userStories": [\n{"id": "A", "passes": "maybe"}]}' }, /prd.json:2: "passes" is "maybe"/],
       [{ 'tasks.json': '{"tasks": [\n{"title": "A"}]}' }, /tasks.json:2: .* with an "id"/],
       [{ 'prd.json': '{"name": "A"}' }, /prd.json:1: This JSON has neither/],
-      [{ 'prd.md': '\n' }, /prd.md: The plan is empty/],
+      [{ 'spec.md': '', 'tasks.md': '- [ ] T1 One' }, /spec.md: The file is empty/],
+      [{ 'prd.md': '# A lamp with one damaged \uFFFD\n\0\n' }, /prd.md:2: This line holds a NUL/],
     ])
       assert.match(open(files).problems.map(describeProblem).join(), message);
     assert.throws(() => open({ ...KIRO, ...RALPH }), /several plans.*\n.*lamp\n.*prd.json/);

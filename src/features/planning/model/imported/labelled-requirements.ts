@@ -70,8 +70,8 @@ function familyTest(ids: string[]): (id: string) => boolean {
   const members = new Map<string, Set<string>>();
   for (const id of ids) members.set(familyOf(id), (members.get(familyOf(id)) ?? new Set<string>()).add(id));
   return (id) => {
-    const family = [...(members.get(familyOf(id)) ?? [])];
-    return family.length >= 3 || family.some((each) => (family.length > 1 ? /^\D*0*1(?!\d)/ : /^\D*-0*1$/).test(each));
+    const family = members.get(familyOf(id)) ?? new Set<string>();
+    return family.size >= 3 || [...family].some((each) => (family.size > 1 ? /^\D*0*1(?!\d)/ : /^\D*-0*1$/).test(each));
   };
 }
 

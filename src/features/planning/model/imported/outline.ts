@@ -32,11 +32,11 @@ export function nameOf({ text }: Line): string {
 }
 
 /** Returns the lines under the heading at `at`, or the wrapped and indented lines of any other line. */
-export function linesUnder(lines: Line[], at: number): Line[] {
+function linesUnder(lines: Line[], at: number, isNext: (line: Line) => boolean): Line[] {
   const head = lines[at];
   if (!head) return [];
   let end = at + 1;
-  for (let line; (line = lines[end]) && continues(head, line, lines[end - 1]);) end++;
+  for (let line; (line = lines[end]) && continues(head, line, lines[end - 1]) && !isNext(line);) end++;
   return lines.slice(at + 1, end);
 }
 
@@ -55,9 +55,7 @@ export function itemsIn(lines: Line[], isItem = (line: Line): boolean => line.ki
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at];
     if (!line || !isItem(line)) continue;
-    const under = linesUnder(lines, at);
-    const next = under.findIndex((each) => isItem(each) && (line.kind === 'heading' || each.depth <= line.depth));
-    const own = next < 0 ? under : under.slice(0, next);
+    const own = linesUnder(lines, at, (each) => (line.kind === 'heading' || each.depth <= line.depth) && isItem(each));
     items.push([line, own]);
     at += own.length;
   }

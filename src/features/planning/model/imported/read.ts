@@ -74,7 +74,7 @@ export function readImportedPlan(source: PlanSource): ReadPlan {
   );
   const tasks = linked(written, claims, warnings);
   const titles = files.map(({ title = '' }) => title.replace(DOCUMENT_NAME, ''));
-  const isProse = claims.length + tasks.length === 0;
+  const isProse = claims.length + tasks.length + problems.length === 0;
   const prose = isProse
     ? files
         .map(({ text = '' }) => text.trim())
@@ -82,7 +82,7 @@ export function readImportedPlan(source: PlanSource): ReadPlan {
         .trim()
     : undefined;
   const file = files[0]?.file ?? source.name;
-  if (problems.length === 0 && prose === '') problems.push({ file, message: 'The plan is empty.' });
+  if (prose === '') problems.push({ file, message: 'The plan is empty.' });
   else if (problems.length === 0 && claims.length === 0)
     warnings.push({ file, message: 'No requirement is listed clearly, so Master writes the contract from the text.' });
   return {
@@ -114,6 +114,10 @@ function readFile(
   text: string,
   report: Report,
 ): Parts & { format?: Format } {
+  if (text.trim() === '' && role !== 'background') {
+    report(undefined, 'The file is empty.');
+    return {};
+  }
   if (isJson(name, text)) {
     const root = readJson(text, report);
     if (root && isRalph(root)) return { format: 'ralph', ...readRalph(root, report) };
@@ -173,7 +177,11 @@ function linked(tasks: Located<Task>[], requirements: Requirement[], warnings: P
         warnings.push({ file, line, message: `Task ${task.id} cites ${cite}, which is not a requirement.` });
       return [];
     });
-    const dependsOn = task.dependsOn.filter((id) => ids.has(id));
+    // Task Master may name a subtask, such as 3.2.
+    const awaited = task.dependsOn.map((id) => (ids.has(id) ? id : id.replace(/\..*/, '')));
+    for (const id of awaited.filter((each) => !ids.has(each)))
+      warnings.push({ file, line, message: `Task ${task.id} waits for ${quote(id)}, which is not a task.` });
+    const dependsOn = [...new Set(awaited)].filter((id) => ids.has(id) && id !== task.id);
     return { ...task, dependsOn, cites: [...new Set(cites.map(({ id }) => id))] };
   });
 }

@@ -49,10 +49,10 @@ export function criteriaIn(
 ): Requirement[] {
   const isItem = (line: Line): boolean =>
     line.kind === 'item' || (line.kind === 'text' && numberOf(line) !== undefined);
-  const lists = section.flatMap((line, at) => (isCriteriaLabel(line) ? [listBelow(line, section.slice(at + 1))] : []));
-  const labelled = [...new Set(lists.flat())];
+  const starts = section.flatMap((label, at) => (isCriteriaLabel(label) ? { label, at } : []));
+  const lists = starts.map(({ label, at }, index) => listBelow(label, section.slice(at + 1, starts[index + 1]?.at)));
   const items = joinSteps(
-    lists.length > 0 ? itemsIn(labelled, isItem) : itemsIn(section, (line) => isItem(line) && isCriterion(line)),
+    lists.length > 0 ? itemsIn(lists.flat(), isItem) : itemsIn(section, (line) => isItem(line) && isCriterion(line)),
   );
   const numbers = items.map(([head]) => numberOf(head)?.split('.').at(-1));
   const hasOwnNumbers = !numbers.includes(undefined) && new Set(numbers).size === numbers.length;

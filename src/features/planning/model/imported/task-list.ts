@@ -33,7 +33,8 @@ export function readTaskList(lines: Line[]): Parts {
   const withIds = new Set(
     found.flatMap(([line]) => (headOf(line)?.id?.startsWith('T') ? [above.get(line)?.at(-1)] : [])),
   );
-  const kept = found.filter(([line]) => withIds.size === 0 || withIds.has(above.get(line)?.at(-1)));
+  const isKept = (line: Line): boolean => withIds.size === 0 || withIds.has(above.get(line)?.at(-1));
+  const kept = found.filter(([line]) => isKept(line));
   const tasks = kept.map(([line, under], index) => {
     const { id = `task-${index + 1}`, text = '', status: own = 'pending' } = headOf(line) ?? {};
     const steps = line.kind === 'heading' ? under.flatMap((each) => (each.kind === 'item' && headOf(each)) || []) : [];
@@ -44,7 +45,7 @@ export function readTaskList(lines: Line[]): Parts {
     const dependsOn = waits.match(/T\d+\w?/g) ?? [];
     return { id, title, details, group: groupOf(line), status, dependsOn, cites: citesIn(whole), line: line.number };
   });
-  const skipped = found.filter((each) => !kept.includes(each));
+  const skipped = found.filter(([line]) => !isKept(line));
   const warnings = [
     ...(tasks.length === 0
       ? [{ message: 'No line is a task such as "- [ ] 1.1 Add the cart", so Master plans the work.' }]
