@@ -69,11 +69,28 @@ const asCommonJs = {
   },
 };
 
+// The catalogue of prices is reduced here, and bundled as one string, which costs nothing until it is parsed.
+const catalogueBuilds = [];
+const reducedCatalogue = {
+  name: 'reduced-catalogue',
+  setup(build) {
+    build.onLoad({ filter: /catalogue[\\/]entries\.ts$/ }, async ({ path }) => {
+      const options = { entryPoints: [path], bundle: true, platform: 'node', write: false, metafile: true };
+      const built = (catalogueBuilds[0] = await esbuild.build(options));
+      const loaded = { exports: {} };
+      new Function('module', 'require', built.outputFiles[0].text)(loaded, require);
+      const json = JSON.stringify(loaded.exports.catalogueServices());
+      return { contents: `export const catalogueServices = () => JSON.parse(${JSON.stringify(json)});` };
+    });
+  },
+};
+
 // Each program is one file, so that a copy of it runs with nothing beside it.
 const bundles = [
   {
     entryPoints: ['src/hosts/cli/main.ts'],
     outfile: 'dist/cli.js',
+    plugins: [reducedCatalogue],
     // Stack traces and SDKs need the names. Giving short ones back costs a call for each closure, which doubles the fold's time.
     minify: false,
     minifyWhitespace: !watching,
@@ -137,7 +154,10 @@ const bundles = [
 async function main() {
   if (watching) return Promise.all(bundles.map(async (bundle) => (await esbuild.context(bundle)).watch()));
   const builds = await Promise.all(bundles.map((bundle) => esbuild.build(bundle)));
-  await writeFile('dist/THIRD-PARTY-NOTICES.txt', notices(builds.map(({ metafile }) => metafile)));
+  await writeFile(
+    'dist/THIRD-PARTY-NOTICES.txt',
+    notices([...builds, ...catalogueBuilds].map(({ metafile }) => metafile)),
+  );
 }
 
 main().catch((error) => {

@@ -56,6 +56,7 @@ const Body = z.strictObject({
   stream: z.literal(true),
   store: z.literal(false),
   include: z.array(z.literal('reasoning.encrypted_content')).optional(),
+  max_output_tokens: z.number().int().min(16).optional(),
   prompt_cache_key: z.string().max(64).optional(),
   reasoning: z.strictObject({ effort: z.string() }).optional(),
 });

@@ -2,7 +2,7 @@ import { readServers } from '../addons/mcp/model/mcp-servers';
 import { readTriggers, type Triggers } from '../addons/router/model/trigger-config';
 import { DEFAULT_ROUTER_SETTINGS } from '../addons/router/schema/settings';
 import { globsOf, typed, valueOf } from '../core/config-values';
-import { DEFAULT_OPTIONS, Options, Price } from '../core/options';
+import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, DEFAULT_WINDOW, Options, Price } from '../core/options';
 import { readHooks } from '../features/hooks/model/config';
 import { entriesOf, type Entry, fieldsOf, isEmpty } from '../lib/data';
 import {
@@ -30,6 +30,7 @@ const SETTINGS = {
   'timeouts.firstByteSeconds': 'firstByteSeconds',
   'timeouts.outageSeconds': 'outageSeconds',
   contextWindow: 'contextWindow',
+  outputTokens: 'outputTokens',
   'compaction.share': 'compactShare',
   'compaction.tokens': 'compactTokens',
   'timeouts.backgroundSeconds': 'backgroundSeconds',
@@ -87,7 +88,7 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 #   minutes: ${DEFAULT_OPTIONS.maxMinutes}
 #   steps: ${DEFAULT_OPTIONS.maxSteps} # model requests
 #   tokens: ${DEFAULT_OPTIONS.maxTokens}
-#   cost: # no limit; to set one, give prices too
+#   cost: # in US dollars; ${DEFAULT_MAX_COST} if unset. To set it, every model needs a price
 #   fixRounds: ${DEFAULT_OPTIONS.maxFixRounds} # after these, a mission that still fails is blocked
 
 # timeouts:
@@ -98,7 +99,9 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 #   firstByteSeconds: ${DEFAULT_OPTIONS.firstByteSeconds} # silence before it
 #   outageSeconds: ${DEFAULT_OPTIONS.outageSeconds} # a model that stays unavailable
 
-# contextWindow: ${DEFAULT_OPTIONS.contextWindow} # tokens
+# contextWindow: # tokens; if unset, from the model's server or the catalogue, or else ${DEFAULT_WINDOW}
+
+# outputTokens: # the most in one reply of a model
 
 # compaction: # between slices, once the context is over either; 0 gives each feature a fresh conversation
 #   share: ${DEFAULT_OPTIONS.compactShare} # of the window
@@ -108,7 +111,7 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 #   driftMinutes: ${DEFAULT_OPTIONS.driftMinutes} # how often Master judges drift from the goal; 0 for never
 #   workAhead: ${DEFAULT_OPTIONS.workAhead} # whether other features go on while one waits for you
 
-# prices: # per million tokens, such as my-model: { input: 3, cached: 0.3, output: 15 }
+# prices: # in US dollars per million tokens, in place of the catalogue's, such as my-model: { input: 3, cached: 0.3, output: 15 }
 
 # keepAwake: ${DEFAULT_OPTIONS.keepAwake} # whether the machine is kept from sleeping while a mission works
 

@@ -2,6 +2,7 @@ import { mcpWarnings } from '../addons/mcp/view';
 import type { Mission } from '../core/mission';
 import type { Question } from '../core/question';
 import type { Choice, QuestionItem, QuestionKind, QuestionKinds } from '../core/question-kind';
+import { costWarnings } from '../core/spending/estimate';
 import { PLANNING_QUESTIONS } from '../features/planning/model/questions';
 import { REVIEW_QUESTIONS } from '../features/review/model/questions';
 import { SCOPE_QUESTIONS } from '../features/scope/model/questions';
@@ -83,7 +84,12 @@ export function choicesOf(mission: Mission, question: Question, t = english): Ch
 export function warningsOf(mission: Mission, question: Question, t = english): string[] {
   const rehearsed =
     question.kind === 'plan'
-      ? [...untestedWarnings(mission, t), ...protectionLines(mission, t), ...rehearsalWarnings(mission, t)]
+      ? [
+          ...untestedWarnings(mission, t),
+          ...protectionLines(mission, t),
+          ...rehearsalWarnings(mission, t),
+          ...costWarnings(mission, t),
+        ]
       : [];
   return [...rehearsed, ...(kindOf(question).warnings?.(mission, t) ?? []), ...mcpWarnings(mission, question)];
 }

@@ -72,6 +72,8 @@ export function describeCoreEvent(event: Event, t: Translate): EventLine | undef
             t('Repaired the damaged snapshots in part, and changed none of your files. {0}', event.losses.join(' ')),
             'bad',
           );
+    case 'window_reported':
+      return line('Runner', t('{0} has a window of {1}', event.model, plural(event.tokens, 'token', t)));
     case 'window_learnt':
       return line(
         'Runner',

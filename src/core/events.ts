@@ -11,8 +11,8 @@ import { HOOK_EVENTS } from '../features/hooks/schema/events';
 import { NOTE_EVENTS } from '../features/notes/schema/events';
 import { PITFALL_EVENTS } from '../features/pitfalls/schema/events';
 import { PLANNING_EVENTS } from '../features/planning/schema/events';
-import { ImportedPlan } from '../features/planning/schema/imported';
 import { Inheritance } from '../features/planning/schema/follow-up';
+import { ImportedPlan } from '../features/planning/schema/imported';
 import { REVIEW_EVENTS } from '../features/review/schema/events';
 import { EDIT_EVENTS } from '../features/scope/schema/edits/events';
 import { FENCE_EVENTS } from '../features/scope/schema/fence/events';
@@ -25,6 +25,7 @@ import { Role } from './conversation';
 import { event, type Unstamped } from './event';
 import { Evidence } from './evidence';
 import { Attachment } from './image';
+import { Listing } from './models/listing';
 import { Options } from './options';
 import { Plan } from './plan';
 import { SPENDING_EVENTS } from './spending/events';
@@ -73,6 +74,8 @@ export const Event = z.discriminatedUnion('type', [
     ignoresCase: z.boolean(),
     browser: text.nullable(),
     system: text.optional(),
+    /** What the catalogue says of each model that the runner was given. */
+    listings: z.record(text, Listing).optional(),
   }),
   event('runner_woke', { sleptSeconds: z.number() }),
   event('clock_set_back', { seconds: z.number() }),
@@ -91,6 +94,8 @@ export const Event = z.discriminatedUnion('type', [
   }),
   /** The provider refused a request as too long, so the model's context window is smaller than the options say. */
   event('window_learnt', { tokens: z.number() }),
+  /** The model's server reports a larger context window than was assumed. */
+  event('window_reported', { model: text, tokens: z.number() }),
   event('tool_called', { role: Role, tool: text, subject: text }),
   event('evidence_recorded', { evidence: Evidence }),
   /**

@@ -22,8 +22,15 @@ export function applyRunner(mission: Mission, event: Event): void {
         ignoresCase: event.ignoresCase,
         browser: event.browser,
         system: event.system,
+        ...(event.listings && { listings: event.listings }),
       };
       break;
+    case 'window_reported': {
+      const { runner } = mission;
+      const listing = { ...runner?.listings?.[event.model], window: event.tokens };
+      if (runner) runner.listings = { ...runner.listings, [event.model]: listing };
+      break;
+    }
     case 'window_learnt':
       if (mission.runner) mission.runner.window = event.tokens;
       break;

@@ -21,7 +21,8 @@ import type { Role } from './conversation';
 import type { WorkPlace } from './events';
 import type { Evidence, Failure } from './evidence';
 import type { Attachment } from './image';
-import type { Options } from './options';
+import type { Listing } from './models/listing';
+import { DEFAULT_WINDOW, type Options } from './options';
 import type { Feature, Plan } from './plan';
 import type { Question } from './question';
 import type { Edit, FileChange, Snapshot } from './snapshot';
@@ -58,6 +59,8 @@ export interface Mission {
     system?: string;
     /** The context window in tokens, if the provider has shown it to be smaller than the options say. */
     window?: number;
+    /** What the catalogue says of each model, with the window that its server reported, if that is larger. */
+    listings?: Record<string, Listing>;
   };
 
   /** How far planning has come. `given` means that the owner supplied the whole plan, so Master drafts nothing. */
@@ -233,7 +236,15 @@ export function featuresOf(mission: Mission): Feature[] {
 
 /** Returns the models' context window, in tokens. */
 export function windowOf({ options, runner }: Mission): number {
-  return Math.min(options.contextWindow, runner?.window ?? Infinity);
+  const listed = runner
+    ? Object.values(runner.models).map((model) => listedWindow({ runner }, model))
+    : [DEFAULT_WINDOW];
+  return Math.min(options.contextWindow ?? Math.min(...listed), runner?.window ?? Infinity);
+}
+
+/** Returns one model's context window, as far as it is known without the owner's figure or an overflow. */
+export function listedWindow({ runner }: Pick<Mission, 'runner'>, model: string): number {
+  return runner?.listings?.[model]?.window ?? DEFAULT_WINDOW;
 }
 
 /** Returns a value that the order of events guarantees. Throws if it is missing, as in a damaged journal. */

@@ -4,12 +4,16 @@ import { Hook } from '../features/hooks/schema/hook';
 import { SecretName } from './withheld';
 
 export const MIN_WINDOW = 2000;
+/** The context window of a model of which nothing is known. */
+export const DEFAULT_WINDOW = 128_000;
+/** The `defaultMaxCost` of a new mission, in US dollars. */
+export const DEFAULT_MAX_COST = 50;
 
 const count = z.number().int().positive();
 /** Timers hold at most 2^31 milliseconds. */
 const seconds = z.number().positive().max(2_000_000);
 
-/** A model's price per million tokens, in the currency of `maxCost`. */
+/** A model's price per million tokens, in US dollars. */
 export const Price = z.object({
   input: z.number().nonnegative(),
   cached: z.number().nonnegative().optional(),
@@ -43,7 +47,10 @@ export const Options = z.object({
   agent: z.string().trim().min(1).optional(),
   /** The MCP servers whose tools Development gets. */
   mcp: z.array(McpChoice).optional(),
-  contextWindow: z.number().int().min(MIN_WINDOW),
+  /** The owner's figure for the context window. Without it, the models' servers and the catalogue decide. */
+  contextWindow: z.number().int().min(MIN_WINDOW).optional(),
+  /** The most tokens in one reply of a model, with its reasoning. */
+  outputTokens: count.optional(),
   /** Between slices, a context is compacted once it exceeds this share of the window, or `compactTokens`. */
   compactShare: z.number().min(0).max(1),
   compactTokens: z.number().int().nonnegative(),
@@ -65,6 +72,8 @@ export const Options = z.object({
   maxSteps: count,
   maxTokens: count,
   maxCost: z.number().positive().optional(),
+  /** The cap that holds if the owner has set none. Unlike theirs, it allows models with no price. 0.1.0 stored none. */
+  defaultMaxCost: z.number().positive().optional(),
   maxFixRounds: z.number().int().nonnegative(),
   /** Keyed by model name. */
   prices: z.record(z.string(), Price),
@@ -90,7 +99,6 @@ export const DEFAULT_OPTIONS: Options = {
   secrets: [],
   copy: [],
   snapshotMegabytes: 2048,
-  contextWindow: 128_000,
   compactShare: 0.5,
   compactTokens: 80_000,
   backgroundSeconds: 120,

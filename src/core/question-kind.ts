@@ -83,6 +83,8 @@ export interface Choice {
   sends?: Answer;
   /** How to ask for the `text` of a `reject`. */
   input?: TextInput;
+  /** The host asks for an amount, and sends it with the approval as `maxCost`. */
+  asksMaxCost?: true;
   /** The editor command that the button runs, in place of sending `sends` directly. */
   editor?: { command: string; args?: unknown[] };
 }
@@ -109,7 +111,7 @@ export interface Approval {
   always?: boolean;
   /** The items that are accepted. By default, all. */
   item?: number[];
-  options?: Partial<Pick<Options, 'provisional' | 'askCommands'>>;
+  options?: Partial<Pick<Options, 'provisional' | 'askCommands' | 'maxCost'>>;
 }
 
 export interface Rejection {

@@ -1,5 +1,5 @@
 import type { Effort, Usage } from '../core/conversation';
-import { type Conversation, windowOf } from '../core/mission';
+import { type Conversation, listedWindow, windowOf } from '../core/mission';
 import { MIN_WINDOW } from '../core/options';
 import { priced, spentAllowance, spentBudget } from '../core/spending/budget';
 import { forecastOf } from '../core/spending/forecast';
@@ -35,14 +35,13 @@ export async function callModel(
   asked: ModelRequest,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const request = { ...asked, effort: asked.effort ?? model.effort };
-  const { role, isSubagent } = conversation;
-  // A mission uses one context window size: the smallest among the models that have worked in its roles.
-  const learnWindow = async (): Promise<void> => {
-    const tokens = isSubagent ? undefined : await model.window();
-    if (tokens && Math.max(tokens, MIN_WINDOW) < windowOf(session.mission))
-      session.record({ type: 'window_learnt', tokens: Math.max(tokens, MIN_WINDOW) });
+  const request = {
+    ...asked,
+    effort: asked.effort ?? model.effort,
+    outputTokens: session.mission.options.outputTokens,
   };
+  const { role, isSubagent } = conversation;
+  const learnWindow = async (): Promise<void> => (isSubagent ? undefined : recordWindow(session, model));
   await learnWindow();
   try {
     return await meteredCall(session, conversation, model, request, signal).finally(learnWindow);
@@ -55,6 +54,17 @@ export async function callModel(
     session.record({ type: 'model_fell_back', role, from: model.name, to: fallback.name, reason: error.message, once });
     return callModel(session, conversation, fallback, request, signal);
   }
+}
+
+/** A mission uses one context window size: the smallest among the models that have worked in its roles. */
+async function recordWindow(session: Session, model: Model): Promise<void> {
+  const { mission } = session;
+  const reported = await model.window();
+  const { contextWindow } = mission.options;
+  if (contextWindow === undefined && reported && reported > listedWindow(mission, model.name))
+    session.record({ type: 'window_reported', model: model.name, tokens: reported });
+  const tokens = Math.max(reported ?? contextWindow ?? listedWindow(mission, model.name), MIN_WINDOW);
+  if (tokens < windowOf(mission)) session.record({ type: 'window_learnt', tokens });
 }
 
 /** Sends a request, enforces the budgets while the reply streams, and records each attempt. */
@@ -194,7 +204,7 @@ class Meter {
   }
 
   private priced(usage: Usage): Usage {
-    const { prices } = this.session.mission.options;
-    return priced(usage, Object.hasOwn(prices, this.model.name) ? prices[this.model.name] : undefined);
+    const [{ options, runner }, { name }] = [this.session.mission, this.model];
+    return priced(usage, name, options.prices, runner?.listings?.[name]);
   }
 }

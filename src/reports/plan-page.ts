@@ -5,6 +5,8 @@ import { describeDuration } from '../core/figures';
 import type { Mission } from '../core/mission';
 import { milestonesOf, type Plan } from '../core/plan';
 import { confinementLines } from '../core/withheld-text';
+import { costCapOf } from '../core/spending/budget';
+import { costTerms, dollars } from '../core/spending/estimate';
 import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
 import { termsOf } from '../features/planning/model/files/terms';
@@ -66,6 +68,7 @@ export function planPage(mission: Mission): string {
     section('Features', featureTable(plan)),
     section('Commands that it will run', commandList(mission)),
     section('MCP servers', list(mcpTerms(mission).map((term) => inline(term)))),
+    stage === 'proposed' && section('Cost', costTerms(mission).join(' ')),
     section('Limits', limits(mission)),
   );
 }
@@ -106,10 +109,11 @@ function commandList(mission: Mission): string {
   return `${commands}\n\n${expectedTime(mission)}\n\n${[where, ...confinementLines(mission).map((line) => inline(line))].join('\n\n')}`;
 }
 
-function limits({ options }: Mission): string {
-  const { maxMinutes, maxSteps, maxTokens, maxCost, maxFixRounds } = options;
+function limits(mission: Mission): string {
+  const { maxMinutes, maxSteps, maxTokens, maxFixRounds } = mission.options;
+  const maxCost = costCapOf(mission);
   const budgets = [plural(maxMinutes, 'minute'), plural(maxSteps, 'step'), plural(maxTokens, 'token')];
-  if (maxCost !== undefined) budgets.push(`a cost of ${maxCost}`);
+  if (maxCost !== undefined) budgets.push(`a cost of ${dollars(maxCost)}`);
   return `It pauses at the first of: ${budgets.join(', ')}. A milestone gets up to ${plural(maxFixRounds, 'fix round')}.`;
 }
 

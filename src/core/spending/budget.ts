@@ -1,6 +1,9 @@
 import { plural } from '../../lib/text';
+import { UserError } from '../../lib/user-error';
+import { AGENT_FOLDER } from '../agent-folder';
 import type { Usage } from '../conversation';
 import type { Mission } from '../mission';
+import { type Listing, priceIn, type TieredPrice } from '../models/listing';
 import type { Price } from '../options';
 
 /** Returns why no more model requests may be made, if a budget is spent. The time budget is checked by `dueSteps`. */
@@ -12,7 +15,7 @@ export function spentBudget(mission: Mission): string | undefined {
 
 /** Returns a message if the token or cost budget is spent, counting the usage of requests that are `underWay`. */
 export function spentAllowance(mission: Mission, ...underWay: Usage[]): string | undefined {
-  const { maxTokens, maxCost } = mission.options;
+  const [{ maxTokens }, maxCost] = [mission.options, costCapOf(mission)];
   const { inputTokens, outputTokens, cost = 0 } = underWay.reduce(addUsage, totalUsage(mission));
   if (inputTokens + outputTokens >= maxTokens) return spent(plural(maxTokens, 'token'), 'tokens');
   return maxCost !== undefined && cost >= maxCost ? spent(`${maxCost} in cost`, 'cost') : undefined;
@@ -58,15 +61,43 @@ export function waitingFor({ spent: { awaited } }: Mission): string | undefined 
   return [...awaited.values()].at(-1)?.reason;
 }
 
-/** Adds a cost from the owner's price, unless the provider reported one. With neither, the cost stays unknown. */
-export function priced(usage: Usage, price: Price | undefined): Usage {
-  if (usage.cost !== undefined || !price) return usage;
-  const { inputTokens, cachedTokens, writtenTokens = 0, outputTokens } = usage;
+export function costCapOf({ options }: Mission): number | undefined {
+  return options.maxCost ?? options.defaultMaxCost;
+}
+
+export function priceOf({ options, runner }: Mission, model: string): TieredPrice | undefined {
+  return priceIn(options.prices, runner?.listings, model);
+}
+
+/** Throws if the owner's cap on cost could not be kept, because one of the listed models has no price. */
+export function refuseUnpriced(prices: Record<string, Price>, listings: Record<string, Listing>): void {
+  const unpriced = Object.keys(listings).find((model) => !priceIn(prices, listings, model));
+  if (unpriced === undefined) return;
+  throw new UserError(
+    `A cost cap needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}, or ` +
+      'limit the mission with --max-tokens.',
+  );
+}
+
+/** Gives one request its cost: by the owner's price, or else as the provider reported it, or else by the catalogue. */
+export function priced(
+  usage: Usage,
+  model: string,
+  prices: Record<string, Price>,
+  listing: Listing | undefined,
+): Usage {
+  const own = Object.hasOwn(prices, model) ? prices[model] : undefined;
+  const listed = usage.cost === undefined ? listing?.price : undefined;
+  const price = own ?? (listed?.long && usage.inputTokens > listed.long.over ? listed.long : listed);
+  return price ? { ...usage, cost: costAt(usage, price) } : usage;
+}
+
+export function costAt({ inputTokens, cachedTokens, writtenTokens = 0, outputTokens }: Usage, price: Price): number {
   const input =
     (inputTokens - cachedTokens - writtenTokens) * price.input +
     cachedTokens * (price.cached ?? price.input) +
     writtenTokens * (price.written ?? price.input);
-  return { ...usage, cost: (input + outputTokens * price.output) / 1e6 };
+  return (input + outputTokens * price.output) / 1e6;
 }
 
 export function addUsage(sum: Usage, more: Usage): Usage {

@@ -40,7 +40,11 @@ async function subjectOf(view: MissionView, question: Question): Promise<ToolCal
   const { mission, repository } = view;
   if (question.kind === 'plan') {
     const folder = join(repository.root, missionFile(mission.id, ''));
-    return [textContent(`${planPage(mission)}\nThe plan's files are in ${code(folder)}.`)];
+    return [
+      textContent(
+        `${planPage(mission)}\nThe plan's files are in ${code(folder)}. To set another cap on cost, send \`/approve --max-cost N\`.`,
+      ),
+    ];
   }
   if (question.kind === 'strays') return strayContent(view, outOfScopeChangesOf(view));
   if (question.kind !== 'review') return [];

@@ -18,9 +18,9 @@ export interface QuestionOption extends PermissionOption {
 export function optionsOf(mission: Mission, question: Question): QuestionOption[] {
   const kind = kindOf(question);
   const declared = choicesOf(mission, question).flatMap(
-    ({ label, sends, input }): Omit<QuestionOption, 'optionId'>[] => {
-      // A choice among the items needs a dialog of its own. `/approve --item N` does that here.
-      if (!sends || (kind.items && sends.type === 'reject' && !input)) return [];
+    ({ label, sends, input, asksMaxCost }): Omit<QuestionOption, 'optionId'>[] => {
+      // An amount, or a choice among the items, needs a dialog of its own. The options of `/approve` do that here.
+      if (!sends || asksMaxCost || (kind.items && sends.type === 'reject' && !input)) return [];
       if (sends.type === 'approve') return [{ name: label, kind: sends.always ? 'allow_always' : 'allow_once', sends }];
       const fallback = input?.fallback;
       return [{ name: fallback ? label.replace(/…$/, '') : label, kind: 'reject_once', sends, fallback }];

@@ -2,10 +2,12 @@ import { modelNames, type ModelSettings, readModelSettings, servedModel } from '
 import { allowNoSandboxCommand } from '../../core/no-sandbox';
 import { DEFAULT_OPTIONS } from '../../core/options';
 import { withheldLines } from '../../core/withheld-text';
+import { dollars } from '../../core/spending/estimate';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { plural } from '../../lib/text';
 import { messageOf } from '../../lib/user-error';
+import { lookUpModel } from '../../platform/models/catalogue/look-up';
 import { endpointOf, type EndpointSettings } from '../../platform/models/endpoint';
 import { openModel } from '../../platform/models/open-model';
 import { probeModel } from '../../platform/models/probe';
@@ -109,8 +111,15 @@ async function checkProvider(provider: WorkspaceProvider): Promise<Finding[]> {
 async function tryModel(settings: ModelSettings, name: string): Promise<string> {
   const served = { ...servedModel(settings, name), name };
   const tokens = await proveModel(served);
-  const window = tokens ? `Its window is ${plural(tokens, 'token')}` : 'Its server does not tell its window';
-  return `${name} at ${endpointOf(served).address} made a tool call. ${window}`;
+  const { price, window: listed } = lookUpModel(served);
+  const unreported = listed
+    ? `The catalogue gives it a window of ${plural(listed, 'token')}`
+    : 'Its server does not tell its window';
+  const window = tokens ? `Its window is ${plural(tokens, 'token')}` : unreported;
+  const cost = price
+    ? `. Its list price is ${dollars(price.input)} in and ${dollars(price.output)} out, per million tokens`
+    : '';
+  return `${name} at ${endpointOf(served).address} made a tool call. ${window}${cost}`;
 }
 
 /** Tests that the model can call a tool. Returns the size of its context window, if that is known. */

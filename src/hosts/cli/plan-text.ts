@@ -3,6 +3,7 @@ import { projectChecks } from '../../core/checks';
 import type { Mission } from '../../core/mission';
 import { milestonesOf } from '../../core/plan';
 import { confinementLines } from '../../core/withheld-text';
+import { costTerms } from '../../core/spending/estimate';
 import { hookLabel } from '../../features/hooks/view';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../../features/validation/view/rehearsal';
 import { oneLine } from '../../lib/text';
@@ -60,6 +61,7 @@ export function planText(mission: Mission): string {
       ],
     ],
     ['MCP servers', mcpTerms(mission)],
+    ['Cost', costTerms(mission)],
   ];
   return blocks
     .filter(([, lines], index) => index === 0 || lines.length > 0)

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
 import { withMcpOptions } from '../../addons/mcp/cli';
-import { DEFAULT_OPTIONS, Options } from '../../core/options';
+import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, Options } from '../../core/options';
 import type { Scope } from '../../core/plan';
 import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits';
 import { SECRET_NAME_RULE, SecretName } from '../../core/withheld';
@@ -22,7 +22,7 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
   json?: boolean;
 }
 
-type NumberKey = keyof Options & `${'max' | 'context' | 'compact' | 'stream'}${string}`;
+type NumberKey = keyof Options & `${'max' | 'context' | 'output' | 'compact' | 'stream'}${string}`;
 
 /** Adds the options that `run` and `resume` share. */
 export function withRunOptions(command: Command): Command {
@@ -34,10 +34,6 @@ export function withRunOptions(command: Command): Command {
 /** Adds the options that shape a mission. None has a default here, so that `resume` keeps earlier values. */
 export function withMissionOptions(command: Command): Command {
   const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
-  const number = (flags: string, key: NumberKey, help: string): Option => {
-    const fallback = DEFAULT_OPTIONS[key] === undefined ? '' : ` (default: ${DEFAULT_OPTIONS[key]})`;
-    return new Option(flags, `${help}${fallback}`).argParser((text) => numberFor(key, text));
-  };
   return withMcpOptions(command)
     .option('--allow <glob>', 'a path that may change; repeatable', collect)
     .option('--forbid <glob>', 'a path that must not change; repeatable', collect)
@@ -63,19 +59,35 @@ export function withMissionOptions(command: Command): Command {
         Options.shape.sandbox.options,
       ),
     )
-    .addOption(number('--context-window <tokens>', 'contextWindow', "the model's window"))
-    .addOption(number('--compact-tokens <n>', 'compactTokens', 'between slices, compact above this many tokens'))
     .addOption(
-      number('--compact-share <n>', 'compactShare', 'also compact above this share of the window, from 0 to 1'),
+      numberOption(
+        '--context-window <tokens>',
+        'contextWindow',
+        "the model's window; by default, from its server or the catalogue",
+      ),
+    )
+    .addOption(numberOption('--output-tokens <n>', 'outputTokens', 'the most tokens in one reply of a model'))
+    .addOption(numberOption('--compact-tokens <n>', 'compactTokens', 'between slices, compact above this many tokens'))
+    .addOption(
+      numberOption('--compact-share <n>', 'compactShare', 'also compact above this share of the window, from 0 to 1'),
     )
     .addOption(
-      number('--stream-idle-seconds <n>', 'streamIdleSeconds', 'abort a reply that sends nothing for this long'),
+      numberOption('--stream-idle-seconds <n>', 'streamIdleSeconds', 'abort a reply that sends nothing for this long'),
     )
-    .addOption(number('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
-    .addOption(number('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
-    .addOption(number('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))
-    .addOption(number('--max-cost <n>', 'maxCost', 'pause at this cost; needs prices in .agent/config.yaml'))
-    .addOption(number('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'));
+    .addOption(numberOption('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
+    .addOption(numberOption('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
+    .addOption(numberOption('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))
+    .addOption(
+      numberOption('--max-cost <n>', 'maxCost', `pause at this cost in US dollars (default: ${DEFAULT_MAX_COST})`),
+    )
+    .addOption(
+      numberOption('--max-fix-rounds <n>', 'maxFixRounds', 'fixes for one milestone before the mission is blocked'),
+    );
+}
+
+export function numberOption(flags: string, key: NumberKey, help: string): Option {
+  const fallback = DEFAULT_OPTIONS[key] === undefined ? '' : ` (default: ${DEFAULT_OPTIONS[key]})`;
+  return new Option(flags, `${help}${fallback}`).argParser((text) => numberFor(key, text));
 }
 
 export function allowSecretOption(): Option {

@@ -4,6 +4,7 @@ import { assertDefined, type Mission } from '../../core/mission';
 import type { Outcome } from '../../core/owner-command';
 import type { Question } from '../../core/question';
 import type { Approval, RecordedAnswer, Rejection } from '../../core/question-kind';
+import { refuseUnpriced } from '../../core/spending/budget';
 import type { AnswerHandler } from '../../engine/answer-handler';
 import { changeOptions } from '../../engine/change-options';
 import type { Session } from '../../engine/session';
@@ -37,6 +38,7 @@ export async function approve(session: Session, approval: Approval & Shown): Pro
   if (approval.unattended && !kindOf(question).allowsYes?.(session.mission)) return { text: '' };
   if (approval.always && !offers(session.mission, question, 'always'))
     throw new UserError('"Always" is an answer only to a question about a command.');
+  if (approval.options?.maxCost) refuseUnpriced(session.mission.options.prices, session.mission.runner?.listings ?? {});
   const handler = HANDLERS[question.kind];
   if (!handler?.appliesOptions) changeOptions(session, approval.options ?? {});
   if (handler?.approve) return handler.approve(session, question, approval);

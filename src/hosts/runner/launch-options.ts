@@ -1,14 +1,15 @@
 import { pinServers } from '../../addons/mcp/run/choice';
 import { ifOffline } from '../../addons/remote/schema/machine';
-import { AGENT_FOLDER } from '../../core/agent-folder';
-import { modelNames, type ModelSettings } from '../../core/models/settings';
+import type { ModelSettings } from '../../core/models/settings';
 import { reliesOnSandbox } from '../../core/no-sandbox';
-import { DEFAULT_OPTIONS, type Options } from '../../core/options';
+import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, type Options } from '../../core/options';
+import { refuseUnpriced } from '../../core/spending/budget';
 import { sandboxOf } from '../../engine/choose-sandbox';
 import type { Session, SessionHost } from '../../engine/session';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { configuredOptions } from '../../features/planning/run/plan-input';
 import { UserError } from '../../lib/user-error';
+import { listingsOf } from '../../platform/models/catalogue/look-up';
 
 /**
  * Returns a new mission's options. Those given override the project's configuration, which overrides the defaults.
@@ -23,7 +24,7 @@ export async function startingOptions(
 ): Promise<Options> {
   const workspace = provider.workspace();
   const options = withServers(
-    { ...DEFAULT_OPTIONS, ...(await configuredOptions(workspace)), ...given },
+    { ...DEFAULT_OPTIONS, defaultMaxCost: DEFAULT_MAX_COST, ...(await configuredOptions(workspace)), ...given },
     provider,
     host,
   );
@@ -69,13 +70,7 @@ async function refuseUnworkable(
   provider: WorkspaceProvider,
   isReliedOn: boolean,
 ): Promise<void> {
-  const unpriced = modelNames(settings).find((model) => !Object.hasOwn(options.prices, model));
-  if (options.maxCost !== undefined && unpriced !== undefined) {
-    throw new UserError(
-      `A cost cap needs a price, and "${unpriced}" has none. Add it under prices in ${AGENT_FOLDER.config}, or ` +
-        'limit the mission with --max-tokens.',
-    );
-  }
+  if (options.maxCost !== undefined) refuseUnpriced(options.prices, listingsOf(settings));
   const workspace = provider.workspace();
   await sandboxOf(workspace, options, { isReliedOn, machine: provider.link?.name });
   // This throws if the owner's `sandbox.yaml` has a mistake.

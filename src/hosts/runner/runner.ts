@@ -20,6 +20,7 @@ import { failuresOf } from '../../features/validation/model/due';
 import { browserOf } from '../../features/validation/run/browser-sessions';
 import { validate } from '../../features/validation/run/validate-step';
 import { messageOf, UserError } from '../../lib/user-error';
+import { listingsOf } from '../../platform/models/catalogue/look-up';
 import { dropReserve, keepReserve } from '../../platform/store/disk-reserve';
 import { CONTRIBUTIONS } from './contributions';
 import { serveCommands } from './control-socket';
@@ -72,6 +73,7 @@ async function beginRunning(session: Session, settings: ModelSettings): Promise<
     pid: process.pid,
     models: settings.models,
     spare: settings.spare,
+    listings: listingsOf(settings),
     sandbox: context.sandbox,
     sandboxMissing: sandbox && 'missing' in sandbox ? sandbox.missing : undefined,
     withheld: await session.workspace.withheld(options.allowSecrets),

@@ -1,5 +1,6 @@
 import type { Message } from '../../core/conversation';
 import type { Protocol } from '../../core/models/providers';
+import { isNumberedId } from './call-ids';
 import { NEEDS_RESPONSES } from './classify';
 import { adjustments, type Dialect, PLAIN_DIALECT } from './dialect';
 import type { Endpoint } from './endpoint';
@@ -54,6 +55,9 @@ export class Connection {
     const own = { ...request, messages: request.messages.map((message) => withoutForeignReasoning(author, message)) };
     try {
       const streamed = await adapter.send(adapter.buildBody(own, format.dialect), watch);
+      // A server may call Kimi by any name, so its ids are a sign too.
+      if (!format.dialect.numberedCalls && streamed.calls.some(({ id }) => isNumberedId(id)))
+        this.learned = { ...format, dialect: { ...format.dialect, numberedCalls: true } };
       return { ...replyOf(streamed, request, author), fingerprint: streamed.fingerprint };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

@@ -13,8 +13,12 @@ export interface Dialect {
   reasoningOnEveryReply: boolean;
   signatureOnEveryCall: boolean;
   alternatingRoles: boolean;
-  /** The model's output limit, for a protocol that requires one in each request. */
+  /** The highest output limit that the model accepts. */
   outputTokens?: number;
+  /** Over Chat Completions, the model wants its output limit as `max_completion_tokens`. */
+  completionTokens?: true;
+  /** The model has numbered its tool calls as Kimi K2 does. */
+  numberedCalls?: true;
 }
 
 export const PLAIN_DIALECT: Dialect = {
@@ -41,6 +45,15 @@ const EFFORT = 'reasoning_effort';
 const STALE =
   /bound to a different conversation|cannot be modified|(corrupted|invalid).{0,20}signature|invalid_encrypted_content|items are not persisted|without its required/i;
 
+/** Extracts the highest output limit from providers' errors about a larger one. */
+const OUTPUT_LIMIT =
+  /max_tokens: \d+ > (\d+)|supports at most (\d+) (?:completion|output) tokens|range of max_tokens (?:is|should be) \[1, (\d+)\]/i;
+
+/** Returns the output limit to send, given the one that is `wanted`. */
+export function outputLimit(wanted: number, { outputTokens = Infinity }: Dialect): number {
+  return Math.min(wanted, outputTokens);
+}
+
 export function effortIn({ effort }: ModelRequest, { omitted }: Dialect): Effort | undefined {
   return omitted.includes(EFFORT) ? undefined : effort;
 }
@@ -55,7 +68,9 @@ export function adjustments(dialect: Dialect, { kind, details }: Failure, histor
   const withoutEffort = { ...dialect, omitted: [...dialect.omitted, EFFORT] };
   if (/reasoning[_. ]effort/i.test(providerError)) return [withoutEffort];
   if (kind !== 'rejected') return [];
-  const cap = Number(/max_tokens: \d+ > (\d+)/.exec(providerError)?.[1]);
+  if (!dialect.completionTokens && /use .?max_completion_tokens/i.test(providerError))
+    return [{ ...dialect, completionTokens: true }];
+  const cap = Number(OUTPUT_LIMIT.exec(providerError)?.slice(1).find(Boolean));
   if (cap < (dialect.outputTokens ?? Infinity)) return [{ ...dialect, outputTokens: cap }];
   if (/missing a thought_signature/i.test(providerError)) return [{ ...dialect, signatureOnEveryCall: true }];
   if (/must be passed back|reasoning_content is missing/i.test(providerError))

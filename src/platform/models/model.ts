@@ -18,6 +18,8 @@ export interface ModelRequest extends Prefix {
   messages: readonly Message[];
   /** The reasoning effort. It is dropped from the request if the model rejects it. */
   effort?: Effort;
+  /** The owner's limit on the reply. It is lowered if the model says that it has a smaller one. */
+  outputTokens?: number;
 }
 
 /** How long to wait out an outage or a rate limit before switching to a fallback model. */

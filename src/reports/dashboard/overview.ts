@@ -4,7 +4,7 @@ import { describeFailure } from '../../core/evidence';
 import { describeActivity } from '../../core/figures';
 import { featuresOf, type Mission, openSlice } from '../../core/mission';
 import { modelOf, outsideAgent } from '../../core/models/role-models';
-import { modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
+import { costCapOf, modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
 import { forecastOf } from '../../core/spending/forecast';
 import { assertionProof, assertionStatus, tally } from '../../core/status';
 import { contextReport } from '../../features/context/model/due';
@@ -104,6 +104,6 @@ function spendingOf(mission: Mission, seconds: number): Spending {
     seconds: { used: Math.round(seconds), limit: options.maxMinutes * 60, more: more?.seconds },
     tokens: { used: total.inputTokens + total.outputTokens, limit: options.maxTokens, more: more?.tokens },
     steps: { used: spent.steps, limit: options.maxSteps },
-    cost: total.cost === undefined ? undefined : { used: total.cost, limit: options.maxCost, more: more?.cost },
+    cost: total.cost === undefined ? undefined : { used: total.cost, limit: costCapOf(mission), more: more?.cost },
   };
 }

@@ -2,12 +2,13 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readConfig, triggersIn } from '../../../app/config';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { modelNames } from '../../../core/models/settings';
+import { modelNames, servedModel } from '../../../core/models/settings';
 import { DEFAULT_OPTIONS, type Options } from '../../../core/options';
 import { refuseProblems } from '../../../features/planning/model/files/read-plan';
-import type { Repository } from '../../../platform/workspace/repository';
 import { MAX_FILE_BYTES } from '../../../lib/decode-text';
 import { UserError } from '../../../lib/user-error';
+import { lookUpModel } from '../../../platform/models/catalogue/look-up';
+import type { Repository } from '../../../platform/workspace/repository';
 import { intersectScopes } from '../model/limits';
 import type { Triggers } from '../model/trigger-config';
 import type { ServeRequest } from '../schema/command';
@@ -49,7 +50,7 @@ export function checkConfiguration({ triggers, options }: Configuration, request
   }
   const { settings } = request;
   const unpriced = [...modelNames(settings), settings.router].find(
-    (name) => name && !Object.hasOwn(options.prices, name),
+    (name) => name && !Object.hasOwn(options.prices, name) && !lookUpModel(servedModel(settings, name)).price,
   );
   if (triggers.budget.cost !== undefined && unpriced) {
     throw new UserError(

@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { missionFile } from '../../../core/agent-folder';
+import { BUDGET_EXAMPLES, readLimit } from '../../../core/spending/limits';
 import { tell } from '../../../hosts/cli/output';
 import { planText } from '../../../hosts/cli/plan-text';
 import { prompt } from '../../../hosts/cli/prompt';
@@ -14,8 +15,17 @@ export const PLANNING_DIALOGS: QuestionDialogs = {
       tell(`\n${planText(mission)}\n\nYou can edit the plan in ${folder} before you approve.`);
     },
     async complete(choice, mission, signal) {
-      const { sends } = choice;
-      if (sends?.type !== 'approve' || !isUnguarded(mission)) return commandFor(choice, signal);
+      let { sends } = choice;
+      if (sends?.type !== 'approve') return commandFor(choice, signal);
+      if (choice.asksMaxCost) {
+        const maxCost = readLimit(
+          'maxCost',
+          (await prompt('Approve, and pause at how many US dollars? ', signal)) ?? '',
+        );
+        if (maxCost === undefined) return void tell(`Give an amount above 0, such as ${BUDGET_EXAMPLES.maxCost}.`);
+        sends = { ...sends, options: { maxCost } };
+      }
+      if (!isUnguarded(mission)) return sends;
       const typed = await prompt(
         'There is no sandbox. Ask you before each command outside the safe list? [y/N] ',
         signal,

@@ -2,6 +2,7 @@ import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../../core/agent-folde
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Mission } from '../../../core/mission';
 import type { Choice, QuestionKinds } from '../../../core/question-kind';
+import { estimateCost } from '../../../core/spending/estimate';
 import { english, someOf, type Translate } from '../../../lib/text';
 import type { Amendment } from '../schema/events';
 import type { PlanningQuestion } from '../schema/questions';
@@ -48,6 +49,7 @@ export const PLANNING_QUESTIONS = {
         terminalLabel: 'go on without waiting for my review of the first slice',
         sends: { type: 'approve', options: { provisional: true } },
       },
+      ...(estimateCost(mission) ? [approveWithMaxCost(t)] : []),
     ],
   },
 
@@ -149,4 +151,14 @@ export function isUnguarded({ runner, options }: Mission): boolean {
 function approveWithAskCommands(t: Translate): Choice {
   const sends = { type: 'approve', options: { askCommands: true } } as const;
   return { label: t('Approve and Ask Before Commands'), icon: 'shield', sends };
+}
+
+function approveWithMaxCost(t: Translate): Choice {
+  return {
+    label: t('Approve with Another Cost Cap…'),
+    icon: 'credit-card',
+    terminalLabel: 'cap the cost differently',
+    sends: { type: 'approve' },
+    asksMaxCost: true,
+  };
 }

@@ -7,7 +7,7 @@ export const STEERING_COMMANDS = [
   ownerCommand('approve', {
     ...ANSWER_ARGS,
     /** Options that the owner chose along with the plan. */
-    options: Options.pick({ provisional: true, askCommands: true }).partial().optional(),
+    options: Options.pick({ provisional: true, askCommands: true, maxCost: true }).partial().optional(),
     /** For a question about a shell command: allows commands like it from now on. */
     always: z.boolean().optional(),
     /** Grants only what `--yes` would, for a host that cannot tell whether a person has looked. */

@@ -3,6 +3,7 @@ import { ROLE_NAMES } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
 import { modelOf, otherModels, outsideAgent } from '../../../core/models/role-models';
 import type { Outcome } from '../../../core/owner-command';
+import { priceOf } from '../../../core/spending/budget';
 import type { CommandHandlers } from '../../../engine/command-handlers';
 import { checkedText } from '../../../engine/owner-text';
 import type { Session } from '../../../engine/session';
@@ -44,7 +45,7 @@ function modelFor(mission: Mission, role: keyof typeof ROLE_NAMES, named: string
     throw new UserError("A model's name has no spaces, and at most 200 characters.");
   if (model === modelOf(mission, role) && !isIdle)
     throw new UserError(`${model} is ${ROLE_NAMES[role]}'s model already.`);
-  if (mission.options.maxCost !== undefined && !Object.hasOwn(mission.options.prices, model))
+  if (mission.options.maxCost !== undefined && !priceOf(mission, model))
     throw new UserError(
       `The mission has a cost cap, and "${model}" has no price. Add one to the configuration, and resume.`,
     );

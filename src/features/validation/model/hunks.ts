@@ -3,7 +3,7 @@ import type { NewEvent } from '../../../core/events';
 import { activeSlices, type FinishedSlice, type Mission, openSlice } from '../../../core/mission';
 import { milestonesOf } from '../../../core/plan';
 import { addedFeature, openMilestone } from '../../../core/queue';
-import { totalUsage } from '../../../core/spending/budget';
+import { costCapOf, totalUsage } from '../../../core/spending/budget';
 import { languageOf } from '../../../lib/source-tokens';
 import { oneLine } from '../../../lib/text';
 import { placeOfHunk } from '../../proof/model/hunks/place';
@@ -97,7 +97,7 @@ function hasRoomForTests(mission: Mission): boolean {
   const used = [
     spent.milliseconds / 60_000 / options.maxMinutes,
     (inputTokens + outputTokens) / options.maxTokens,
-    cost / (options.maxCost ?? Infinity),
+    cost / (costCapOf(mission) ?? Infinity),
   ];
   const mayWriteTests = plan.goal.scope.allow.length === 0 || [...development.touched].some(isTestPath);
   const hasBudget = options.maxSteps - spent.steps >= SPARE_STEPS && Math.max(...used) <= 1 - SPARE_BUDGET;

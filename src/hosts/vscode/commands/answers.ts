@@ -6,12 +6,16 @@ import type { Mission } from '../../../core/mission';
 import { ItemList } from '../../../core/owner-command';
 import type { Question } from '../../../core/question';
 import type { Choice } from '../../../core/question-kind';
+import { costCapOf } from '../../../core/spending/budget';
+import { costWarnings } from '../../../core/spending/estimate';
+import { readLimit } from '../../../core/spending/limits';
 import { UserError } from '../../../lib/user-error';
 import type { MissionView } from '../../client/mission-view';
 import { withTypedText } from '../dashboard/status-view';
 import { saveFiles } from '../documents/unsaved';
 import type { Longhaul } from '../longhaul';
 import { answersTo, questionText } from '../mission/question-actions';
+import { budgetLabels } from '../start/budget-step';
 import { perform } from '../ui/messages';
 import { answerDraft } from '../ui/mission-drafts';
 import { plain } from '../ui/plain-text';
@@ -29,6 +33,7 @@ const Argument = z
     question: z.number(),
     text: z.string(),
     always: z.boolean(),
+    asksMaxCost: z.boolean(),
     item: ItemList,
     accept: ItemList,
     options: z.object({ provisional: z.boolean(), askCommands: z.boolean() }).partial(),
@@ -40,8 +45,23 @@ export async function approve(longhaul: Longhaul, argument: unknown): Promise<vo
   const { view, question } = await openQuestion(longhaul, argument);
   const editor = firstChoice(view.mission, question, 'approve')?.editor;
   if (editor) return perform({ args: [], ...editor });
-  const { always, item, options } = Argument.parse(argument);
+  const { always, item, options: chosen, asksMaxCost } = Argument.parse(argument);
+  const maxCost = asksMaxCost ? await askMaxCost(view.mission) : undefined;
+  if (asksMaxCost && maxCost === undefined) return;
+  const options = maxCost === undefined ? chosen : { ...chosen, maxCost };
   await answer(longhaul, view, { type: 'approve', question: question.seq, always, item, options });
+}
+
+async function askMaxCost(mission: Mission): Promise<number | undefined> {
+  const { name, hint } = budgetLabels('maxCost');
+  const typed = await vscode.window.showInputBox({
+    title: vscode.l10n.t('Budget: {0}', name),
+    prompt: costWarnings(mission, vscode.l10n.t).join(' '),
+    value: String(costCapOf(mission) ?? ''),
+    ignoreFocusOut: true,
+    validateInput: (text) => (readLimit('maxCost', text) ? undefined : hint),
+  });
+  return typed === undefined ? undefined : readLimit('maxCost', typed);
 }
 
 export async function reject(longhaul: Longhaul, argument: unknown): Promise<void> {

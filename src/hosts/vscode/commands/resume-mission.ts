@@ -2,17 +2,17 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Mission } from '../../../core/mission';
 import type { Options } from '../../../core/options';
-import { totalUsage } from '../../../core/spending/budget';
+import { costCapOf, totalUsage } from '../../../core/spending/budget';
 import { type Budget, BUDGETS, raisedLimit, readLimit } from '../../../core/spending/limits';
+import { filesOnlyIds } from '../../../platform/store/layout';
 import { openOrPreview } from '../../client/files-only-mission';
 import type { MissionView } from '../../client/mission-view';
-import { filesOnlyIds } from '../../../platform/store/layout';
-import { forMission } from '../ui/actions';
-import { answersTo, questionText } from '../mission/question-actions';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../ui/messages';
-import { budgetLabels } from '../start/budget-step';
+import { answersTo, questionText } from '../mission/question-actions';
 import { OPEN_REPORT } from '../mission/status-summary';
+import { budgetLabels } from '../start/budget-step';
+import { forMission } from '../ui/actions';
+import { showMessage } from '../ui/messages';
 import { withOpenFileButton } from './file-problems';
 
 export async function resumeMission(longhaul: Longhaul): Promise<void> {
@@ -69,7 +69,7 @@ async function raisedBudgets(mission: Mission): Promise<Partial<Options> | undef
   };
   const raised: Partial<Options> = {};
   for (const budget of BUDGETS) {
-    const [limit, spent] = [mission.options[budget], used[budget]];
+    const [limit, spent] = [budget === 'maxCost' ? costCapOf(mission) : mission.options[budget], used[budget]];
     if (limit === undefined || spent < limit) continue;
     const { name, hint } = budgetLabels(budget);
     const text = await vscode.window.showInputBox({

@@ -38,9 +38,13 @@ export function answerableItems(mission: Mission): AnswerableItem[] {
   });
 }
 
-function actionOf({ label, icon, sends, editor }: Choice, asked: Asked): Action {
+function actionOf({ label, icon, sends, editor, asksMaxCost }: Choice, asked: Asked): Action {
   const { type, ...flags } = sends ?? {};
   const button = { title: plain(label), icon, ...(type === 'reject' && { takesText: true }) };
   if (editor) return { ...button, command: editor.command, args: editor.args ?? [] };
-  return { ...button, command: type === 'approve' ? COMMAND.approve : COMMAND.reject, args: [{ ...asked, ...flags }] };
+  return {
+    ...button,
+    command: type === 'approve' ? COMMAND.approve : COMMAND.reject,
+    args: [{ ...asked, ...flags, ...(asksMaxCost && { asksMaxCost }) }],
+  };
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { DEFAULT_OPTIONS } from '../../../core/options';
+import { DEFAULT_MAX_COST, DEFAULT_OPTIONS } from '../../../core/options';
 import { type Budget, BUDGETS, readLimit } from '../../../core/spending/limits';
 import { grouped } from '../../../lib/text';
 import { ask, BACK, type Exit, pickRow } from '../ui/steps';
@@ -36,7 +36,7 @@ export function budgetLabels(budget: Budget, limit = 0): BudgetLabels {
     case 'maxCost':
       return {
         name: vscode.l10n.t('Cost'),
-        hint: vscode.l10n.t('Give an amount, such as 12.50. It needs prices in .agent/config.yaml.'),
+        hint: vscode.l10n.t('Give an amount in US dollars, such as 12.50.'),
         amount: vscode.l10n.t('a cost of {0}', figure),
       };
   }
@@ -48,8 +48,7 @@ export function describeBudgets({ budgets }: Choices): string {
 }
 
 function describeDefault(budget: Budget): string {
-  const limit = DEFAULT_OPTIONS[budget];
-  const amount = limit ? budgetLabels(budget, limit).amount : vscode.l10n.t('no limit');
+  const { amount } = budgetLabels(budget, DEFAULT_OPTIONS[budget] ?? DEFAULT_MAX_COST);
   return vscode.l10n.t('{0}, unless .agent/config.yaml says otherwise', amount);
 }
 

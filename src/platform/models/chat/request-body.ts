@@ -5,7 +5,8 @@ import type {
 } from 'openai/resources/chat/completions';
 import { type AssistantMessage, type Effort, imagesOf, type Message } from '../../../core/conversation';
 import { type Image, imageLabel } from '../../../core/image';
-import { type Dialect, effortIn } from '../dialect';
+import { withNumberedIds } from '../call-ids';
+import { type Dialect, effortIn, outputLimit } from '../dialect';
 import type { Endpoint } from '../endpoint';
 import type { JsonObject } from '../json';
 import type { ModelRequest } from '../model';
@@ -13,19 +14,24 @@ import { accepted, argumentsOf, dataUrlOf, hasText, isBlank, nameOf, replayed, w
 
 type UserContent = string | ChatCompletionContentPart[];
 
+const KIMI = /kimi/i;
+
 /** Google's placeholder signature, for a call that Gemini did not make. */
 const UNSIGNED = { extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } } };
 
 /**
- * Builds a request with no output limit, since that parameter's name and range differ by model, and some servers count
- * it against the context window.
+ * Builds a request. It has an output limit only if the owner set one, since that parameter's name and range differ by
+ * model, and some servers count it against the context window.
  */
 export function requestBody(
   request: ModelRequest,
   endpoint: Endpoint,
   dialect: Dialect,
 ): ChatCompletionCreateParamsStreaming {
-  const { system, tools, messages } = request;
+  const { system, tools, outputTokens } = request;
+  const isNumbered = dialect.numberedCalls || KIMI.test(endpoint.model);
+  const messages = isNumbered ? withNumberedIds(request.messages) : request.messages;
+  const limitName = dialect.completionTokens ? 'max_completion_tokens' : 'max_tokens';
   const history = withToolImagesAsUser(messages).flatMap((message) => encodeMessage(message, dialect) ?? []);
   const functions = tools.map(({ name, description, parameters }) => ({
     name,
@@ -40,6 +46,7 @@ export function requestBody(
     ],
     ...(tools.length > 0 && { tools: functions.map((spec) => ({ type: 'function', function: spec })) }),
     stream: true,
+    ...(outputTokens && { [limitName]: outputLimit(outputTokens, dialect) }),
     ...accepted({ stream_options: { include_usage: true }, ...providerParameters(endpoint) }, dialect),
     ...effortParameter(effortIn(request, dialect), endpoint),
   };

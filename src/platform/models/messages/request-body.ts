@@ -6,7 +6,7 @@ import type {
   Tool,
 } from '@anthropic-ai/sdk/resources/messages';
 import { imagesOf, type Message, type ToolCall } from '../../../core/conversation';
-import { type Dialect, effortIn } from '../dialect';
+import { type Dialect, effortIn, outputLimit } from '../dialect';
 import type { ModelRequest } from '../model';
 import { accepted, argumentsOf, hasText, isBlank, nameOf, partsInOrder, wellFormed } from '../request-encoding';
 
@@ -39,7 +39,7 @@ export function requestBody(request: ModelRequest, model: string, dialect: Diale
   const thinking = { type: 'adaptive', display: 'summarized' } as const;
   return {
     model,
-    max_tokens: dialect.outputTokens ?? OUTPUT_TOKENS,
+    max_tokens: outputLimit(request.outputTokens ?? OUTPUT_TOKENS, dialect),
     ...(hasText(system) && { system: [{ type: 'text', text: wellFormed(system), ...mark }] }),
     messages: turns,
     ...(tools.length > 0 && { tools: specs }),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ResponseCreateParamsStreaming, ResponseInputItem } from 'openai/resources/responses/responses';
 import { imagesOf, type Message, type ToolCall } from '../../../core/conversation';
-import { type Dialect, effortIn } from '../dialect';
+import { type Dialect, effortIn, outputLimit } from '../dialect';
 import type { Endpoint } from '../endpoint';
 import type { ModelRequest } from '../model';
 import { openAiSdk } from '../openai-sdk';
@@ -57,6 +57,7 @@ function requestBody(request: ModelRequest, model: string, dialect: Dialect): Re
     ...(tools.length > 0 && { tools: functions }),
     stream: true,
     store: false,
+    ...(request.outputTokens && { max_output_tokens: outputLimit(request.outputTokens, dialect) }),
     ...accepted(
       { include: ['reasoning.encrypted_content' as const], prompt_cache_key: prefix.digest('hex').slice(0, 32) },
       dialect,

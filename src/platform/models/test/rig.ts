@@ -33,9 +33,12 @@ export async function rig(replies, { limits = {}, server = {}, endpoint = () => 
 export function client(settings, limits = {}, clock = fakeClock()) {
   const model = openModel(settings, { ...DEFAULT_OPTIONS, ...limits }, clock);
   const retries = [];
-  const ask = (messages = HELLO, { signal = new AbortController().signal, tools = TOOLS, effort, ...call } = {}) =>
+  const ask = (
+    messages = HELLO,
+    { signal = new AbortController().signal, tools = TOOLS, effort, outputTokens, ...call } = {},
+  ) =>
     model.complete(
-      { system: 'Be brief.', tools, messages, effort },
+      { system: 'Be brief.', tools, messages, effort, outputTokens },
       { ...call, signal, onRetry: (retry) => retries.push(retry) },
     );
   return { model, ask, retries };

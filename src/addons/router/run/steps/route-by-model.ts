@@ -1,8 +1,10 @@
 import type { Message, ToolCall } from '../../../../core/conversation';
+import { servedModel } from '../../../../core/models/settings';
 import { priced } from '../../../../core/spending/budget';
 import { specOf } from '../../../../engine/agent/tool';
 import { readCall } from '../../../../engine/agent/tool-call';
 import { messageOf, UserError } from '../../../../lib/user-error';
+import { lookUpModel } from '../../../../platform/models/catalogue/look-up';
 import { ModelError } from '../../../../platform/models/model';
 import { authorize, ignored, type Proposal } from '../../model/authority';
 import { nextRetryAt } from '../../model/due-steps';
@@ -62,6 +64,7 @@ async function routeInHalves(context: RouterContext, triggers: StoredTrigger[]):
 async function ask(context: RouterContext, batch: BatchContext, signal: AbortSignal): Promise<void> {
   const { configured } = context;
   const model = context.models.light;
+  const listing = lookUpModel(servedModel(context.models.settings, model.name));
   const ids = batch.triggers.map(({ id }) => id);
   const prefix = { system: systemPrompt(context.settings), tools: TOOLS.map(specOf) };
   const messages: Message[] = [{ role: 'user', text: batchBrief(context.input(), batch.triggers) }];
@@ -70,7 +73,11 @@ async function ask(context: RouterContext, batch: BatchContext, signal: AbortSig
       { ...prefix, messages },
       { signal, onRetry: () => undefined },
     );
-    context.record({ type: 'model_asked', triggers: ids, usage: priced(usage, configured.prices[model.name]) });
+    context.record({
+      type: 'model_asked',
+      triggers: ids,
+      usage: priced(usage, model.name, configured.prices, listing),
+    });
     if (finish === 'filtered') return;
     if (message.text || message.calls.length > 0) messages.push(message);
     for (const [index, call] of message.calls.entries()) {
