@@ -229,4 +229,22 @@ describe('Development (scripted model)', () => {
     assertExit(await mission.cli('resume'), 0);
     assert.match(lastText(mission.model.requests[1]), /Message from the owner: Use the demo account/);
   });
+
+  it('says once where the checks run, after a command has lacked a tool', async () => {
+    const mission = await setUp({
+      files: { '.agent/services.yaml': 'commands:\n  install: echo installed\n' },
+      plan: ONE_FILE,
+      development: inTurn(
+        shell('no-such-formatter; true'),
+        shell('no-such-linter'),
+        write('out.txt', 'ok\n'),
+        handoff(),
+      ),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    const counts = mission
+      .requestsOf('development')
+      .map((request) => allText(request).split('clean checkout after `echo installed`').length - 1);
+    assert.deepEqual(counts, [0, 1, 1, 1]);
+  });
 });
