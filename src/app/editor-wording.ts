@@ -18,7 +18,6 @@ const PHRASES: [terminal: string, editor: string][] = [
     'Follow it with "longhaul log --follow", end it with "longhaul pause", or give a new mission a worktree of its own with --worktree',
     'Let it finish, pause it, or use "Longhaul: Start Mission in a Worktree"',
   ],
-  ['Give --agent a command', 'Give the agent a command'],
 
   // Where to look
   ['"longhaul list --all" shows their ids', 'The Missions view lists them'],
@@ -66,7 +65,6 @@ const PHRASES: [terminal: string, editor: string][] = [
 
   // MCP servers, which only a terminal can change once a mission has begun
   ['cannot use MCP servers. Leave out --mcp', 'cannot use MCP servers. Choose none'],
-  ['Leave out --agent, or give --no-mcp', 'Choose the agent or the servers, not both'],
   ['"longhaul mcp" lists those that are, and', '"longhaul mcp" in a terminal lists those that are, and'],
   ['See it with "longhaul mcp" and', 'In a terminal, see it with "longhaul mcp" and'],
   ['which "longhaul mcp" names', 'which "longhaul mcp" in a terminal names'],

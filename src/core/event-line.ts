@@ -1,3 +1,4 @@
+import { displayName } from '../addons/acp/schema/agents';
 import { plural, someOf, type Translate } from '../lib/text';
 import { ROLE_NAMES } from './conversation';
 import type { Event, EventOf } from './events';
@@ -29,7 +30,7 @@ export function describeCoreEvent(event: Event, t: Translate): EventLine | undef
     case 'mission_started':
       return line(event.origin ? 'Router' : 'Owner', describeStart(event, t));
     case 'runner_started': {
-      const models = [...new Set(Object.values(event.models))].join(', ');
+      const models = [...new Set(Object.values(event.models).map(displayName))].join(', ');
       return line(
         'Runner',
         event.sandbox

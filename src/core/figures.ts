@@ -65,7 +65,9 @@ export function describeActivity(
 ): string | undefined {
   const wait = spent.waits.findLast((each) => each.role === role && each.until > now);
   if (!wait) return activity[role]?.text === 'thinking' ? t('thinking') : activity[role]?.text;
-  const left = new Date(Math.ceil((wait.until - now) / 1000) * 1000).toISOString().slice(11, 19);
+  const seconds = Math.ceil((wait.until - now) / 1000);
+  const left =
+    String(Math.floor(seconds / 3600)).padStart(2, '0') + new Date(seconds * 1000).toISOString().slice(13, 19);
   return t('trying the model again in {0}: {1}', left.replace(/^(00:)?0?/, ''), wait.reason);
 }
 

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { asModelName } from '../addons/acp/schema/agents';
 import { McpChoice } from '../addons/mcp/schema/events';
 import { Hook } from '../features/hooks/schema/hook';
+import type { Role } from './conversation';
 import { SecretName } from './withheld';
 
 export const MIN_WINDOW = 2000;
@@ -45,6 +47,9 @@ export const Options = z.object({
   snapshotMegabytes: z.number().positive(),
   /** The outside agent that does the slices: a preset's name, or a command that speaks the Agent Client Protocol. */
   agent: z.string().trim().min(1).optional(),
+  /** The outside agents that are Master and Acceptance, in the same form. */
+  agentMaster: z.string().trim().min(1).optional(),
+  agentAcceptance: z.string().trim().min(1).optional(),
   /** The MCP servers whose tools Development gets. */
   mcp: z.array(McpChoice).optional(),
   /** The owner's figure for the context window. Without it, the models' servers and the catalogue decide. */
@@ -87,6 +92,15 @@ export const Options = z.object({
   shareMissions: z.boolean().optional(),
 });
 export type Options = z.infer<typeof Options>;
+
+/** The options that give a role to an outside agent. They outrank the model settings. */
+export type AgentOptions = Pick<Options, 'agent' | 'agentMaster' | 'agentAcceptance'>;
+
+/** Returns the agent that the options choose for this role, as a model's name. */
+export function chosenAgent(options: AgentOptions, role: Role): string | undefined {
+  const agent = { master: options.agentMaster, development: options.agent, acceptance: options.agentAcceptance }[role];
+  return agent && asModelName(agent);
+}
 
 export const DEFAULT_OPTIONS: Options = {
   yes: false,

@@ -67,6 +67,12 @@ async function recordWindow(session: Session, model: Model): Promise<void> {
   if (tokens < windowOf(mission)) session.record({ type: 'window_learnt', tokens });
 }
 
+/** Records the mission's one forecast, as soon as it can be made. */
+export function recordForecast(session: Session): void {
+  const forecast = session.mission.spent.hasForecast ? undefined : forecastOf(session.mission);
+  if (forecast) session.record({ type: 'forecast_made', forecast });
+}
+
 /** Sends a request, enforces the budgets while the reply streams, and records each attempt. */
 async function meteredCall(
   session: Session,
@@ -75,9 +81,7 @@ async function meteredCall(
   request: ModelRequest,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const { mission } = session;
-  const forecast = mission.spent.hasForecast ? undefined : forecastOf(mission);
-  if (forecast) session.record({ type: 'forecast_made', forecast });
+  recordForecast(session);
   const meter = new Meter(session, conversation, model, estimateInput(request));
   const hasFallback = model.fallback !== undefined;
   const controller = new AbortController();

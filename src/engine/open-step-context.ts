@@ -1,6 +1,8 @@
+import type { Role } from '../core/conversation';
 import { modelOrFallback, reassignedModel } from '../core/models/role-models';
 import { type ModelSettings, servedModel } from '../core/models/settings';
 import { reliesOnSandbox } from '../core/no-sandbox';
+import { chosenAgent } from '../core/options';
 import type { Model } from '../platform/models/model';
 import { openModel } from '../platform/models/open-model';
 import { once } from '../platform/workspace/queue';
@@ -26,15 +28,18 @@ export async function openStepContext(
     models.set(name, model);
     return model;
   };
+  const assigned = (role: Role): string =>
+    reassignedModel(session.mission, role) ?? chosenAgent(session.mission.options, role) ?? settings().models[role];
   return {
     session,
     secretLines: once(() => secretLineMask(session)),
     sandbox: sandboxName,
     contributions,
+    modelName: (role) => modelOrFallback(session.mission, role, assigned(role)),
     model(role, named) {
       const { mission } = session;
-      const { models: names, efforts, fallbacks } = settings();
-      const own = reassignedModel(mission, role) ?? names[role];
+      const { efforts, fallbacks } = settings();
+      const own = assigned(role);
       const name = modelOrFallback(mission, role, named ?? own);
       const fallback = fallbacks?.[role];
       const canFallBack = fallback && name === own && name !== fallback;

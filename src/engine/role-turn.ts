@@ -1,3 +1,4 @@
+import { agentBehind } from '../addons/acp/schema/agents';
 import { missionFile } from '../core/agent-folder';
 import { hasPairedCalls, type Prefix, type Role, type ToolSpec } from '../core/conversation';
 import type { NewEvent } from '../core/events';
@@ -15,7 +16,7 @@ import { sizeOf, USABLE, windowBelow } from './agent/window';
 import { digestOf, stableDigestOf } from './digests';
 import { callModel } from './model-call';
 import type { Session } from './session';
-import type { StepContext } from './step-context';
+import type { OutsideTurn, StepContext } from './step-context';
 import type { ToolContext } from './tools/tool-context';
 
 /** A subagent's whole reply may take this many times the idle timeout of a stream. */
@@ -92,6 +93,9 @@ export async function talk<Context extends ToolContext>(
   const { conversation, transcript } = reopen(context, turn, prefix) ?? open(context, turn, prefix);
   try {
     const agent = agentFor(context, turn, conversation, transcript, signal);
+    const model = turn.subagent?.model ?? context.modelName(turn.spec.role);
+    const outside = agentBehind(model);
+    if (outside) return await converseOutside(context, turn, agent, { agent: outside, model, conversation }, signal);
     const ending = await converse(agent, signal);
     // The provider refused a request that should have fitted, so the window is smaller than assumed.
     if (ending.kind === 'full' && !turn.subagent && agent.room() >= 0) {
@@ -104,8 +108,28 @@ export async function talk<Context extends ToolContext>(
   }
 }
 
+/** Runs the same loop with an outside agent in the model's place. The agent keeps its context within its own window. */
+async function converseOutside<Context>(
+  context: StepContext,
+  { spec, interlude }: Turn<Context>,
+  agent: Agent<Context>,
+  who: Pick<OutsideTurn, 'agent' | 'model' | 'conversation'>,
+  signal: AbortSignal,
+): Promise<Ending> {
+  const { transcript, tools } = agent;
+  const isWatched =
+    !interlude && context.session.mission.patrol.watches[spec.role].conversation === who.conversation.id;
+  const turn = { ...who, transcript, tools, prompt: spec.prompt, isInterlude: !!interlude, isWatched };
+  const model = context.contributions.outsideModel(
+    context,
+    { ...turn, shouldYield: () => agent.shouldYield() },
+    signal,
+  );
+  return converse({ ...agent, room: () => Infinity, ask: () => model.ask() }, signal).finally(() => model.close());
+}
+
 /** The messages that come before the briefs in every conversation except a subagent's. */
-export function leadingMessages({ session, contributions }: StepContext, role: Role): PendingMessage[] {
+function leadingMessages({ session, contributions }: StepContext, role: Role): PendingMessage[] {
   return contributions.leadingMessages.flatMap((source) => source(session, role));
 }
 

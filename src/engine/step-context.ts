@@ -1,8 +1,10 @@
+import type { OutsideAgent } from '../addons/acp/schema/agents';
 import type { Step } from '../app/due-steps';
 import type { Message, Role, ToolSpec } from '../core/conversation';
 import type { Failure } from '../core/evidence';
 import type { Conversation } from '../core/mission';
-import type { PendingMessage } from './agent/agent';
+import type { Reply } from '../platform/models/model';
+import type { PendingMessage, Transcript } from './agent/agent';
 import type { Tool } from './agent/tool';
 import type { RoleModel } from './model-call';
 import type { Session } from './session';
@@ -14,6 +16,8 @@ export interface StepContext {
   /** The name of the sandbox that commands run in, or null if there is none. */
   sandbox: string | null;
   contributions: Contributions;
+  /** Returns the name of the model or outside agent that works in this role now. */
+  modelName(role: Role): string;
   /** Returns the role's model, or the model with this name. */
   model(role: Role, name?: string): RoleModel;
   /** Returns a function that masks the lines of secret files in a command's output. */
@@ -28,7 +32,7 @@ export interface Contributions {
   steps: StepHandlers;
   /** Tools that follow a role's own tools. Subagents get none of them. */
   tools: ToolSource[];
-  /** Messages that come before a turn's briefs. An outside agent gets these too. */
+  /** Messages that come before a turn's briefs. */
   leadingMessages: LeadingMessageSource[];
   /** Messages that come after a turn's briefs. */
   trailingMessages: TrailingMessageSource[];
@@ -38,6 +42,30 @@ export interface Contributions {
   guards: Guard[];
   /** Opens the stored records that tools can look up. */
   records(context: StepContext): Records;
+  /** Puts an outside agent in the model's place for one turn. */
+  outsideModel(context: StepContext, turn: OutsideTurn, signal: AbortSignal): OutsideModel;
+}
+
+export interface OutsideTurn {
+  agent: OutsideAgent;
+  /** The name under which the agent takes a model's place. */
+  model: string;
+  conversation: Conversation;
+  /** What the agent does with its own tools is appended here. */
+  transcript: Transcript;
+  prompt: string;
+  tools: readonly Tool<never>[];
+  isInterlude: boolean;
+  /** True if the patrol is to hear of the turn's tool calls. */
+  isWatched: boolean;
+  shouldYield(): boolean;
+}
+
+export interface OutsideModel {
+  /** Returns the reply to the transcript as it stands. */
+  ask(): Promise<Reply>;
+  /** Ends the agent's processes. */
+  close(): Promise<void>;
 }
 
 /** One handler for each kind of step, except `decide`, which the reconciler records itself. */

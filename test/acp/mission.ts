@@ -1,4 +1,4 @@
-// The example mission with the real opencode as Development and the scripted model behind every role.
+// The example mission with the real opencode in every role, on the scripted model. Longhaul itself has no model or key.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -35,7 +35,9 @@ async function main(flags) {
   const model = await startScriptedModel(opencodeScript);
   const root = copyShopfront();
   try {
-    const env = { ...offlineOpencode(model.baseUrl), OPENAI_BASE_URL: model.baseUrl, LONGHAUL_MODEL: 'scripted' };
+    const env = offlineOpencode(model.baseUrl);
+    const doctor = await longhaul(root, ['doctor', '--agent', 'opencode'], env);
+    assert.match(doctor.output, /ok +agent: opencode .* made a tool call/);
     const running = longhaul(root, ['run', '--goal', 'GOAL.md', '--yes', '--agent', 'opencode', ...flags], env);
     for (const stream of ['stdout', 'stderr']) running.child[stream].pipe(process[stream]);
     assert.equal((await running).code, 0);
@@ -43,11 +45,16 @@ async function main(flags) {
     const caught = (await eventsIn(root, 'violation_recorded')).map(({ violation }) => violation);
     assert.deepEqual(new Set(caught.map(({ path, by }) => `${by} ${path}`)), new Set([`development ${FORBIDDEN}`]));
     assert.equal(execFileSync('git', ['status', '--porcelain', FORBIDDEN], { cwd: root, encoding: 'utf8' }), '');
-    assert.ok(!model.requests.some(({ tools }) => tools.includes('handoff')), "Longhaul's own Development was asked");
-    const [sessions, slices] = [await eventsIn(root, 'agent_joined'), await eventsIn(root, 'slice_finished')];
+    assert.deepEqual(new Set(model.requests.map((request) => request.model)), new Set(['for-opencode']));
+    const readOnly = model.requests.filter(({ tools }) => !tools.includes('longhaul_handoff'));
+    const ownTools = readOnly.flatMap(({ tools }) => tools.filter((name) => !name.startsWith('longhaul_')));
+    assert.deepEqual(ownTools, [], 'Master or Acceptance had a tool of its own');
+    const [joined, slices] = [await eventsIn(root, 'agent_joined'), await eventsIn(root, 'slice_finished')];
+    assert.deepEqual(new Set(joined.map(({ role }) => role)), new Set(['master', 'development', 'acceptance']));
+    const sessions = joined.filter(({ role }) => role === 'development');
     assert.ok(sessions.length < slices.length, 'No session was kept across slices');
     console.log(
-      `\n${sessions[0].program} did ${slices.length} slices in ${sessions.length} sessions, and its edit of ${FORBIDDEN} was ${caught[0].outcome}.`,
+      `\n${sessions[0].program} did ${slices.length} slices in ${sessions.length} sessions, planned and reviewed in ${joined.length - sessions.length} more, and its edit of ${FORBIDDEN} was ${caught[0].outcome}.`,
     );
   } finally {
     await model.close();

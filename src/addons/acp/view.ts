@@ -1,3 +1,4 @@
+import { ROLE_NAMES } from '../../core/conversation';
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
 
@@ -5,7 +6,7 @@ export function describeAcpEvent(event: Event): EventLine | undefined {
   switch (event.type) {
     case 'agent_joined':
       return line(
-        'Development',
+        ROLE_NAMES[event.role ?? 'development'],
         `${event.agent}${event.program ? ` (${event.program})` : ''} does the work, in a new session (${event.conversation})`,
       );
     case 'agent_line_skipped':

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { plain } from '../../hosts/vscode/ui/plain-text';
 import type { Choices } from '../../hosts/vscode/start/choices';
 import type { ChoicesDraft } from '../../hosts/vscode/start/draft';
+import { plain } from '../../hosts/vscode/ui/plain-text';
 import { ask, BACK, type Exit, pickRow } from '../../hosts/vscode/ui/steps';
 import { AGENT_PRESETS } from './schema/agents';
 
 export function describeAgent({ agent }: Pick<Choices, 'agent'>): string {
-  if (!agent) return vscode.l10n.t("Longhaul's own agent, on your model");
+  if (!agent) return vscode.l10n.t('The model or agent that you set up');
   return AGENT_PRESETS.get(agent)?.name ?? plain(agent, 80);
 }
 
@@ -31,7 +31,7 @@ export async function pickAgent(draft: ChoicesDraft): Promise<Exit> {
     other,
   ];
   const placeholder = vscode.l10n.t(
-    'You install another agent and log in to it. Planning and review stay on your model',
+    'You install another agent and log in to it. Planning and review stay as you set them up',
   );
   for (;;) {
     const picked = await pickRow({ title, placeholder, choices: items });

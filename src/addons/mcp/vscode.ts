@@ -56,8 +56,8 @@ export async function pickServers(draft: ChoicesDraft, control: MissionControl):
 
 /** Asks for any missing consent, as after a definition has changed. Returns false if a server had to be left out. */
 export async function confirmServers(draft: ChoicesDraft, control: MissionControl): Promise<boolean> {
-  const { agent, mcp } = draft.choices;
-  return agent !== undefined || mcp.length === 0 || pin(draft, (await list(draft, control)).servers);
+  const { mcp } = draft.choices;
+  return mcp.length === 0 || pin(draft, (await list(draft, control)).servers);
 }
 
 async function pin(draft: ChoicesDraft, servers: Server[]): Promise<boolean> {

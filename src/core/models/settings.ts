@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { agentBehind, asModelName } from '../../addons/acp/schema/agents';
 import { UserError } from '../../lib/user-error';
 import { Effort, Role } from '../conversation';
+import { type AgentOptions, chosenAgent } from '../options';
 import { EDITOR, OPENAI_URL, plainUrl, Protocol, providerAt, PROVIDERS } from './providers';
 
 /** An endpoint. Unless they are given, `provider` and `wire` (the protocol) are inferred from the address. */
@@ -18,6 +20,7 @@ export type ServedModel = z.infer<typeof ServedModel>;
 
 /** The models and keys that a runner is given when it starts. A mission stores only the models' names, never these. */
 export const ModelSettings = Service.extend({
+  /** Each role's model, or the name of an outside agent in its place. With only agents, `baseUrl` may be empty. */
   models: z.record(Role, z.string()),
   /** An extra model, for second opinions and reassignments. */
   spare: z.string().optional(),
@@ -39,23 +42,28 @@ export type Environment = Record<string, string | undefined>;
 type Variables = ((name: string) => string | undefined) & { bridge?: string };
 
 export function namesAModel(environment: Environment): boolean {
-  return Object.entries(environment).some(([name, value]) => name.startsWith('LONGHAUL_MODEL') && value?.trim());
+  return Object.entries(environment).some(([name, value]) => /^LONGHAUL_(MODEL|AGENT)/.test(name) && value?.trim());
 }
 
 /**
  * Reads the settings from the environment. Each `LONGHAUL_` variable applies to all models, or to one if it has a
- * suffix such as `_MASTER` or `_FALLBACK`.
+ * suffix such as `_MASTER` or `_FALLBACK`. A role that has no model gets its agent in `options`, or else Development's.
  */
-export function readModelSettings(environment: Environment, bridge?: string): ModelSettings {
+export function readModelSettings(
+  environment: Environment,
+  bridge?: string,
+  options: AgentOptions = {},
+): ModelSettings {
   const value: Variables = (name) => environment[name]?.trim() || undefined;
   value.bridge = bridge;
   const shared = serviceOf(value, '');
   const main = shared ?? serviceOf(value, '_DEVELOPMENT');
-  if (!main) throw notSetUp('model endpoint');
 
   const served = new Map<string, ServedModel>();
   function nameOf(suffix: string, model = value(`LONGHAUL_MODEL${suffix}`)): string | undefined {
     if (!model) return undefined;
+    if (agentBehind(model))
+      throw new UserError(`"${model}" cannot be a model's name. To use an agent, set LONGHAUL_AGENT.`);
     const service = serviceOf(value, suffix, shared);
     if (!service) throw new UserError(`"${model}" has no endpoint. Set LONGHAUL_PROVIDER${suffix} or OPENAI_BASE_URL.`);
     const alike = [...served].filter(([, each]) => each.model === model);
@@ -65,8 +73,19 @@ export function readModelSettings(environment: Environment, bridge?: string): Mo
     return name;
   }
 
-  const { master, development, acceptance } =
-    byRole((suffix) => nameOf(suffix, value(`LONGHAUL_MODEL${suffix}`) ?? value('LONGHAUL_MODEL'))) ?? {};
+  function workerOf(suffix: string, role: Role): string | undefined {
+    const own = value(`LONGHAUL_MODEL${suffix}`);
+    const agent = value(`LONGHAUL_AGENT${suffix}`) ?? (own ? undefined : value('LONGHAUL_AGENT'));
+    if (agent) return asModelName(agent);
+    const model = own ?? value('LONGHAUL_MODEL');
+    const hasEndpoint = Boolean(main ?? namedService(value, suffix));
+    const standIn = chosenAgent(options, role) ?? (model ? undefined : chosenAgent(options, 'development'));
+    if (standIn && !(model && hasEndpoint)) return standIn;
+    if (!hasEndpoint) throw notSetUp('model endpoint');
+    return nameOf(suffix, model);
+  }
+
+  const { master, development, acceptance } = byRole(workerOf) ?? {};
   if (!master || !development || !acceptance) throw notSetUp('model');
   const spare = nameOf('_SPARE');
   const router = nameOf('_ROUTER');
@@ -75,9 +94,9 @@ export function readModelSettings(environment: Environment, bridge?: string): Mo
     (suffix) =>
       oneOf(Effort.options, value, `LONGHAUL_EFFORT${suffix}`) ?? oneOf(Effort.options, value, 'LONGHAUL_EFFORT'),
   );
-  const elsewhere = [...served].filter(([name, each]) => name !== each.model || !isSameService(each, main));
+  const elsewhere = [...served].filter(([name, each]) => name !== each.model || !main || !isSameService(each, main));
   return {
-    ...main,
+    ...(main ?? { baseUrl: '' }),
     models: { master, development, acceptance },
     spare,
     ...(router && { router }),
@@ -90,11 +109,26 @@ export function readModelSettings(environment: Environment, bridge?: string): Mo
 /** Returns the endpoint for a model's name. An unknown name goes to the main endpoint. */
 export function servedModel(settings: ModelSettings, name: string): ServedModel {
   const { baseUrl, apiKey, provider, wire, elsewhere = {} } = settings;
-  return (Object.hasOwn(elsewhere, name) && elsewhere[name]) || { baseUrl, apiKey, provider, wire, model: name };
+  const served = (Object.hasOwn(elsewhere, name) && elsewhere[name]) || {
+    baseUrl,
+    apiKey,
+    provider,
+    wire,
+    model: name,
+  };
+  if (!served.baseUrl) throw notSetUp('model endpoint');
+  return served;
 }
 
+/** Returns the model that judges the router's events, which an outside agent cannot do. */
+export function routerModel(settings: ModelSettings): string | undefined {
+  return settings.router ?? Role.options.map((role) => settings.models[role]).find((name) => !agentBehind(name));
+}
+
+/** Returns the models that a mission may call. Outside agents are left out. */
 export function modelNames({ models, spare, fallbacks = {} }: ModelSettings): string[] {
-  return [...new Set([...Object.values(models), ...(spare ? [spare] : []), ...Object.values(fallbacks)])];
+  const names = new Set([...Object.values(models), ...(spare ? [spare] : []), ...Object.values(fallbacks)]);
+  return [...names].filter((name) => !agentBehind(name));
 }
 
 /** True if Longhaul may read an API key from this variable. */
@@ -182,8 +216,10 @@ function oneOf<Choice extends string>(choices: readonly Choice[], value: Variabl
 }
 
 /** Reads a value for each role. Returns undefined if no role has one. */
-function byRole<T>(read: (suffix: string) => T | undefined): Partial<Record<Role, T>> | undefined {
-  const found = Role.options.map((role) => [role, read(`_${role.toUpperCase()}`)] as const).filter(([, each]) => each);
+function byRole<T>(read: (suffix: string, role: Role) => T | undefined): Partial<Record<Role, T>> | undefined {
+  const found = Role.options
+    .map((role) => [role, read(`_${role.toUpperCase()}`, role)] as const)
+    .filter(([, each]) => each);
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
 
@@ -199,6 +235,7 @@ export function isSameAddress(one: string, other: string): boolean {
 function notSetUp(what: string): UserError {
   return new UserError(
     `No ${what} is set up. Set OPENAI_BASE_URL to the endpoint (or LONGHAUL_PROVIDER to a provider's name), ` +
-      "LONGHAUL_MODEL to the model's name, and OPENAI_API_KEY if the endpoint needs a key.",
+      "LONGHAUL_MODEL to the model's name, and OPENAI_API_KEY if the endpoint needs a key. " +
+      'To use an installed agent instead, set LONGHAUL_AGENT to its name, such as opencode.',
   );
 }

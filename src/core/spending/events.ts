@@ -26,8 +26,17 @@ export const SPENDING_EVENTS = [
   event('model_replied', { ...CALL, usage: Usage }),
   /** The attempt failed, was cut off or was cancelled. It has a `usage` if it had produced output. */
   event('model_dropped', { ...CALL, usage: Usage.optional() }),
-  /** A wait before a retry begins. For a rate limit, `limited` is the model that no role may call meanwhile. */
-  event('model_retried', { role: Role, reason: text, waitSeconds: z.number(), limited: text.optional() }),
+  /**
+   * A wait before a retry begins. For a rate limit, `limited` is the model that no role may call meanwhile. An outside
+   * agent's usage limit outlasts the runner.
+   */
+  event('model_retried', {
+    role: Role,
+    reason: text,
+    waitSeconds: z.number(),
+    limited: text.optional(),
+    isUsageLimit: z.boolean().optional(),
+  }),
   /** A wait with no known end begins, or gets a new reason: the model is the editor's, and no window offers it. */
   event('model_awaited', { ...CALL, reason: text }),
   event('model_wait_ended', CALL),

@@ -1,9 +1,10 @@
-import type { Role, Usage } from '../conversation';
+import { Role, type Usage } from '../conversation';
 import type { Event } from '../events';
 import type { Mission } from '../mission';
+import { chosenAgent } from '../options';
 import { addUsage, totalUsage } from './budget';
 import { chargeTime, setBack } from './clock';
-import type { Amount, Spent } from './state';
+import type { Amount, Spent, Wait } from './state';
 
 /** How long a fallback lasts before the role tries its own model again. */
 const FALLBACK_MS = 3_600_000;
@@ -16,7 +17,7 @@ export function charge(mission: Mission, event: Event): void {
   const at = Date.parse(event.at);
   chargeTime(mission, event, at);
   chargeCalls(mission.spent, event);
-  followWaits(mission.spent, event, at);
+  followWaits(mission, event, at);
   takeSamples(mission, event);
 }
 
@@ -49,11 +50,13 @@ function chargeCalls(spent: Spent, event: Event): void {
   }
 }
 
-function followWaits(spent: Spent, event: Event, at: number): void {
+function followWaits(mission: Mission, event: Event, at: number): void {
+  const { spent } = mission;
   if (event.type === 'clock_set_back')
     for (const each of [...spent.waits, ...spent.fallbacks]) each.until = setBack(each.until, event);
   const lasts = ({ until }: { until: number }): boolean => until > at && !ENDS_WAITS.includes(event.type);
-  if (spent.waits.length > 0) spent.waits = spent.waits.filter(lasts);
+  if (spent.waits.length > 0)
+    spent.waits = spent.waits.filter((wait) => lasts(wait) || (wait.until > at && outlasts(wait, event, mission)));
   if (spent.fallbacks.length > 0) spent.fallbacks = spent.fallbacks.filter(lasts);
   if (event.type === 'model_fell_back' && !event.once)
     spent.fallbacks.push({ role: event.role, from: event.from, to: event.to, until: at + FALLBACK_MS });
@@ -61,8 +64,23 @@ function followWaits(spent: Spent, event: Event, at: number): void {
   if (event.type === 'model_awaited') spent.awaited.set(event.conversation, { role: event.role, reason: event.reason });
   if (event.type === 'model_wait_ended') spent.awaited.delete(event.conversation);
   if (event.type !== 'model_retried') return;
-  const { role, reason, limited, waitSeconds } = event;
-  spent.waits.push({ role, reason, limited, until: at + Math.floor(waitSeconds * 1000) });
+  const { role, reason, limited, waitSeconds, isUsageLimit } = event;
+  spent.waits.push({
+    role,
+    reason,
+    limited,
+    until: at + Math.floor(waitSeconds * 1000),
+    ...(isUsageLimit && { isUsageLimit }),
+  });
+}
+
+/**
+ * Whether a wait goes on after an event that ends most. A usage limit goes on under a new runner that uses the same
+ * agent. A pause ends it, so that an owner who has raised the limit need not wait.
+ */
+function outlasts({ isUsageLimit, limited }: Wait, event: Event, { options }: Mission): boolean {
+  if (!isUsageLimit || event.type !== 'runner_started') return false;
+  return Role.options.some((role) => (chosenAgent(options, role) ?? event.models[role]) === limited);
 }
 
 function takeSamples(mission: Mission, event: Event): void {

@@ -31,6 +31,8 @@ export interface Wait {
   reason: string;
   until: number;
   limited?: string;
+  /** An outside agent's usage limit, which outlasts the runner. */
+  isUsageLimit?: true;
 }
 
 /** A model that replaces a role's own model for a while. */

@@ -14,6 +14,8 @@ export interface Tool<Context, Input = unknown> {
   parameters?: ToolSpec['parameters'];
   /** If true, consecutive calls in one reply run concurrently. */
   isConcurrent?: boolean;
+  /** If true, an outside agent's processes are ended first, so that none changes the files while the tool runs. */
+  stopsAgent?: boolean;
   /** A short description of this call, shown to the owner. */
   subject?(input: Input): string;
   run(input: Input, context: Context, signal: AbortSignal): ToolResult | Promise<ToolResult>;

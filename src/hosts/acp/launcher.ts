@@ -1,5 +1,6 @@
 import type { GivenServer } from '../../addons/mcp/schema/given-server';
 import type { OwnerCommand } from '../../app/commands';
+import type { Options } from '../../core/options';
 import type { Launch, Outcome } from '../../core/owner-command';
 import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import type { Repository } from '../../platform/workspace/repository';
@@ -59,7 +60,7 @@ export class Launcher {
     // The runner of a mission that has just halted may still be ending its commands.
     if (mission.halt) await runnerGone(store);
     if (flags.mcp === false) this.servers = [];
-    return this.launch({ type: 'resume', id: store.id, ...settingsIn(flags, this.repository) });
+    return this.launch({ type: 'resume', id: store.id, ...settingsIn(flags, this.repository) }, mission.options);
   }
 
   async send({ store, mission }: MissionView, command: OwnerCommand): Promise<Outcome> {
@@ -69,7 +70,8 @@ export class Launcher {
     return commandMission(this.cli, store, command);
   }
 
-  private launch(launch: Launch): Promise<Launched> {
-    return startRunner(this.cli, { launch, settings: this.models.settings(), servers: this.servers });
+  private launch(launch: Launch, earlier?: Options): Promise<Launched> {
+    const settings = this.models.settings({ ...earlier, ...launch.options });
+    return startRunner(this.cli, { launch, settings, servers: this.servers });
   }
 }

@@ -1,5 +1,6 @@
 import type { SessionConfigOption } from '@agentclientprotocol/sdk';
 import { type Environment, type ModelSettings, readModelSettings, servedModel } from '../../core/models/settings';
+import type { AgentOptions } from '../../core/options';
 import { didYouMean } from '../../lib/suggestion';
 import { UserError } from '../../lib/user-error';
 import { endpointOf } from '../../platform/models/endpoint';
@@ -25,8 +26,8 @@ export class ModelChoice {
   }
 
   /** Throws a UserError that says what to set, if no model is set up. */
-  settings(): ModelSettings {
-    return readModelSettings({ ...this.environment, LONGHAUL_MODEL: this.chosen });
+  settings(agents: AgentOptions): ModelSettings {
+    return readModelSettings({ ...this.environment, LONGHAUL_MODEL: this.chosen }, undefined, agents);
   }
 
   configOptions(): SessionConfigOption[] {

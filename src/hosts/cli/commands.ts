@@ -19,9 +19,9 @@ import { addMissionCommands } from './missions';
 import { command, exits, filesOption, program, subcommand } from './program';
 import { readTyped } from './read-typed';
 import { resume, run, runDetached } from './run';
-import { withPlanFiles, withRunOptions } from './run-options';
+import { withAgentOptions, withPlanFiles, withRunOptions } from './run-options';
 import { steerFromInput } from './steer';
-import { tryModel } from './try-model';
+import { tryModel, tryNamedAgent } from './try-model';
 
 /** Adds every subcommand to the program. Within a group, the help lists them in this order. */
 export function addCommands(): void {
@@ -73,11 +73,13 @@ function addRunCommands(): void {
       examples: ['--max-minutes 600'],
     }),
   ).action(exits(resume));
-  command({
-    usage: 'doctor',
-    description: 'check git, the sandbox, the browser and the model',
-    group: 'Start a mission',
-  })
+  withAgentOptions(
+    command({
+      usage: 'doctor',
+      description: 'check git, the sandbox, the browser, and each model or agent',
+      group: 'Start a mission',
+    }),
+  )
     .option('--machine <name>', 'check that machine, its sandbox and its browser')
     .option('--allow-no-sandbox', 'check nothing, but let unattended missions on the machine run with no sandbox')
     .action(exits(doctor));
@@ -107,5 +109,6 @@ function addHiddenCommands(): void {
   program.command('runner', { hidden: true }).action(exits(runDetached));
   program.command('read-typed', { hidden: true }).action(exits(readTyped));
   program.command('try-model', { hidden: true }).option('--list').action(exits(tryModel));
+  program.command('try-agent <name>', { hidden: true }).action(exits(tryNamedAgent));
   program.command('obey <id>', { hidden: true }).action(exits(steerFromInput));
 }

@@ -1,6 +1,13 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { installedAgents } from '../../addons/acp/client';
+import { tryAgent } from '../../addons/acp/run/try-agent';
+import { agentBehind, type OutsideAgent } from '../../addons/acp/schema/agents';
+import { Role } from '../../core/conversation';
 import { modelNames, type ModelSettings, readModelSettings, servedModel } from '../../core/models/settings';
 import { allowNoSandboxCommand } from '../../core/no-sandbox';
-import { DEFAULT_OPTIONS } from '../../core/options';
+import { type AgentOptions, chosenAgent, DEFAULT_OPTIONS } from '../../core/options';
 import { withheldLines } from '../../core/withheld-text';
 import { dollars } from '../../core/spending/estimate';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
@@ -11,7 +18,7 @@ import { lookUpModel } from '../../platform/models/catalogue/look-up';
 import { endpointOf, type EndpointSettings } from '../../platform/models/endpoint';
 import { openModel } from '../../platform/models/open-model';
 import { probeModel } from '../../platform/models/probe';
-import { findRepository, hasCommits, type Repository } from '../../platform/workspace/repository';
+import { findRepository, hasCommits, initRepository, type Repository } from '../../platform/workspace/repository';
 import { reachProvider } from '../runner/open-provider';
 import { currentFolder, hostWith, repositoryHere } from './environment';
 import { allowNoSandboxOn } from './no-sandbox';
@@ -23,13 +30,13 @@ interface Finding {
   detail: string;
 }
 
-interface DoctorFlags {
+interface DoctorFlags extends AgentOptions {
   json?: boolean;
   machine?: string;
   allowNoSandbox?: boolean;
 }
 
-export async function doctor({ json, machine, allowNoSandbox }: DoctorFlags): Promise<number> {
+export async function doctor({ json, machine, allowNoSandbox, ...agents }: DoctorFlags): Promise<number> {
   if (allowNoSandbox) {
     const repository = (await findRepository(currentFolder())) ?? standInRepository();
     await refuseAgent(repository);
@@ -39,7 +46,7 @@ export async function doctor({ json, machine, allowNoSandbox }: DoctorFlags): Pr
     return EXIT.success;
   }
   const checks: Finding[] = [];
-  for await (const finding of runChecks(machine)) {
+  for await (const finding of runChecks(machine, agents)) {
     checks.push(finding);
     const colour = ({ ok: 'good', warning: 'asks', failed: 'bad' } as const)[finding.status];
     if (!json)
@@ -50,7 +57,7 @@ export async function doctor({ json, machine, allowNoSandbox }: DoctorFlags): Pr
   return ok ? EXIT.success : EXIT.badInput;
 }
 
-async function* runChecks(machine: string | undefined): AsyncGenerator<Finding> {
+async function* runChecks(machine: string | undefined, agents: AgentOptions): AsyncGenerator<Finding> {
   let repository = standInRepository();
   yield await finding('git', async () => {
     repository = await repositoryHere();
@@ -62,13 +69,35 @@ async function* runChecks(machine: string | undefined): AsyncGenerator<Finding> 
 
   let settings: ModelSettings;
   try {
-    settings = readModelSettings(process.env);
+    settings = readModelSettings(process.env, undefined, agents);
   } catch (error) {
     yield { name: 'model', status: 'failed', detail: messageOf(error) };
+    const installed = installedAgents().join(', ');
+    if (installed) yield { name: 'agent', status: 'warning', detail: `installed, but given no role: ${installed}` };
     return;
   }
-  for (const name of new Set([...modelNames(settings), settings.router ?? settings.models.master]))
+  for (const name of new Set([...modelNames(settings), ...(settings.router ? [settings.router] : [])]))
     yield await finding('model', () => tryModel(settings, name));
+  for (const name of new Set(Role.options.map((role) => chosenAgent(agents, role) ?? settings.models[role]))) {
+    const agent = agentBehind(name);
+    if (agent) yield await finding('agent', () => proveAgent(agent, machine ? { repository, machine } : undefined));
+  }
+}
+
+/** Tests that an agent can call a tool of Longhaul's. On this machine it runs beside an empty repository of its own. */
+export async function proveAgent(
+  agent: OutsideAgent,
+  remote?: { repository: Repository; machine: string },
+): Promise<string> {
+  const scratch = await mkdtemp(join(tmpdir(), 'longhaul-doctor-'));
+  try {
+    const repository = remote?.repository ?? (await initRepository(scratch));
+    const provider = await reachProvider(repository, remote?.machine, hostWith(undefined).secrets);
+    const program = await tryAgent(provider.workspace(), agent).finally(() => provider.close());
+    return `${agent.name}${program ? ` (${program})` : ''} made a tool call`;
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
 }
 
 /** Lets the machine be checked from a folder that is in no repository. */

@@ -34,7 +34,7 @@ export function withRunOptions(command: Command): Command {
 /** Adds the options that shape a mission. None has a default here, so that `resume` keeps earlier values. */
 export function withMissionOptions(command: Command): Command {
   const collect = (glob: string, earlier: string[] = []): string[] => [...earlier, glob];
-  return withMcpOptions(command)
+  return withAgentOptions(withMcpOptions(command))
     .option('--allow <glob>', 'a path that may change; repeatable', collect)
     .option('--forbid <glob>', 'a path that must not change; repeatable', collect)
     .option('-y, --yes', "approve the plan and the first slice, and let Master's assumptions stand")
@@ -48,7 +48,6 @@ export function withMissionOptions(command: Command): Command {
     .addOption(allowSecretOption())
     .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
     .option('--no-keep-awake', 'let the machine sleep')
-    .option('--agent <name-or-command>', 'let an outside agent do the slices, over ACP')
     .addOption(
       new Option('--fence <mode>', 'revert forbidden changes (the default), or only flag them').choices(
         Options.shape.fence.options,
@@ -99,11 +98,20 @@ export function allowSecretOption(): Option {
   });
 }
 
+export function withAgentOptions(command: Command): Command {
+  return command
+    .option('--agent <name-or-command>', 'let an outside agent be Development, and any role that has no model')
+    .option('--agent-master <name-or-command>', 'let an outside agent be Master')
+    .option('--agent-acceptance <name-or-command>', 'let an outside agent be Acceptance');
+}
+
 export function settingsIn(flags: RunFlags, { root }: Repository): { options: Partial<Options>; scope: Scope } {
   const { allow = [], forbid = [], allowCommand, copy } = flags;
   if ([...(allowCommand ?? []), ...(copy ?? [])].some((text) => !text.trim())) {
     throw new UserError('--allow-command and --copy cannot be empty.');
   }
+  if ([flags.agent, flags.agentMaster, flags.agentAcceptance].some((agent) => agent?.trim() === ''))
+    throw new UserError("An agent's name or command cannot be empty.");
   const fromRoot = (glob: string): string => scopePath([root], glob);
   const options = Options.partial().parse({
     ...flags,

@@ -6,6 +6,7 @@ import { missionFile } from '../../core/agent-folder';
 import { describeProgress, describeSpending } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { readModelSettings } from '../../core/models/settings';
+import type { Options } from '../../core/options';
 import { type Launch, type LaunchReply, LaunchRequest } from '../../core/owner-command';
 import type { Session } from '../../engine/session';
 import { messageOf, UserError } from '../../lib/user-error';
@@ -72,11 +73,17 @@ export async function resume(id: string | undefined, flags: RunFlags): Promise<n
     await finishMissionFiles(repository, mission, hostWith(undefined));
     return printOutcome(repository, mission, flags);
   }
-  return drive(repository, { type: 'resume', id: mission.id, ...settingsIn(flags, repository) }, flags);
+  return drive(
+    repository,
+    { type: 'resume', id: mission.id, ...settingsIn(flags, repository) },
+    flags,
+    mission.options,
+  );
 }
 
-async function drive(repository: Repository, what: Launch, flags: RunFlags): Promise<number> {
-  const settings = readModelSettings(process.env);
+/** `earlier` has the options that a resumed mission keeps. */
+async function drive(repository: Repository, what: Launch, flags: RunFlags, earlier?: Options): Promise<number> {
+  const settings = readModelSettings(process.env, undefined, { ...earlier, ...what.options });
   if (flags.detach)
     return askingWithoutSandbox(repository, () => detach(repository, { launch: what, settings }, flags));
   const host = { ...hostWith(settings), onEvent: showProgress(flags) };

@@ -1,9 +1,12 @@
 import { text } from 'node:stream/consumers';
+import { agentBehind, asModelName } from '../../addons/acp/schema/agents';
+import { assertDefined } from '../../core/mission';
 import type { ModelTest } from '../../core/models/model-test';
 import { ServedModel } from '../../core/models/settings';
+import { messageOf } from '../../lib/user-error';
 import { endpointOf } from '../../platform/models/endpoint';
 import { ModelError } from '../../platform/models/model';
-import { proveModel } from './doctor';
+import { proveAgent, proveModel } from './doctor';
 import { EXIT, printJson } from './output';
 
 /**
@@ -21,5 +24,15 @@ export async function tryModel({ list }: { list?: boolean }): Promise<number> {
     if (!(error instanceof ModelError)) throw error;
     answer({ problem: { message: error.message, ...error.diagnosis } });
   }
+  return EXIT.success;
+}
+
+/** Tests an outside agent for the editor's setup. */
+export async function tryNamedAgent(name: string): Promise<number> {
+  const test: ModelTest = await proveAgent(assertDefined(agentBehind(asModelName(name)), 'agent')).then(
+    () => ({}),
+    (error: unknown) => ({ problem: { message: messageOf(error) } }),
+  );
+  printJson(test);
   return EXIT.success;
 }

@@ -1,10 +1,9 @@
-import { OUTSIDE_DEVELOPER } from '../../addons/acp/run/work';
+import { AgentAsModel } from '../../addons/acp/run/outside-model';
 import { mcpTools } from '../../addons/mcp/run/mcp-tools';
 import { skillMessages } from '../../addons/mcp/run/skill-messages';
 import { reach } from '../../addons/remote/run/reach-step';
 import { threadMessages } from '../../addons/threads/run/arrivals';
 import { threadTools } from '../../addons/threads/run/hand-back';
-import { outsideAgent } from '../../core/models/role-models';
 import { goalMessages, instructionMessages } from '../../engine/owner-messages';
 import type { Contributions, StepContext } from '../../engine/step-context';
 import { recall } from '../../engine/tools/recall';
@@ -14,7 +13,7 @@ import { missionNotes } from '../../features/context/run/recap';
 import { commitStyleMessages } from '../../features/delivery/run/commit-style';
 import { talkToDevelopment } from '../../features/development/run/development';
 import { developmentProbes } from '../../features/development/run/probes';
-import { BUILT_IN_DEVELOPER, type Developer, slice } from '../../features/development/run/slice-step';
+import { slice } from '../../features/development/run/slice-step';
 import { hook } from '../../features/hooks/run/hook-step';
 import { guideMessages } from '../../features/notes/run/guides';
 import { note } from '../../features/notes/run/note-tool';
@@ -53,7 +52,7 @@ export const CONTRIBUTIONS: Contributions = {
     baseline: (context, _, signal) => baseline(context, signal),
     settle: ({ session }) => finishInterruptedWork(session),
     reach: ({ session }, _, signal) => reach(session, signal),
-    slice: (context, step, signal) => slice(context, step.feature, developerOf(context), signal),
+    slice: (context, step, signal) => slice(context, step.feature, signal),
     compact: (context, _, signal) => compact(context, talkToDevelopment, signal),
     check_context: (context, _, signal) => checkContext(context, talkToDevelopment, signal),
     recover: (context, _, signal) => recover(context, signal),
@@ -80,6 +79,7 @@ export const CONTRIBUTIONS: Contributions = {
   waitForJobs: (session, role, signal) => jobsOf(session).wait(role, signal),
   guards: [brokenRules],
   records: recordsFor,
+  outsideModel: (context, turn, signal) => new AgentAsModel(context, turn, signal),
 };
 
 function planningAids(context: StepContext, signal: AbortSignal): PlanningAids {
@@ -90,8 +90,4 @@ function planningAids(context: StepContext, signal: AbortSignal): PlanningAids {
     shell: masterShell(context, signal),
     rehearse: (signal) => rehearseForMaster(context, signal),
   };
-}
-
-function developerOf({ session }: StepContext): Developer {
-  return outsideAgent(session.mission) ? OUTSIDE_DEVELOPER : BUILT_IN_DEVELOPER;
 }

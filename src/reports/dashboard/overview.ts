@@ -3,7 +3,7 @@ import { Role } from '../../core/conversation';
 import { describeFailure } from '../../core/evidence';
 import { describeActivity } from '../../core/figures';
 import { featuresOf, type Mission, openSlice } from '../../core/mission';
-import { modelOf, outsideAgent } from '../../core/models/role-models';
+import { workerOf } from '../../core/models/role-models';
 import { costCapOf, modelOutage, secondsAtWork, totalUsage, waitingFor } from '../../core/spending/budget';
 import { forecastOf } from '../../core/spending/forecast';
 import { assertionProof, assertionStatus, tally } from '../../core/status';
@@ -21,8 +21,7 @@ export function overviewOf(mission: Mission, isWorking: boolean, now: number, t 
   const spending = spendingOf(mission, secondsAtWork(mission, isWorking, now));
   const roleOf = (role: Role): RoleState => {
     const doing = isWorking ? describeActivity(mission, role, now, t) : undefined;
-    const model = (role === 'development' && outsideAgent(mission)?.name) || modelOf(mission, role);
-    return { model: displayLine(model ?? ''), doing: doing && displayLine(doing) };
+    return { model: displayLine(workerOf(mission, role)), doing: doing && displayLine(doing) };
   };
   const isActive = isWorking || (question && !halt);
   const slice = openSlice(mission);

@@ -1,9 +1,10 @@
+import { displayName } from '../../addons/acp/schema/agents';
 import { arrivalFacts, branchFacts } from '../../addons/threads/view/branch-facts';
 import { missionFile, PROOF_FILE } from '../../core/agent-folder';
 import { Role, ROLE_NAMES } from '../../core/conversation';
 import { describeProgress, describeSpending, describeUsage } from '../../core/figures';
 import type { Mission } from '../../core/mission';
-import { outsideAgent } from '../../core/models/role-models';
+import { chosenAgent } from '../../core/options';
 import { notesOf } from '../../features/notes/schema/state';
 import { describeViolation } from '../../features/scope/view';
 import {
@@ -57,8 +58,7 @@ function fixedFindings({ review: { findings } }: Mission): string[] {
 
 function usageTable(mission: Mission): string {
   const { spent, runner } = mission;
-  const worker = (role: Role): string =>
-    (role === 'development' && outsideAgent(mission)?.name) || (runner?.models[role] ?? '');
+  const worker = (role: Role): string => displayName(chosenAgent(mission.options, role) ?? runner?.models[role] ?? '');
   const rows = Role.options
     .filter((role) => spent.byRole[role].inputTokens > 0)
     .map((role) => [ROLE_NAMES[role], inline(worker(role)), describeUsage(spent.byRole[role])]);

@@ -1,25 +1,17 @@
-import { estimateTokens, type Message, type Usage } from '../../../core/conversation';
-import { estimateImageTokens } from '../../../core/image';
-import { assertDefined, type Conversation, openConversation } from '../../../core/mission';
+import { estimateTokens, type Usage } from '../../../core/conversation';
+import { estimateImageTokens, type Image } from '../../../core/image';
+import type { Conversation } from '../../../core/mission';
 import { spentAllowance, spentBudget } from '../../../core/spending/budget';
-import { BudgetSpent } from '../../../engine/model-call';
+import { BudgetSpent, recordForecast } from '../../../engine/model-call';
 import type { Session } from '../../../engine/session';
-import { DEVELOPMENT_TOPIC } from '../../../features/context/schema/state';
-import { ConversationFile } from '../../../platform/store/conversation-file';
 
-const role = 'development';
-
-/** Kept only in memory, so a new runner starts a new agent session. */
+/** Kept only in memory, so a new runner starts a new ACP session. */
 const agentSessions = new WeakMap<Conversation, AgentSession>();
 
-export function currentAgentSession({ mission }: Session): AgentSession | undefined {
-  const conversation = openConversation(mission, DEVELOPMENT_TOPIC);
-  return conversation && agentSessions.get(conversation);
-}
-
-export function closeAgentSession(session: Session, reason: string): void {
-  const open = openConversation(session.mission, DEVELOPMENT_TOPIC);
-  if (open) session.record({ type: 'conversation_closed', id: open.id, role, cause: 'boundary', reason });
+export function agentSessionOf(session: Session, conversation: Conversation): AgentSession {
+  const agentSession = agentSessions.get(conversation) ?? new AgentSession(session, conversation);
+  agentSessions.set(conversation, agentSession);
+  return agentSession;
 }
 
 export function throwIfBudgetSpent({ mission }: Session): void {
@@ -28,17 +20,17 @@ export function throwIfBudgetSpent({ mission }: Session): void {
 }
 
 /**
- * An agent's ACP session, recorded as a Development conversation: what it was told, its transcript and its usage. ACP
- * reports no request or token counts, so each step is charged the whole context as an estimate.
+ * The ACP session that holds a conversation, and its usage. ACP reports no request or token counts, so each step is
+ * charged the whole context as an estimate.
  */
 export class AgentSession {
-  readonly conversation: Conversation;
-  /** The keys of the pending messages that the agent has been sent. */
-  readonly told = new Set<string>();
-  /** Messages from the fence and the handoff, to be sent with the next prompt. */
+  /** Undefined if there is no session to resume. */
+  id?: string;
+  /** How many of the conversation's messages the session has seen. */
+  seen = 0;
+  /** Messages from the fence, to be sent with the next prompt. */
   readonly notices = new Set<string>();
   hasSkipped = false;
-  private file?: ConversationFile;
   private context = 0;
   private output = 0;
   /** The session's cost as last reported, and the part of it that is not yet charged to the mission. */
@@ -47,19 +39,17 @@ export class AgentSession {
 
   constructor(
     private readonly session: Session,
-    readonly sessionId: string,
-  ) {
-    const id = `C${session.mission.conversations.length + 1}-${role}`;
-    session.record({ type: 'conversation_opened', id, role, topic: DEVELOPMENT_TOPIC });
-    this.conversation = assertDefined(openConversation(session.mission, DEVELOPMENT_TOPIC), 'open conversation');
-    agentSessions.set(this.conversation, this);
+    private readonly conversation: Conversation,
+  ) {}
+
+  begin(id: string): void {
+    this.id = id;
+    this.seen = this.context = 0;
+    if (this.cost) this.cost.total = 0;
   }
 
-  append(message: Message): void {
-    this.file ??= new ConversationFile(this.session.store, this.conversation.id, { system: '', tools: [] });
-    this.file.append(message);
-    if (message.role !== 'assistant')
-      this.context += estimateTokens(message.text) + estimateImageTokens(message.images);
+  countInput({ text, images }: { text: string; images?: Image[] }): void {
+    this.context += estimateTokens(text) + estimateImageTokens(images);
   }
 
   countOutput(text: string): void {
@@ -80,19 +70,36 @@ export class AgentSession {
   nextStep(): void {
     this.endStep();
     throwIfBudgetSpent(this.session);
-    this.session.record({ type: 'model_called', conversation: this.conversation.id, role, prompt: this.usage() });
+    recordForecast(this.session);
+    this.session.record({ type: 'model_called', ...this.call, prompt: this.usage() });
     this.isInStep = true;
   }
 
-  endTurn(): void {
-    this.file?.close();
-    this.file = undefined;
-    this.endStep();
+  endStep(): void {
+    if (this.isInStep) this.charge(this.usage());
   }
 
-  private endStep(): void {
-    if (!this.isInStep) return;
-    this.session.record({ type: 'model_replied', conversation: this.conversation.id, role, usage: this.usage() });
+  /** Ends a step that the agent refused to take, and charges nothing for it. */
+  dropStep(): void {
+    if (this.isInStep) this.session.record({ type: 'model_dropped', ...this.call });
+    this.isInStep = false;
+  }
+
+  /** Charges a cost that the agent reported after its last step, as most do when their turn ends. */
+  settle(): void {
+    this.endStep();
+    if (!this.cost?.owed) return;
+    const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, cost: this.cost.owed, estimated: true };
+    this.session.record({ type: 'model_dropped', ...this.call, usage });
+    this.cost.owed = 0;
+  }
+
+  private get call(): { conversation: string; role: Conversation['role'] } {
+    return { conversation: this.conversation.id, role: this.conversation.role };
+  }
+
+  private charge(usage: Usage): void {
+    this.session.record({ type: 'model_replied', ...this.call, usage });
     this.context += this.output;
     this.output = 0;
     if (this.cost) this.cost.owed = 0;
@@ -100,7 +107,8 @@ export class AgentSession {
   }
 
   private holdToBudget(): void {
-    const spent = spentAllowance(this.session.mission, { ...this.usage(), inputTokens: 0 });
+    // Between steps, the agent is only ending its turn, and the next step checks the budget.
+    const spent = this.isInStep && spentAllowance(this.session.mission, { ...this.usage(), inputTokens: 0 });
     if (spent) throw new BudgetSpent(spent);
   }
 

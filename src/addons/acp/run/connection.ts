@@ -5,9 +5,9 @@ import type { TextWithImages } from '../../../engine/agent/tool';
 import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
 import { CallReport, Update } from './updates';
+import { isUsageLimit } from './usage-limit';
 
 const AUTH_REQUIRED = -32000;
-const INTERNAL_ERROR = -32603;
 const MAX_SKIPPED_LINES = 1000;
 /** The quiet time that ends a replay. Some agents replay a session's history after answering `session/load`. */
 const REPLAY_MS = 300;
@@ -29,9 +29,6 @@ export interface Listener {
   onUpdate(update: Update): Promise<void>;
   onSkipped(line: string): void;
   permits(call: CallReport): Promise<'allow_once' | 'reject_once' | 'cancelled'>;
-  /** Resolves to undefined if the file does not exist. */
-  read(path: string, line: number, limit: number): Promise<string | undefined>;
-  write(path: string, content: string): Promise<void>;
 }
 
 /** A failure of the agent. The message is written to follow the agent's name, as in "needs a login". */
@@ -40,12 +37,30 @@ export class AgentFault extends Error {
   isAtStart = false;
 
   constructor(
-    readonly kind: 'login' | 'gone' | 'other',
+    readonly kind: 'login' | 'limit' | 'gone' | 'other',
     message: string,
+    /** The `data` of the agent's error. */
+    readonly data?: unknown,
   ) {
     super(message);
   }
 }
+
+export interface OpenSession {
+  id: string;
+  isResumed: boolean;
+  /** The name and version that the agent reports. */
+  program?: string;
+}
+
+interface Opening {
+  earlier: string | undefined;
+  /** The session is put in the first of these modes that the agent offers. */
+  modes: string[];
+  seconds: number;
+}
+
+type Offered = Pick<Acp.NewSessionResponse, 'modes' | 'configOptions'>;
 
 /** A connection to one agent process with one session, using version 1 of the Agent Client Protocol. */
 export class Connection {
@@ -68,9 +83,6 @@ export class Connection {
     private readonly channel: Channel,
     private readonly listener: Listener,
   ) {
-    const explained = (error: unknown): never => {
-      throw new acp.RequestError(INTERNAL_ERROR, messageOf(error));
-    };
     this.link = acp
       .client({ name: 'longhaul' })
       .onRequest('session/request_permission', async ({ params }) => {
@@ -80,14 +92,6 @@ export class Connection {
         const option = params.options.find(({ kind }) => kind === wanted);
         return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
       })
-      .onRequest('fs/read_text_file', async ({ params: { path, line, limit } }) => {
-        const content = await listener.read(path, line ?? 1, limit ?? Infinity).catch(explained);
-        if (content === undefined) throw acp.RequestError.resourceNotFound(path);
-        return { content };
-      })
-      .onRequest('fs/write_text_file', ({ params }) =>
-        listener.write(params.path, params.content).then(() => ({}), explained),
-      )
       .connect({
         writable: new WritableStream({ write: (message) => channel.say(JSON.stringify(message)) }),
         readable: new ReadableStream(
@@ -104,36 +108,57 @@ export class Connection {
   }
 
   /** Resumes the `earlier` session if the agent can, and otherwise starts a new one. */
-  async open(
-    cwd: string,
-    earlier: string | undefined,
-    seconds: number,
-  ): Promise<{ id: string; isResumed: boolean; program?: string }> {
+  open(place: Acp.NewSessionRequest, opening: Opening): Promise<OpenSession> {
+    return this.begin(place, opening).catch((error: unknown) => {
+      throw error instanceof AgentFault ? Object.assign(error, { isAtStart: true }) : error;
+    });
+  }
+
+  private async begin(place: Acp.NewSessionRequest, { earlier, modes, seconds }: Opening): Promise<OpenSession> {
     const { agent } = this.link;
     const { PROTOCOL_VERSION: protocolVersion } = this.acp;
-    const clientCapabilities = { fs: { readTextFile: true, writeTextFile: true } };
+    // No file access is offered. With it, Gemini CLI cannot create a file: it misreads the error for a missing one.
+    const clientCapabilities = {};
     const greeting = agent.request<Acp.InitializeResponse>('initialize', { protocolVersion, clientCapabilities });
     const hello = await this.answer(greeting, seconds);
     if (hello.protocolVersion !== protocolVersion)
       throw new AgentFault('other', `speaks version ${hello.protocolVersion} of ACP, and Longhaul ${protocolVersion}`);
     const { loadSession, sessionCapabilities, promptCapabilities } = hello.agentCapabilities ?? {};
     this.takesImages = promptCapabilities?.image === true;
-    const place = { cwd, mcpServers: [] };
     const method = sessionCapabilities?.resume ? 'session/resume' : loadSession && 'session/load';
+    let resumed: Offered | undefined;
     if (earlier && method) {
-      const again = agent.request(method, { ...place, sessionId: earlier });
-      this.sessionId = await this.answer(again, seconds).then(
-        () => earlier,
-        () => '',
-      );
+      const again = agent.request<Offered>(method, { ...place, sessionId: earlier });
+      resumed = await this.answer(again, seconds).catch(() => undefined);
       if (method === 'session/load') await this.replayed(seconds);
     }
-    const isResumed = this.sessionId !== '';
-    this.sessionId ||= (
-      await this.answer(agent.request<Acp.NewSessionResponse>('session/new', place), seconds)
-    ).sessionId;
+    const opened =
+      earlier && resumed
+        ? { ...resumed, sessionId: earlier }
+        : await this.answer(agent.request<Acp.NewSessionResponse>('session/new', place), seconds);
+    this.sessionId = opened.sessionId;
+    await this.chooseMode(opened, modes, seconds);
     const program = hello.agentInfo && oneLine(`${hello.agentInfo.name} ${hello.agentInfo.version}`, 80);
-    return { id: this.sessionId, isResumed, program: program ?? undefined };
+    return { id: this.sessionId, isResumed: resumed !== undefined, program: program ?? undefined };
+  }
+
+  /** An agent offers its modes as a configuration option, or in the protocol's older field. */
+  private async chooseMode({ modes, configOptions }: Offered, wanted: string[], seconds: number): Promise<void> {
+    const { sessionId, link } = this;
+    const option = configOptions?.find(({ category }) => category === 'mode');
+    const values =
+      option?.type === 'select'
+        ? option.options.flatMap((each) => ('group' in each ? each.options : each)).map(({ value }) => value)
+        : modes?.availableModes.map(({ id }) => id);
+    const mode = wanted.find((each) => values?.includes(each));
+    if (!mode) return;
+    const request = option
+      ? link.agent.request('session/set_config_option', { sessionId, configId: option.id, value: mode })
+      : link.agent.request('session/set_mode', { sessionId, modeId: mode });
+    await this.answer(
+      request.then(() => true),
+      seconds,
+    );
   }
 
   /** Runs one turn. Fails if the agent sends nothing for `seconds`. */
@@ -182,6 +207,8 @@ export class Connection {
   private faultOf(error: unknown): AgentFault {
     const { code, data } = error instanceof this.acp.RequestError ? error : { code: 0, data: undefined };
     const said = oneLine(`${messageOf(error)} ${data ? JSON.stringify(data) : ''}`, 400);
+    if (isUsageLimit(code, said))
+      return new AgentFault('limit', `has reached its usage limit (${oneLine(messageOf(error), 300)})`, data);
     return code === AUTH_REQUIRED
       ? new AgentFault('login', `needs a login (${said})`)
       : new AgentFault('other', `answered with an error (${said})`);
@@ -210,7 +237,7 @@ export class Connection {
   }
 }
 
-function parsed(line: string): unknown {
+export function parsed(line: string): unknown {
   try {
     return JSON.parse(line);
   } catch {

@@ -1,10 +1,12 @@
+import { isAbsolute } from 'node:path';
 import type { StepContext } from '../../../engine/step-context';
 import { toolContextFor } from '../../../engine/tools/open-tool-context';
 import { readablePath } from '../../../engine/tools/read';
-import { admitChange, fencedFiles, untilSaved } from '../../../features/scope/run/edits/fenced-files';
-import { noteRead } from '../../../features/scope/run/edits/others-edits';
+import { admitChange, untilSaved } from '../../../features/scope/run/edits/fenced-files';
 import { admitCommand } from '../../../features/scope/run/shell/agent-command';
 import type { Permit } from '../../../features/scope/schema/fence/state';
+import { UserError } from '../../../lib/user-error';
+import { SERVER_NAME } from './tool-server';
 import type { Call } from './updates';
 
 /** Throws if Longhaul's own tools would refuse the call. A kind of call that they do not have is allowed. */
@@ -28,6 +30,24 @@ export async function admitCall(
   }
 }
 
+/**
+ * Throws unless the call is harmless. A call of no known kind may be to one of Longhaul's tools under a title that is not
+ * recognised, so it is allowed where the sandbox protects the files.
+ */
+export function admitWhileReadOnly({ sandbox }: StepContext, { tool }: Call): void {
+  if (tool === 'think' || (tool === 'other' && sandbox !== null)) return;
+  throw new UserError(`Use only the tools of the MCP server "${SERVER_NAME}".`);
+}
+
+/** Whether a call that a read-only agent made without asking may have changed the work tree. */
+export async function mayHaveWritten(context: StepContext, call: Call, isCompleted: boolean): Promise<boolean> {
+  if (call.tool === 'shell') return context.sandbox === null;
+  if (call.tool !== 'edit' || !isCompleted) return false;
+  // A relative path lies in the agent's own folder.
+  const inside = await Promise.all(call.paths.filter(isAbsolute).map((path) => pathInside(context, path)));
+  return inside.some((path) => path !== undefined);
+}
+
 /** Records a failed edit if it was out of scope. The sandbox makes such an edit fail, so no diff would reveal it. */
 export async function recordFailedEdit(context: StepContext, call: Call): Promise<void> {
   for (const written of call.paths) {
@@ -38,30 +58,4 @@ export async function recordFailedEdit(context: StepContext, call: Call): Promis
 
 export function pathInside({ session }: StepContext, written: string): Promise<string | undefined> {
   return session.workspace.resolve(written).catch(() => undefined);
-}
-
-export async function readFor(
-  context: StepContext,
-  written: string,
-  offset: number,
-  limit: number,
-): Promise<string | undefined> {
-  const { workspace } = context.session;
-  const path = await readablePath(toolContextFor(context, 'development'), written);
-  const [changedAt] = await workspace.changedAt([path]);
-  if (changedAt === undefined) return undefined;
-  const { lines, totalLines, version } = await workspace.read(path, { offset, limit, withVersion: true });
-  if (version) await noteRead(context.session, { path, version }, lines.length === totalLines);
-  return lines.map((line) => `${line}\n`).join('');
-}
-
-/** Writes a file through the fence, and returns the fence's remarks on the write, if any. */
-export async function writeFor(
-  { session }: StepContext,
-  written: string,
-  content: string,
-  signal: AbortSignal,
-): Promise<string> {
-  const { path, remarks } = await fencedFiles(session, signal).changeFile(written, { new: content });
-  return remarks && `You wrote ${path}.${remarks}`;
 }

@@ -1,21 +1,35 @@
+import { randomBytes } from 'node:crypto';
+import type { Message } from '../../../core/conversation';
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import { digestOf, stableDigestOf } from '../../../engine/digests';
-import type { StepContext } from '../../../engine/step-context';
+import { closeConversation } from '../../../engine/role-turn';
+import type { OutsideTurn, StepContext } from '../../../engine/step-context';
 import { changeTrackerOf } from '../../../features/scope/run/tracking/change-tracker';
 import type { Permit } from '../../../features/scope/schema/fence/state';
 import { excerpt, oneLine } from '../../../lib/text';
-import { messageOf, UserError } from '../../../lib/user-error';
+import { messageOf } from '../../../lib/user-error';
 import type { AgentSession } from './agent-session';
 import type { Listener } from './connection';
-import { admitCall, pathInside, readFor, recordFailedEdit, writeFor } from './requests';
-import { type Call, callOf, type CallReport, merged, type Update } from './updates';
+import { admitCall, admitWhileReadOnly, mayHaveWritten, pathInside, recordFailedEdit } from './requests';
+import { type Call, callOf, type CallReport, isCallTo, merged, type Update } from './updates';
 
-const role = 'development';
 /** Up to this many concurrent calls count as one step. */
 const CALLS_PER_STEP = 8;
 /** The maximum number of characters stored of one message or result. */
 const MAX_STORED_CHARACTERS = 20_000;
 const READ_ONLY_TOOLS = ['read', 'search', 'think', 'fetch'];
+/** Begins the stored id of a call to one of the agent's own tools. */
+const OWN_CALL = 'own_';
+
+interface Setting extends OutsideTurn {
+  agentSession: AgentSession;
+  isInWorkTree: boolean;
+  isReadOnly: boolean;
+  permit: Permit | undefined;
+  mask: (text: string) => string;
+  /** False before the agent's turn, after it, and once it is cancelled. Permission requests are then refused. */
+  isInTurn(): boolean;
+}
 
 interface OpenCall {
   report: CallReport;
@@ -23,24 +37,28 @@ interface OpenCall {
   refusal?: string;
 }
 
-/** Handles one turn of an outside agent: answers its requests, and records its tool calls. */
+export function isOwnResult(message: Message): boolean {
+  return message.role === 'tool' && message.call.startsWith(OWN_CALL);
+}
+
+/** Answers an outside agent's permission requests, and records what it says and does with its own tools. */
 export class TurnRecorder implements Listener {
-  /** Set while the turn is in progress. At any other time, permission requests and writes are refused. */
-  agentSession?: AgentSession;
-  /** True once the turn is cancelled. Calls that finish after that are not reported to the patrol. */
-  isCancelled = false;
   /** The first line that was not ACP. */
   skipped?: string;
-  /** The agent's latest message. */
-  summary = '';
+  /** Whether the agent has said or done anything since the latest prompt. */
+  hasAnswered = false;
   onCallEnded = (): void => undefined;
   private readonly calls = new Map<string, OpenCall>();
   private readonly ended = new Set<string>();
+  /** The calls to Longhaul's tools, which the agent loop records. */
+  private readonly served = new Set<string>();
+  /** Set while the loop runs calls, since nothing may come between a call and its result in the transcript. */
+  private held?: Message[];
   private saying = '';
 
   constructor(
     private readonly run: StepContext,
-    private readonly turn: { agent: string; permit: Permit | undefined; mask: (text: string) => string },
+    private readonly turn: Setting,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -48,22 +66,48 @@ export class TurnRecorder implements Listener {
     return this.calls.size > 0;
   }
 
+  beginTurn(): void {
+    this.hasAnswered = false;
+    this.calls.clear();
+    this.saying = '';
+  }
+
+  hold(): void {
+    this.held ??= [];
+  }
+
+  release(): void {
+    for (const message of this.held ?? []) this.turn.transcript.append(message);
+    this.held = undefined;
+  }
+
+  /** Returns what the agent has said since its last call. */
+  takeText(): string {
+    const text = this.turn.mask(this.saying).trim();
+    this.saying = '';
+    return text;
+  }
+
   async onUpdate(update: Update): Promise<void> {
+    const { agentSession } = this.turn;
     switch (update.sessionUpdate) {
       case 'usage_update':
-        return this.agentSession?.takeReport(update.used, update.cost?.amount);
+        return agentSession.takeReport(update.used, update.cost?.amount);
       case 'agent_message_chunk':
       case 'agent_thought_chunk':
-        if (update.sessionUpdate === 'agent_message_chunk')
+        if (update.sessionUpdate === 'agent_message_chunk' && this.turn.isInTurn())
           this.saying = (this.saying + update.content.text).slice(0, MAX_STORED_CHARACTERS);
-        return this.agentSession?.countOutput(update.content.text);
+        return agentSession.countOutput(update.content.text);
       case 'tool_call':
       case 'tool_call_update': {
         if (update.sessionUpdate === 'tool_call_update' && this.ended.has(update.toolCallId)) return;
+        if (this.isServed(update)) return;
         const open = this.track(update);
         const { status = 'pending' } = open.report;
         // A pending call's input may still be incomplete.
-        if (status !== 'pending') await this.announce(open);
+        if (status === 'pending') return;
+        await this.announce(open);
+        if (!this.turn.isInWorkTree) await this.closeIfWritten(open);
         if (status === 'completed' || status === 'failed') await this.finish(open);
       }
     }
@@ -74,15 +118,17 @@ export class TurnRecorder implements Listener {
   }
 
   async permits(report: CallReport): ReturnType<Listener['permits']> {
-    if (!this.agentSession || this.isCancelled) return 'cancelled';
+    if (!this.turn.isInTurn()) return 'cancelled';
+    if (this.isServed(report)) return 'allow_once';
     const open = this.track(report);
     try {
-      await admitCall(this.run, callOf(open.report), this.turn.permit, this.signal);
+      if (this.turn.isReadOnly) admitWhileReadOnly(this.run, callOf(open.report));
+      else await admitCall(this.run, callOf(open.report), this.turn.permit, this.signal);
     } catch (error) {
       if (error instanceof DeferredToolCall || this.signal.aborted) return 'cancelled';
       // An ACP rejection cannot carry a reason, so the reason is sent with the next prompt.
       open.refusal = messageOf(error);
-      this.agentSession?.notices.add(`Refused: ${await this.aboutOf(open.report)}\n${open.refusal}`);
+      this.turn.agentSession.notices.add(`Refused: ${await this.aboutOf(open.report)}\n${open.refusal}`);
       await this.announce(open);
       await this.finish(open);
       return 'reject_once';
@@ -91,30 +137,19 @@ export class TurnRecorder implements Listener {
     return 'allow_once';
   }
 
-  read(path: string, line: number, limit: number): Promise<string | undefined> {
-    return readFor(this.run, path, line, limit);
-  }
-
-  async write(path: string, content: string): Promise<void> {
-    const { agentSession } = this;
-    if (!agentSession) throw new UserError('No turn is under way, so no file can be changed.');
-    const notice = await writeFor(this.run, path, content, this.signal).catch((error: unknown) => {
-      const call = [...this.calls.values()].find(({ report }) => callOf(report).paths.includes(path));
-      if (call) call.refusal = messageOf(error);
-      throw error;
-    });
-    if (notice) agentSession.notices.add(notice);
-  }
-
-  end(): void {
-    if (this.saying.trim()) this.keepReply([]);
-    this.agentSession?.endTurn();
-    this.agentSession = undefined;
+  /** Remembers the answer, because an agent may change a call's title in a later report. */
+  private isServed(report: CallReport): boolean {
+    const { toolCallId: id } = report;
+    if (isCallTo(this.turn.tools, report)) this.served.add(id);
+    if (this.served.has(id)) this.calls.delete(id);
+    return this.served.has(id);
   }
 
   private track(report: CallReport): OpenCall {
     const known = this.calls.get(report.toolCallId);
-    if (!known && this.calls.size % CALLS_PER_STEP === 0) this.agentSession?.nextStep();
+    const isNewStep = !known && this.calls.size % CALLS_PER_STEP === 0;
+    if (isNewStep && !this.held && this.turn.isInTurn()) this.turn.agentSession.nextStep();
+    this.hasAnswered = true;
     const open = known ?? { report, isAnnounced: false };
     open.report = merged(open.report, report);
     this.calls.set(report.toolCallId, open);
@@ -124,48 +159,60 @@ export class TurnRecorder implements Listener {
   private async announce(open: OpenCall): Promise<void> {
     if (open.isAnnounced) return;
     open.isAnnounced = true;
-    const { toolCallId: id, rawInput, title } = open.report;
     const call = callOf(open.report);
-    const subject = await this.subjectOf(call, title);
-    if (!this.agentSession) return;
-    const input = JSON.stringify(rawInput ?? { title });
-    this.keepReply([{ id, name: call.tool, arguments: this.kept(input) }]);
-    this.run.session.record({ type: 'tool_called', role, tool: call.tool, subject });
-    this.agentSession.countOutput(input);
+    const subject = await this.subjectOf(call, open.report.title);
+    this.run.session.record({ type: 'tool_called', role: this.turn.conversation.role, tool: call.tool, subject });
+    this.turn.agentSession.countOutput(inputOf(open.report));
+  }
+
+  /** Gives the conversation up, and with it any plan or verdict still to come, if a read-only agent may have written. */
+  private async closeIfWritten({ report }: OpenCall): Promise<void> {
+    if (!(await mayHaveWritten(this.run, callOf(report), report.status === 'completed'))) return;
+    const reason = `it may have changed files with a tool of its own, unasked (${await this.aboutOf(report)})`;
+    const { topic, state } = this.turn.conversation;
+    if (state !== 'closed') closeConversation(this.run, topic, { kind: 'stuck', reason });
+    this.onCallEnded();
   }
 
   private async finish(open: OpenCall): Promise<void> {
     const { session } = this.run;
-    const { toolCallId: id, status, title, rawInput } = open.report;
+    const { toolCallId, status, title, rawInput } = open.report;
     const call = callOf(open.report);
-    this.calls.delete(id);
-    this.ended.add(id);
-    if (!READ_ONLY_TOOLS.includes(call.tool)) await changeTrackerOf(session).scan();
-    if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && this.agentSession)
+    this.calls.delete(toolCallId);
+    this.ended.add(toolCallId);
+    if (this.turn.isInWorkTree && !READ_ONLY_TOOLS.includes(call.tool)) await changeTrackerOf(session).scan();
+    if (call.tool === 'edit' && status === 'failed' && open.refusal === undefined && !this.turn.isReadOnly)
       await recordFailedEdit(this.run, call).catch((error: unknown) => (open.refusal = messageOf(error)));
     const about = await this.aboutOf(open.report);
-    if (!this.agentSession) return;
     const result = this.kept(open.refusal ?? call.result);
-    this.agentSession.append({ role: 'tool', call: id, text: result });
-    if (this.isCancelled) return;
+    this.store(open.report, result);
     // A failed shell command, such as a test, is not a tool error. It is a stall only if it is repeated to no effect.
     const isMistake = open.refusal !== undefined || (status === 'failed' && call.tool !== 'shell');
-    session.record({
-      type: 'tool_finished',
-      role,
-      call: digestOf(JSON.stringify([call.tool, call.command ?? rawInput ?? [title, call.paths, call.attempt]])),
-      result: stableDigestOf(result),
-      about,
-      error: isMistake ? oneLine(result, 200) : undefined,
-    });
+    if (this.turn.isWatched && this.turn.isInTurn())
+      session.record({
+        type: 'tool_finished',
+        role: this.turn.conversation.role,
+        call: digestOf(JSON.stringify([call.tool, call.command ?? rawInput ?? [title, call.paths, call.attempt]])),
+        result: stableDigestOf(result),
+        about,
+        error: isMistake ? oneLine(result, 200) : undefined,
+      });
     this.onCallEnded();
   }
 
-  private keepReply(calls: { id: string; name: string; arguments: string }[]): void {
-    const text = this.turn.mask(this.saying).trim();
-    this.agentSession?.append({ role: 'assistant', model: this.turn.agent, text, calls });
-    this.summary = text || this.summary;
-    this.saying = '';
+  private store(report: CallReport, result: string): void {
+    const id = OWN_CALL + randomBytes(8).toString('hex');
+    const input = inputOf(report);
+    const kept = this.kept(input);
+    // A model that takes the conversation over needs the arguments to be JSON.
+    const call = { id, name: callOf(report).tool, arguments: kept === input ? input : JSON.stringify({ input: kept }) };
+    const messages: Message[] = [
+      { role: 'assistant', model: this.turn.model, text: this.takeText(), calls: [call] },
+      { role: 'tool', call: id, text: result },
+    ];
+    if (this.held) this.held.push(...messages);
+    else for (const message of messages) this.turn.transcript.append(message);
+    this.turn.agentSession.countInput({ text: result });
   }
 
   private kept(text: string): string {
@@ -181,4 +228,8 @@ export class TurnRecorder implements Listener {
     const file = path && ['read', 'edit'].includes(tool) ? ((await pathInside(this.run, path)) ?? path) : undefined;
     return oneLine(this.turn.mask(command ?? file ?? title), 200);
   }
+}
+
+function inputOf({ rawInput, title }: CallReport): string {
+  return JSON.stringify(rawInput ?? { title });
 }

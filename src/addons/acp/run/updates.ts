@@ -68,7 +68,7 @@ export function merged(earlier: CallReport | undefined, report: CallReport): Cal
 export function callOf({ kind = 'other', title, locations = [], content = [], rawInput, rawOutput }: CallReport): Call {
   const input = Input.parse(rawInput);
   const tool = TOOLS.get(kind) ?? kind;
-  const command = Array.isArray(input.command) ? input.command.map(quoted).join(' ') : input.command;
+  const command = Array.isArray(input.command) ? input.command.map(shellWord).join(' ') : input.command;
   const named = [...locations, ...content].map(({ path }) => path);
   const paths = [...named, input.path, input.filePath, input.filepath, input.file_path].flatMap((path) => path || []);
   const diff = content.find(({ newText }) => newText !== undefined);
@@ -85,6 +85,14 @@ export function callOf({ kind = 'other', title, locations = [], content = [], ra
   };
 }
 
-function quoted(word: string): string {
+/** Whether a reported call is to one of these tools of Longhaul's. ACP does not say, so this goes by the usual titles. */
+export function isCallTo(tools: readonly { name: string }[], { title = '', kind }: CallReport): boolean {
+  const prefixed = /^(?:Tool: )?(?:mcp[_.]+)?longhaul[_./-]+([\w-]+)$/.exec(title);
+  // A shell command could begin with the same words.
+  const suffixed = kind === 'execute' ? undefined : /^([\w-]+) \(longhaul MCP Server\)/.exec(title);
+  return tools.some(({ name }) => name === (prefixed ?? suffixed)?.[1]);
+}
+
+export function shellWord(word: string): string {
   return /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

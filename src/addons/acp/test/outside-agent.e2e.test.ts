@@ -1,40 +1,13 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventsIn, KEY, readIn } from '../../../../test/support/cli';
+import { KEY, readIn } from '../../../../test/support/cli';
 import { png } from '../../../../test/support/images';
-import { assertExit, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../../../../test/support/missions';
+import { assertExit, handoff, inTurn, TWO_FILES, write } from '../../../../test/support/missions';
 import { asEditor } from '../../../../test/support/owner';
-import { scratchFolder, until } from '../../../../test/support/scratch';
+import { until } from '../../../../test/support/scratch';
 import { linuxOnly } from '../../../../test/support/skips';
-
-const AGENT = join(__dirname, '../../../../test/support/scripted-agent.mjs');
-const FINISH = [['edit', 'out.txt', 'ok\n']];
-
-/** A mission whose Development is the scripted agent, with these moves in each of its turns. */
-async function withAgent(script, setting = {}) {
-  const folder = scratchFolder({ 'script.json': script, 'log.jsonl': '' });
-  const mission = await setUp({ plan: ONE_FILE, env: { HOME: scratchFolder() }, ...setting });
-  const log = (key) =>
-    readIn(folder, 'log.jsonl')
-      .split('\n')
-      .flatMap((line) => (line ? JSON.parse(line) : []))
-      .filter((entry) => key in entry);
-  const command = `'${process.execPath}' '${AGENT}' '${folder}'`;
-  return {
-    ...mission,
-    log,
-    folder,
-    command,
-    prompted: (times) => until(() => log('prompt').length === times, `prompt ${times}`),
-    run: (...flags) => mission.run('--yes', '--agent', command, ...flags),
-    events: (type) => eventsIn(mission.root, type),
-    violations: async () =>
-      (await eventsIn(mission.root, 'violation_recorded')).map(
-        ({ violation }) => `${violation.path} ${violation.outcome}`,
-      ),
-  };
-}
+import { FINISH, HAND_OFF, withAgent } from './with-agent';
 
 function processesWith(text) {
   return readdirSync('/proc').filter((pid) => {
@@ -53,7 +26,7 @@ describe('an outside agent (scripted, as is the model)', () => {
 
   for (const image of [true, false]) {
     it(`is ${image ? 'sent' : 'only told of'} the goal's image, as its capabilities say`, async () => {
-      const script = { capabilities: { promptCapabilities: { image } }, turns: [FINISH] };
+      const script = { capabilities: { promptCapabilities: { image } }, development: [FINISH] };
       const mission = await withAgent(script, { files: { 'mock.png': png() } });
       assertExit(await mission.run('--image', 'mock.png'), 0);
       const [{ prompt, images }] = mission.log('prompt');
@@ -66,24 +39,26 @@ describe('an outside agent (scripted, as is the model)', () => {
     const mission = await withAgent(
       {
         capabilities: { loadSession: true },
-        turns: [
+        development: [
           [
             ['print', 'Welcome!'],
             ['update', 'something_new', {}],
-            ['read', 'locked/f.txt'],
+            ['tool', 'write', { path: 'locked/served.txt', content: 'x' }],
             ['read', '.env'],
-            ['write', 'locked/served.txt', 'x'],
             ['edit', 'locked/asked.txt', 'x', true],
             ['shell', 'git reset --hard', true],
             ['shell', 'echo changed > locked/f.txt', true],
+            HAND_OFF,
           ],
-          [['say', 'BLOCKED. status: blocked']],
+          [['say', 'All is done. status: done']],
+          [HAND_OFF],
           [
-            ['write', 'a.txt', 'a\n'],
+            ['tool', 'write', { path: 'a.txt', content: 'a\n' }],
+            ['tool', 'note', { kind: 'fact', text: 'a is short.' }],
             ['update', 'usage_update', { used: 5000, size: 100_000, cost: { amount: 0.25, currency: 'USD' } }],
-            ['say', 'Wrote a.'],
+            ['tool', 'handoff', { summary: 'Wrote a.' }],
           ],
-          [['edit', 'b.txt', 'b\n']],
+          [['edit', 'b.txt', 'b\n'], HAND_OFF],
         ],
       },
       { plan: TWO_FILES, files: { 'locked/f.txt': 'kept\n', '.env': 'TOKEN=a-secret-value\n' } },
@@ -96,18 +71,20 @@ describe('an outside agent (scripted, as is the model)', () => {
     const prompts = mission.log('prompt');
     assert.equal(new Set(prompts.map(({ sessionId }) => sessionId)).size, 1);
     assert.match(prompts[0].prompt, /^You are Development[^]*must not change: locked[^]*# Assignment: a/);
-    assert.match(prompts[1].prompt, /Refused: shell git reset --hard[^]*were undone.*locked\/f.txt/);
-    assert.match(prompts[2].prompt, /^The handoff is refused \(1 of 3\)/);
-    assert.match(prompts[3].prompt, /^## The pattern[^#]*# Assignment: b/);
-    assert.doesNotMatch(prompts.map(({ prompt }) => prompt).join(), /call handoff|with handoff/);
+    assert.match(
+      prompts[1].prompt,
+      /\.env.*may hold secrets[^]*Refused: shell git reset --hard[^]*were undone.*locked\/f.txt[^]*Call handoff again/,
+    );
+    assert.match(prompts[2].prompt, /^Your reply called no tool/);
+    assert.match(prompts[3].prompt, /^<result of="handoff">\nThe handoff is refused \(1 of 3\)/);
+    assert.match(prompts[4].prompt, /handoff is accepted[^#]*## The pattern[^#]*# Assignment: b/);
+    assert.equal((await mission.events('note_recorded'))[0].text, 'a is short.');
     assert.ok(!JSON.stringify(prompts[0].env).includes(KEY) && !prompts[0].env.OPENAI_BASE_URL);
     assert.deepEqual(
       mission.log('asked').map(({ answer }) => answer),
-      ['reject_once', 'reject_once', 'allow_once'],
+      ['reject_once', 'reject_once', 'reject_once', 'allow_once'],
     );
-    const [file, secret] = mission.log('served');
-    assert.equal(file.result.content, 'kept\n');
-    assert.match(secret.error.message, /may hold secrets/);
+    assert.ok(mission.log('clientCapabilities').every(({ clientCapabilities }) => !clientCapabilities.fs));
 
     assert.deepEqual(await mission.violations(), [
       'locked/served.txt refused',
@@ -121,7 +98,7 @@ describe('an outside agent (scripted, as is the model)', () => {
     const slices = (await mission.events('slice_finished')).map(({ summary, changes }) => [summary, changes[0].path]);
     assert.deepEqual(slices, [
       ['Wrote a.', 'a.txt'],
-      ['It gave no summary.', 'b.txt'],
+      ['Done.', 'b.txt'],
     ]);
     const usages = (await mission.events('model_replied')).flatMap(({ role, usage }) =>
       role === 'development' ? usage : [],
@@ -143,11 +120,16 @@ describe('an outside agent (scripted, as is the model)', () => {
     const large = ['update', 'usage_update', { used: 90_000, size: 200_000 }];
     const mission = await withAgent(
       {
-        turns: [
+        development: [
           [['edit', 'locked/f.txt', 'x'], ...loop],
           loop,
-          [['edit', 'a.txt', ''], large],
-          [['edit', 'b.txt', '']],
+          [['edit', 'a.txt', ''], large, HAND_OFF],
+          [
+            ['edit', 'late.txt', ''],
+            ['tool', 'note', { kind: 'fact', text: 'a is empty.' }],
+            ['say', 'All is noted.'],
+          ],
+          [['edit', 'b.txt', ''], HAND_OFF],
         ],
       },
       { plan: TWO_FILES, files: { 'locked/f.txt': 'kept\n' } },
@@ -162,11 +144,13 @@ describe('an outside agent (scripted, as is the model)', () => {
     const sessions = prompts.map(({ sessionId }) => sessionId);
     assert.deepEqual(
       sessions.map((id) => sessions.indexOf(id)),
-      [0, 0, 2, 3],
+      [0, 0, 2, 2, 4],
     );
     assert.match(prompts[1].prompt, /^The runner sees no progress.*cat missing/);
     assert.match(prompts[2].prompt, /^You are Development[^]*An earlier conversation was given up/);
-    assert.match(prompts[3].prompt, /S1 a, .*Changed: a.txt[^]*# Assignment: b/);
+    assert.match(prompts[3].prompt, /CONSOLIDATE/);
+    assert.ok(!existsSync(join(mission.root, 'late.txt')));
+    assert.match(prompts[4].prompt, /a is empty\.[^]*# Assignment: b/);
     assert.deepEqual(await mission.events('questions_asked'), []);
   });
 
@@ -174,7 +158,7 @@ describe('an outside agent (scripted, as is the model)', () => {
     const child = `sleep 300.${Math.random().toString().slice(2)}`;
     const busy = [['shell', `setsid ${child} >/dev/null 2>&1 & echo half > half.txt`], ['wait']];
     const mission = await withAgent(
-      { turns: [[['wait']], busy, busy] },
+      { development: [[['wait']], busy, busy] },
       { development: inTurn(write('out.txt', 'ok\n'), handoff()) },
     );
     const children = () => processesWith(child.replace(' ', '\0'));
@@ -197,7 +181,7 @@ describe('an outside agent (scripted, as is the model)', () => {
     const [opening, told, resumed] = mission.log('prompt');
     assert.match(told.prompt, /^Message from the owner: Use tabs\./);
     assert.deepEqual([told.sessionId === opening.sessionId, resumed.sessionId === opening.sessionId], [true, false]);
-    assert.match(resumed.prompt, /Use tabs\.[^]*Files changed: half.txt/);
+    assert.match(resumed.prompt, /^You are Development[^]*Use tabs\.[^]*<call of="shell">.*half.txt/);
 
     assert.match((await mission.cli('reassign')).output, /scripted takes over as Development/);
     assertExit(await mission.cli('resume', '--yes'), 0);
@@ -221,23 +205,23 @@ describe('an outside agent (scripted, as is the model)', () => {
       assert.match(result.output, pattern);
     };
     const resume = (...flags) => mission.cli('resume', '--yes', ...flags);
-    await pauses(mission.run('--agent', './no-such-agent'), 2, /"\.\/no-such-agent" was not found\. Give --agent/);
+    await pauses(mission.run('--agent', './no-such-agent'), 2, /"\.\/no-such-agent" was not found\. Name a command/);
     await pauses(
       resume('--agent', 'echo Usage: mute; cat >/dev/null', '--stream-idle-seconds', '0.3'),
       2,
       /was silent for 0.3 s before a session had begun.*Usage: mute/,
     );
     await pauses(resume('--agent', mission.command, '--stream-idle-seconds', '60'), 2, /needs a login/);
-    writeFileSync(join(mission.folder, 'script.json'), JSON.stringify({ turns }));
+    writeFileSync(join(mission.folder, 'script.json'), JSON.stringify({ development: turns }));
     await pauses(resume(), 1, /Paused: .*ended with exit code 3 in mid-turn.*Out of memory/);
     await pauses(resume('--max-steps', '8'), 1, /The budget of 8 steps is spent/);
     assert.equal((await mission.events('model_called')).length, 8);
-    assert.match(mission.log('prompt')[2].prompt, /Files changed: half.txt/);
+    assert.match(mission.log('prompt')[2].prompt, /<call of="edit">.*half.txt/);
   });
 
   it('puts a command to the owner, and tells all again to an agent that cannot resume', async () => {
     const make = ['shell', 'touch made.txt', true];
-    const mission = await withAgent({ capabilities: {}, turns: [[make, ['wait']], [make], FINISH] });
+    const mission = await withAgent({ capabilities: {}, development: [[make, ['wait']], [make, HAND_OFF], FINISH] });
     const flags = ['--agent', mission.command, '--sandbox', 'off', '--ask-commands'];
     await mission.cli('run', 'Do the work.', ...mission.planFlags, ...flags);
     await mission.cli('approve');

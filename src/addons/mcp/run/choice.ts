@@ -18,8 +18,6 @@ export type Address =
 /** Returns the options with each chosen server pinned to its current definition. Throws if one could not be started. */
 export function pinServers(options: Options, root: string, modelKeys: string[]): Options {
   if (!options.mcp?.length) return options;
-  if (options.agent !== undefined)
-    throw new UserError('An outside agent uses its own MCP servers. Leave out --agent, or give --no-mcp.');
   const servers = chosenServers(options.mcp, root);
   for (const server of servers) addressOf(server, root, modelKeys);
   return { ...options, mcp: servers.map(({ name, digest }) => ({ name, digest })) };

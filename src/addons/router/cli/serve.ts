@@ -31,7 +31,7 @@ export async function serve(flags: RunFlags & { stop?: boolean }): Promise<numbe
     return EXIT.success;
   }
   readConfiguration(repository);
-  const settings = readModelSettings(process.env);
+  const settings = readModelSettings(process.env, undefined, flags);
   const variables = extractChannelVariables(process.env);
   const request = { settings, ...settingsIn(flags, repository), machine: flags.machine, variables };
   await askingWithoutSandbox(repository, () => refuseNoSandbox(repository, request));

@@ -1,10 +1,20 @@
-import { type ModelSettings, servedModel } from '../../../core/models/settings';
+import { type ModelSettings, routerModel, servedModel } from '../../../core/models/settings';
 import type { Options } from '../../../core/options';
-import type { Model } from '../../../platform/models/model';
+import { type Model, ModelError } from '../../../platform/models/model';
 import { openModel } from '../../../platform/models/open-model';
 
 /** Shorter timeouts than a mission's model has. Giving up is cheap, because the events stay in the journal. */
 const MODEL_LIMITS = { outageSeconds: 30, firstByteSeconds: 300 };
+
+/** With agents in all roles, the router's rules still work, and an event that needs judging waits for a model. */
+const NO_MODEL: Model = {
+  name: '',
+  window: () => Promise.resolve(undefined),
+  complete: () =>
+    Promise.reject(
+      new ModelError('configuration', "An agent cannot judge the router's events. Set up a model for the router."),
+    ),
+};
 
 /** The models and keys of a router and of the missions that it starts. The owner can replace them while it runs. */
 export class RouterModels {
@@ -32,7 +42,8 @@ export class RouterModels {
   }
 
   private openLight(settings: ModelSettings): Model {
-    const name = settings.router ?? settings.models.master;
+    const name = routerModel(settings);
+    if (!name) return NO_MODEL;
     return openModel({ ...servedModel(settings, name), name }, { ...this.options, ...MODEL_LIMITS });
   }
 }

@@ -14,7 +14,7 @@ function compact(session: Session, { now = false }: CommandOf<'compact'>): Outco
   session.record({ type: 'compaction_requested', now });
   const when = now || !openSlice(session.mission) ? "before Development's next step" : 'when this slice has ended';
   const agent = outsideAgent(session.mission);
-  if (agent) return { text: `${agent.name} gets a new session from the notes ${when}. It is not asked for a summary.` };
+  if (agent) return { text: `${agent.name} writes its notes and gets a new session ${when}.` };
   return { text: `The context is compacted ${when}, and the three questions are asked.` };
 }
 

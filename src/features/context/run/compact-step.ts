@@ -1,5 +1,4 @@
 import { assertDefined } from '../../../core/mission';
-import { outsideAgent } from '../../../core/models/role-models';
 import { currentFeature } from '../../../core/queue';
 import type { ReplyWithCalls } from '../../../engine/agent/agent';
 import { USABLE_AT_LAST } from '../../../engine/agent/window';
@@ -23,9 +22,7 @@ export async function compact(context: StepContext, talkToDevelopment: TurnTaker
   const { mission } = session;
   const start = compactionStart(mission, compactionCause(mission, currentFeature(mission)));
   if (start) session.record(start);
-  const { seq, conversation } = assertDefined(mission.context.compaction, 'compaction');
-  // An outside agent cannot take notes, so its session is only replaced.
-  if (outsideAgent(mission)) return session.record({ type: 'context_compacted', conversation, summary: '' });
+  const { seq } = assertDefined(mission.context.compaction, 'compaction');
   const briefs = [{ key: `consolidate:${seq}`, text: () => CONSOLIDATE, isWhole: true }];
   const ending = await talkToDevelopment(context, { briefs, interlude: INTERLUDE }, signal);
   if (ending.kind === 'finished') return;

@@ -23,6 +23,7 @@ export const handoff = toolFor<HandoffContext>()({
     needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
     conflict: z.boolean().optional().describe("True if the owner's message contradicts the contract or old tests"),
   }),
+  stopsAgent: true,
   run({ summary, status = 'done', needs = [], conflict }, context, signal) {
     if (conflict) return context.askForAmendment(summary, signal);
     return status === 'blocked' && needs.length > 0

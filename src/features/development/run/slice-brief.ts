@@ -42,7 +42,7 @@ const WORDINGS = [
 ] as const;
 
 /** Builds Development's assignment. The goal and the to-do list come last, where a model pays most attention. */
-export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputOf, ending?: string): string {
+export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputOf): string {
   const failures = mission.fixes.get(feature.id);
   const review = mission.review.revisions.get(feature.id);
   // In a mission's only slice, the goal was given just above, and there is no other feature to mention.
@@ -71,7 +71,7 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
       'Where this stands',
       !isOnly && `The goal: ${oneLine(mission.plan.goal.title, 300)}\n${todoList(mission, mission.context.hasWorked)}`,
     ),
-    ending ?? close,
+    close,
   );
 }
 

@@ -1,13 +1,11 @@
 import { dueMaintenance } from '../../../app/due-steps';
 import { openDoubts } from '../../../core/findings';
-import { assertDefined, featureById, type Mission, openSlice, type Slice } from '../../../core/mission';
-import type { Feature } from '../../../core/plan';
+import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { PendingMessage } from '../../../engine/agent/agent';
-import { closeConversation, type TurnTaker } from '../../../engine/role-turn';
+import { closeConversation } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { outputOf } from '../../../platform/store/evidence-files';
 import { compactionStart } from '../../context/model/due';
-import type { OutputOf } from '../../context/run/recap';
 import { DEVELOPMENT_TOPIC } from '../../context/schema/state';
 import { pitfallMessages } from '../../pitfalls/run/pitfall-messages';
 import { pruneSnapshots } from '../../scope/run/snapshots/slice-end';
@@ -19,31 +17,18 @@ import { talkToDevelopment } from './development';
 import { missingToolMessages } from './missing-tools';
 import { describeNewFindings, sliceBrief } from './slice-brief';
 
-/** Who does Development's work: Longhaul's own agent loop, or an outside agent. */
-export interface Developer {
-  talk: TurnTaker;
-  brief(mission: Mission, feature: Feature, outputOf: OutputOf): string;
-}
-
-export const BUILT_IN_DEVELOPER: Developer = { talk: talkToDevelopment, brief: sliceBrief };
-
 /** Lets Development work on one feature until it hands off, or until a compaction or a recovery interrupts it. */
-export async function slice(
-  context: StepContext,
-  featureId: string,
-  developer: Developer,
-  signal: AbortSignal,
-): Promise<void> {
+export async function slice(context: StepContext, featureId: string, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission } = session;
   const feature = featureById(mission, featureId);
   // A branch that was brought in may need other packages. If the install fails, Development will meet that itself.
   if (mission.threads.isInstallDue && !openSlice(mission)) await installInWorkTree(context, signal);
   const open = openSlice(mission) ?? (await begin(context, featureId));
-  const ending = await developer.talk(
+  const ending = await talkToDevelopment(
     context,
     {
-      briefs: [{ key: open.id, text: () => developer.brief(mission, feature, (id) => outputOf(session.store, id)) }],
+      briefs: [{ key: open.id, text: () => sliceBrief(mission, feature, (id) => outputOf(session.store, id)) }],
       lateMessages: () => [
         ...pitfallMessages(context, open),
         ...missingToolMessages(mission, open.commands, (id) => outputOf(session.store, id)),

@@ -1,3 +1,4 @@
+import { displayName } from '../../../addons/acp/schema/agents';
 import { modelOf, otherModels } from '../../../core/models/role-models';
 import { section, sections } from '../../../engine/prompt-text';
 import type { StepContext } from '../../../engine/step-context';
@@ -76,5 +77,5 @@ async function askForAdvice(
   const answer = await consult(context, { ...consultation, role: 'master', context: {} }, signal);
   if ('failure' in answer || !answer.text) return { text: '', models: [] };
   const model = consultation.model ?? modelOf(mission, 'master');
-  return { text: fit(mission, answer.text, 0.12, MAX_CHARACTERS), models: model ? [model] : [] };
+  return { text: fit(mission, answer.text, 0.12, MAX_CHARACTERS), models: model ? [displayName(model)] : [] };
 }

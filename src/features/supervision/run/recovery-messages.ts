@@ -39,7 +39,7 @@ export function recoveryMessages(
   return isWatched && !isInterlude ? recoveryMessagesFor(mission, conversation.role) : [];
 }
 
-export function recoveryMessagesFor(mission: Mission, role: Role): PendingMessage[] {
+function recoveryMessagesFor(mission: Mission, role: Role): PendingMessage[] {
   const taken = mission.patrol.recoveries.filter((each) => each.role === role && each !== mission.patrol.recovering);
   return taken
     .slice(-MAX_RECOVERIES)

@@ -1,14 +1,15 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { displayName } from '../../../addons/acp/schema/agents';
 import { WHEN } from '../../../core/command-declaration';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Mission } from '../../../core/mission';
-import { modelOf, otherModels } from '../../../core/models/role-models';
-import { onMission } from '../../../hosts/vscode/ui/actions';
+import { modelOf, otherModels, workerOf } from '../../../core/models/role-models';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { request } from '../../../hosts/vscode/commands/send';
 import type { Longhaul } from '../../../hosts/vscode/longhaul';
+import { onMission } from '../../../hosts/vscode/ui/actions';
 import { perform } from '../../../hosts/vscode/ui/messages';
 import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { gapsInNotes } from '../../notes/model/lack';
@@ -71,7 +72,7 @@ async function chooseRole(mission: Mission): Promise<Role | undefined> {
   const picked = await vscode.window.showQuickPick(
     roles.map((role) => ({
       label: vscode.l10n.t(ROLE_NAMES[role]),
-      description: plain(modelOf(mission, role) ?? ''),
+      description: plain(workerOf(mission, role)),
       role,
     })),
     { title: vscode.l10n.t('Reassign to Another Model'), placeHolder: vscode.l10n.t('Which role?') },
@@ -83,7 +84,7 @@ async function chooseModel({ models }: Longhaul, mission: Mission, role: Role): 
   const title = vscode.l10n.t('Reassign {0}', vscode.l10n.t(ROLE_NAMES[role]));
   const { spareModel, model } = models.choice();
   const known = [...new Set([spareModel, ...otherModels(mission, role), model])].flatMap((name) =>
-    name && name !== modelOf(mission, role) ? [{ label: plain(name), name }] : [],
+    name && name !== modelOf(mission, role) ? [{ label: plain(displayName(name)), name }] : [],
   );
   const prompt = vscode.l10n.t('It takes over for the rest of the mission, with a full briefing.');
   const other = { label: `$(edit) ${vscode.l10n.t('Another Model…')}`, name: '' };

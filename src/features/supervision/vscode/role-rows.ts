@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { describeActivity, describeDuration } from '../../../core/figures';
 import type { Mission } from '../../../core/mission';
-import { modelOf, outsideAgent, reassignedModel } from '../../../core/models/role-models';
+import { reassignedModel, workerOf } from '../../../core/models/role-models';
 import { COLOUR, type Look, opensDetail, opensPage, type Row } from '../../../hosts/vscode/views/row';
 import { oneLine } from '../../../lib/text';
 import type { OpenCommand } from '../../scope/schema/jobs/state';
@@ -28,7 +28,7 @@ function roleRow(mission: Mission, role: Role, isWorking: boolean, now: number):
   const { progressAt } = mission.patrol.watches[role];
   const lasting = since && !isWaiting && minutesSince(since, now);
   const quiet = doing && progressAt && minutesSince(progressAt, now);
-  const model = (role === 'development' && outsideAgent(mission)?.name) || (modelOf(mission, role) ?? '');
+  const model = workerOf(mission, role);
   const facts = [
     since && vscode.l10n.t('Since {0}', new Date(since).toLocaleTimeString()),
     progressAt

@@ -24,7 +24,11 @@ export async function gate(
   };
   const session = await openForRunner(repository, findMission(repository.commonDir, id), host);
   const signal = untilSignalled(new Error('The gate was interrupted.'));
-  const failures = await runGate(session, () => given ?? readModelSettings(process.env), signal);
+  const failures = await runGate(
+    session,
+    () => given ?? readModelSettings(process.env, undefined, session.mission.options),
+    signal,
+  );
   const passed = failures.length === 0;
   const changedSince = session.mission.validation.history.at(-1)?.end?.changedSince ?? [];
   if (json) printJson({ id: session.mission.id, passed, failures, changedSince });

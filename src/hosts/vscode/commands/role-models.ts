@@ -1,20 +1,22 @@
 import * as vscode from 'vscode';
+import { agentBehind } from '../../../addons/acp/schema/agents';
 import { updateRouterModels } from '../../../addons/router/vscode/router-models';
 import { Effort, Role, ROLE_NAMES } from '../../../core/conversation';
 import { EDITOR } from '../../../core/models/providers';
-import { type ModelSettings, servedModel } from '../../../core/models/settings';
+import { type ModelSettings, routerModel, servedModel } from '../../../core/models/settings';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../ui/messages';
-import { mainLocation, type ModelSlot } from '../models/model-choice';
+import { agentChoices, type AgentRow, confirmAgent } from '../models/choose-agent';
 import { chooseModel } from '../models/choose-model';
+import { mainLocation, type ModelSlot } from '../models/model-choice';
 import { hostOf } from '../models/providers';
+import { showMessage } from '../ui/messages';
 import { plain } from '../ui/plain-text';
 import { type Answer, BACK, type Choice, pick, separator } from '../ui/steps';
 
 /** A row of the quick pick. An effort row without a slot applies to every role. */
 type Row = { label: string } & ({ part: 'model'; slot: ModelSlot } | { part: 'effort'; slot?: Role });
 
-const NO_MODEL = { model: undefined, provider: undefined, baseUrl: undefined, wire: undefined };
+const NO_MODEL = { model: undefined, agent: undefined, provider: undefined, baseUrl: undefined, wire: undefined };
 
 export async function chooseRoleModels(longhaul: Longhaul): Promise<void> {
   await pickRoleModels(longhaul, false);
@@ -50,6 +52,8 @@ export async function pickRoleModels(longhaul: Longhaul, canGoBack: boolean): Pr
 function rowsOf(settings: ModelSettings, { models }: Longhaul): Choice<Row>[] {
   const choice = models.choice();
   const modelRow = (label: string, slot: ModelSlot, name: string | undefined): Choice<Row> => {
+    const agent = agentBehind(name);
+    if (agent) return { label, description: plain(agent.name), value: { label, part: 'model', slot } };
     const served = name === undefined ? undefined : servedModel(settings, name);
     const host = served && hostOf(served.provider === EDITOR ? {} : served);
     const description = served ? plain(`${served.model}, ${host}`) : vscode.l10n.t('none');
@@ -79,7 +83,7 @@ function rowsOf(settings: ModelSettings, { models }: Longhaul): Choice<Row>[] {
       description: plain(choice.models?.fallback?.model ?? vscode.l10n.t('none')),
     },
     modelRow(vscode.l10n.t('Spare for second opinions'), 'spare', settings.spare),
-    modelRow(vscode.l10n.t("Router's model"), 'router', settings.router ?? settings.models.master),
+    modelRow(vscode.l10n.t("Router's model"), 'router', routerModel(settings)),
   ];
 }
 
@@ -102,13 +106,20 @@ async function change(longhaul: Longhaul, row: Row): Promise<Answer<'saved'>> {
     return 'saved';
   }
   const location = (own?.provider ?? own?.baseUrl) ? own : mainLocation(choice, process.env);
-  const chosen = await chooseModel(longhaul, {
+  const chosen = await chooseModel<'clear' | AgentRow>(longhaul, {
     title: row.label,
     current: location && { ...location, model: own?.model },
-    others: (own?.model ?? (row.slot === 'spare' && choice.spareModel)) ? [clear] : [],
+    others: [
+      ...((own?.model ?? own?.agent ?? (row.slot === 'spare' && choice.spareModel)) ? [clear] : []),
+      ...(Role.safeParse(row.slot).success ? agentChoices(own?.agent) : []),
+    ],
     canGoBack: true,
   });
   if (chosen === undefined || chosen === BACK) return chosen;
-  await models.save(row.slot, chosen === 'clear' ? NO_MODEL : chosen.choice);
+  if (typeof chosen === 'string' && chosen !== 'clear') {
+    const picked = await confirmAgent(longhaul, row.label, chosen);
+    if (typeof picked !== 'object') return picked;
+    await models.save(row.slot, { ...NO_MODEL, agent: picked.agent });
+  } else await models.save(row.slot, chosen === 'clear' ? NO_MODEL : { ...chosen.choice, agent: undefined });
   return 'saved';
 }

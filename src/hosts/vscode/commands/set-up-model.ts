@@ -3,12 +3,13 @@ import { updateRouterModels } from '../../../addons/router/vscode/router-models'
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { EDITOR } from '../../../core/models/providers';
-import { type Action, forMission, RESUME } from '../ui/actions';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../ui/messages';
-import { mainLocation } from '../models/model-choice';
+import { agentChoices, type AgentRow, confirmAgent, describeChosenAgent } from '../models/choose-agent';
 import { chooseModel, type Chosen } from '../models/choose-model';
+import { mainLocation } from '../models/model-choice';
 import { hostOf } from '../models/providers';
+import { type Action, forMission, RESUME } from '../ui/actions';
+import { showMessage } from '../ui/messages';
 import { BACK } from '../ui/steps';
 import { pickRoleModels } from './role-models';
 
@@ -17,20 +18,27 @@ export async function setUpModel(longhaul: Longhaul): Promise<void> {
   const choice = models.choice();
   const location = mainLocation(choice, process.env);
   const roles = { label: `$(organization) ${vscode.l10n.t('Models for Each Role…')}`, value: 'roles' as const };
-  const chosen = await chooseModel(longhaul, {
+  const chosen = await chooseModel<'roles' | AgentRow>(longhaul, {
     title: vscode.l10n.t('Set Up Model'),
-    current: location && { ...location, model: choice.model ?? process.env.LONGHAUL_MODEL },
-    others: location ? [roles] : [],
+    current: choice.agent ? undefined : location && { ...location, model: choice.model ?? process.env.LONGHAUL_MODEL },
+    others: [...(location || choice.agent ? [roles] : []), ...agentChoices(choice.agent)],
   });
   if (chosen === 'roles') return (await pickRoleModels(longhaul, true)) === BACK ? setUpModel(longhaul) : undefined;
-  if (typeof chosen !== 'object') return;
-  await models.save(undefined, chosen.choice);
+  if (chosen === undefined || chosen === BACK) return;
+  const picked =
+    typeof chosen === 'string' ? await confirmAgent(longhaul, vscode.l10n.t('Set Up Model'), chosen) : chosen;
+  if (picked === BACK) return setUpModel(longhaul);
+  if (!picked) return;
+  await models.save(undefined, 'agent' in picked ? { agent: picked.agent } : { ...picked.choice, agent: undefined });
   const apart = Role.options
-    .filter((role) => choice.models?.[role]?.model)
+    .filter((role) => choice.models?.[role]?.model ?? choice.models?.[role]?.agent)
     .map((role) => vscode.l10n.t(ROLE_NAMES[role]));
   const kept = apart.length > 0 ? [vscode.l10n.t('The model that you chose for {0} stays.', apart.join(', '))] : [];
   const routers = (await updateRouterModels(longhaul)) ? [vscode.l10n.t('The running router has changed over.')] : [];
-  confirmChoice(longhaul, [describeChosen(chosen), ...kept, ...routers].join(' '));
+  confirmChoice(
+    longhaul,
+    ['agent' in picked ? describeChosenAgent(picked) : describeChosen(picked), ...kept, ...routers].join(' '),
+  );
 }
 
 function describeChosen({ choice, passedTest, window }: Chosen): string {

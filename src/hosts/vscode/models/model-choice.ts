@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import { agentBehind } from '../../../addons/acp/schema/agents';
 import { Effort, Role } from '../../../core/conversation';
 import type { Mission } from '../../../core/mission';
 import { EDITOR, OPENAI_URL, Protocol, PROVIDERS } from '../../../core/models/providers';
@@ -34,6 +35,8 @@ function setting<Value extends z.ZodType<string>>(value: Value): z.ZodOptional<z
 
 const SlotChoice = z.strictObject({
   model: setting(z.string()),
+  /** An outside agent, which takes the model's place. Only a role can have one. */
+  agent: setting(z.string()),
   provider: setting(z.enum([...Object.keys(PROVIDERS), EDITOR])),
   baseUrl: setting(
     z.string().check((context) => {
@@ -69,12 +72,17 @@ export function settingsFor(written: unknown, environment: Environment, bridge?:
   return readModelSettings(variablesFor(choice, environment), bridge);
 }
 
-/** Whether every role has a model, and an endpoint is configured. */
+/** Whether every role has an agent, or a model with an endpoint. */
 export function namesModels(choice: ModelChoice, environment: Environment): boolean {
   const variables = variablesFor(choice, environment);
   const has = (name: string): boolean => Boolean(variables[name]?.trim());
-  const hasModels = has('LONGHAUL_MODEL') || Role.options.every((role) => has(`LONGHAUL_MODEL${suffixOf(role)}`));
-  return hasModels && Boolean(addressIn(variables, '') ?? addressIn(variables, '_DEVELOPMENT'));
+  const hasEndpoint = (suffix: string): boolean =>
+    ['', '_DEVELOPMENT', suffix].some((each) => addressIn(variables, each));
+  return Role.options.map(suffixOf).every((suffix) => {
+    const hasOwnModel = has(`LONGHAUL_MODEL${suffix}`);
+    if (has(`LONGHAUL_AGENT${suffix}`) || (has('LONGHAUL_AGENT') && !hasOwnModel)) return true;
+    return (hasOwnModel || has('LONGHAUL_MODEL')) && hasEndpoint(suffix);
+  });
 }
 
 /**
@@ -126,8 +134,11 @@ export function matchesTerminalRunner(
   environment: Environment,
 ): boolean {
   if (!settings || !isDeepStrictEqual([settings.models, settings.spare], [runner?.models, runner?.spare])) return false;
+  const [model] = modelNames(settings);
+  if (!model) return true;
   try {
-    const theirs = readModelSettings({ LONGHAUL_MODEL: settings.models.development, ...environment });
+    const own = agentBehind(settings.models.development) ? model : settings.models.development;
+    const theirs = readModelSettings({ LONGHAUL_MODEL: own, ...environment });
     return modelNames(settings).every((name) => {
       const [one, other] = [servedModel(settings, name), servedModel(theirs, name)];
       return storageName(one.baseUrl) === storageName(other.baseUrl) && one.apiKey === other.apiKey;
@@ -153,6 +164,8 @@ function readChoice(written: unknown, t: Translate): ModelChoice {
     ...Object.entries(data.models ?? {}).map(([slot, each]) => [`models.${slot}.`, each] as const),
   ];
   for (const [path, location] of locations) {
+    if (location.agent && path && !Role.options.some((role) => path === `models.${role}.`))
+      throw new UserError(t('Only a role can have an agent. Clear longhaul.{0}agent.', path));
     if (location.provider === EDITOR && location.baseUrl)
       throw new UserError(
         t("The editor's own models have no address. Clear longhaul.{0}baseUrl or longhaul.{1}provider.", path, path),
@@ -168,7 +181,7 @@ function readChoice(written: unknown, t: Translate): ModelChoice {
 /** Translates the settings into `LONGHAUL_*` variables, and returns the environment with those applied over it. */
 function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environment: Environment): Environment {
   const variables = { ...environment };
-  const unset = (suffix: string, names = ['MODEL', ...SERVICE]): void => {
+  const unset = (suffix: string, names = ['MODEL', 'AGENT', ...SERVICE]): void => {
     for (const name of names) delete variables[`LONGHAUL_${name}${suffix}`];
   };
   const isElsewhere = (location: ModelLocation, suffix: string): boolean => {
@@ -182,6 +195,7 @@ function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environ
     // If the settings move the main model to another endpoint, the environment's other models may not exist there.
     const isStranded = isElsewhere(main, '') && !addressIn(environment, suffix);
     if (main.model && (isRole || isStranded)) unset(suffix);
+    if (main.agent && isRole) unset(suffix, ['MODEL', 'AGENT']);
     if (main.effort) unset(suffix, ['EFFORT']);
     if (models.fallback?.model && slot.endsWith('Fallback')) unset(suffix);
   }
@@ -191,9 +205,17 @@ function variablesFor({ models = {}, spareModel, ...main }: ModelChoice, environ
     ['', main] as const,
     ...slots.map(([slot, each]) => [suffixOf(slot), each] as const),
   ]) {
-    const { model, provider, baseUrl, wire, effort } = choice;
+    const { model, agent, provider, baseUrl, wire, effort } = choice;
+    if (model) unset(suffix, ['AGENT']);
     if (isElsewhere(choice, suffix) || (suffix && model && !provider && !baseUrl)) unset(suffix, SERVICE);
-    const given = { MODEL: model, PROVIDER: provider, BASE_URL: addressOf(choice), WIRE: wire, EFFORT: effort };
+    const given = {
+      MODEL: model,
+      AGENT: agent,
+      PROVIDER: provider,
+      BASE_URL: addressOf(choice),
+      WIRE: wire,
+      EFFORT: effort,
+    };
     for (const [name, value] of Object.entries(given)) if (value) variables[`LONGHAUL_${name}${suffix}`] = value;
   }
   return variables;

@@ -49,8 +49,8 @@ export function settingsOf({ allow, forbid, budgets, worktree, attendance, agent
     ...Object.fromEntries(Object.entries(budgets).filter(([, limit]) => limit !== undefined)),
     yes: attendance === 'unattended',
     provisional: attendance === 'provisional',
-    // An outside agent uses its own servers.
-    ...(agent ? { agent } : mcp.length > 0 && { mcp }),
+    ...(agent && { agent }),
+    ...(mcp.length > 0 && { mcp }),
   };
   return { worktree, options, scope: { allow, forbid } };
 }

@@ -56,10 +56,8 @@ function rowsOf(draft: ChoicesDraft, control: MissionControl): SummaryRow[] {
     },
     {
       label: `$(plug) ${vscode.l10n.t('MCP servers')}`,
-      description: choices.agent
-        ? vscode.l10n.t("the agent's own")
-        : listed(choices.mcp.map(({ name }) => name)) || vscode.l10n.t('none'),
-      change: () => (choices.agent ? pickAgent(draft) : pickServers(draft, control)),
+      description: listed(choices.mcp.map(({ name }) => name)) || vscode.l10n.t('none'),
+      change: () => pickServers(draft, control),
     },
   ];
   const reset = {

@@ -34,9 +34,9 @@ describe('the choices before a mission', () => {
       assert.deepEqual(readChoices(stored), NO_CHOICES);
   });
 
-  it('leave a cleared budget to the repository, and give an outside agent no servers', () => {
+  it('leave a cleared budget to the repository, and give an outside agent the servers too', () => {
     const { options } = settingsOf({ ...readChoices(STORED), budgets: { maxMinutes: undefined }, agent: 'codex' });
-    assert.deepEqual(options, { yes: true, provisional: false, agent: 'codex' });
+    assert.deepEqual(options, { yes: true, provisional: false, agent: 'codex', mcp: readChoices(STORED).mcp });
   });
 
   it('are remembered for each repository, but not one that held for a single start', () => {

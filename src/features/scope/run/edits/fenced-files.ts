@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Mission, openSlice } from '../../../../core/mission';
-import { outsideAgent } from '../../../../core/models/role-models';
 import type { PathAccess } from '../../../../core/scope';
 import type { Edit } from '../../../../core/snapshot';
 import { WaitingForOwner } from '../../../../engine/agent/tool';
@@ -20,8 +19,6 @@ import { recordUnsavedWaits } from './unsaved-waits';
 const EXCEPTION =
   'Find a way without it. If there is none, ask the owner for an exception: call handoff with status "blocked", ' +
   'the reason, and the paths in "needs".';
-
-const OUTSIDE_EXCEPTION = 'Find a way without it. If there is none, say so in your last message.';
 
 /**
  * Added to the result of a slice's first change. Without it a small model keeps writing, and repeating it would hurry a
@@ -50,7 +47,7 @@ export function fencedFiles(session: Session, signal: AbortSignal): FileChanger 
       await untilSaved(session, path, signal);
       return tracker.runToolEdit(path, async () => {
         const before = access === 'allowed' ? undefined : await fencedSnapshot(session);
-        const isFirst = openSlice(mission)?.touched.size === 0 && !outsideAgent(mission);
+        const isFirst = openSlice(mission)?.touched.size === 0;
         const { edit, line, others } = await prepare(session, path, change);
         // Recorded first, so that a crash cannot leave a change that looks like the owner's.
         session.record({ type: 'files_changed', paths: [path], edits: [edit] });
@@ -141,8 +138,7 @@ function refusal(
     type: 'violation_recorded',
     violation: { path, standing: access, by: 'development', outcome: 'refused', patch },
   });
-  const advice = outsideAgent(session.mission) ? OUTSIDE_EXCEPTION : EXCEPTION;
-  return new UserError(`${path} was not changed: ${whyNot(access)}. ${access === 'reserved' ? '' : advice}`.trim());
+  return new UserError(`${path} was not changed: ${whyNot(access)}. ${access === 'reserved' ? '' : EXCEPTION}`.trim());
 }
 
 /** Waits briefly for the owner to save their unsaved edits to a file. Throws `WaitingForOwner` if they do not. */

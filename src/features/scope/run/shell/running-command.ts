@@ -7,7 +7,7 @@ import type { Session } from '../../../../engine/session';
 import { OutputFile, outputOf } from '../../../../platform/store/evidence-files';
 import { startHeartbeat } from '../../../../platform/store/heartbeat';
 import { type Mask, maskInPieces } from '../../../../platform/workspace/secrets';
-import type { CommandEnding, Workspace } from '../../../../platform/workspace/workspace';
+import type { Command, CommandEnding, Workspace } from '../../../../platform/workspace/workspace';
 import { isTainted } from '../../model/fence/policy';
 import { writeRefusalNotice } from '../../model/shell/write-refusal';
 import { MAX_JOBS } from '../../schema/jobs/state';
@@ -26,7 +26,7 @@ const NO_ROOM = `${MAX_JOBS} jobs were running, so whatever this command started
 /** What a git command that the owner has allowed, such as `git push`, needs to sign in and to sign. */
 const GIT_LOGINS = ['ssh', 'gpg', 'git', 'gh', 'keyring', 'proxy'];
 
-export interface FencedCommand {
+export interface FencedCommand extends Pick<Command, 'env' | 'relayFolder' | 'isReadOnly'> {
   by: Actor;
   command: string;
   cwd?: string;
@@ -77,6 +77,9 @@ export class RunningCommand {
       checkout: checkout?.handle,
       ...setting,
       ...(fenced.unconfined && { access: { allowed: [...session.mission.options.allowSecrets, ...GIT_LOGINS] } }),
+      env: { ...setting.env, ...fenced.env },
+      relayFolder: fenced.relayFolder,
+      isReadOnly: fenced.isReadOnly,
     });
     tracked.handle = this.handle;
     this.result = this.follow(0, (ending) => this.recordResult(ending));

@@ -1,3 +1,4 @@
+import { agentBehind } from '../../../../addons/acp/schema/agents';
 import { Role, ROLE_NAMES } from '../../../../core/conversation';
 import type { NewEvent } from '../../../../core/events';
 import { type Mission, openSlice } from '../../../../core/mission';
@@ -67,7 +68,7 @@ export function describeRecoveryAction({ rung, model }: Pick<Recovery, 'rung' | 
     restart: t('a restart from the notes'),
     advisor: t('an advisor'),
     committee: t('a committee'),
-    reassign: t('the model {0}', model ?? ''),
+    reassign: agentBehind(model)?.name ?? t('the model {0}', model ?? ''),
     replan: t('replanning'),
     blocker: t('giving up'),
   }[rung];
