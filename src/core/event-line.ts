@@ -1,4 +1,4 @@
-import { displayName } from '../addons/acp/schema/agents';
+import { agentBehind, displayName } from '../addons/acp/schema/agents';
 import { plural, someOf, type Translate } from '../lib/text';
 import { ROLE_NAMES } from './conversation';
 import type { Event, EventOf } from './events';
@@ -31,6 +31,13 @@ export function describeCoreEvent(event: Event, t: Translate): EventLine | undef
       return line(event.origin ? 'Router' : 'Owner', describeStart(event, t));
     case 'runner_started': {
       const models = [...new Set(Object.values(event.models).map(displayName))].join(', ');
+      if (Object.values(event.models).some(agentBehind))
+        return line(
+          'Runner',
+          event.sandbox
+            ? t('Working with {0}, in {1}', models, event.sandbox)
+            : t('Working with {0}, with no sandbox', models),
+        );
       return line(
         'Runner',
         event.sandbox

@@ -12,8 +12,8 @@ Examples:
 
 Commands act on the repository of the current folder, and [id] defaults to its
 newest mission. Set the model with OPENAI_BASE_URL, OPENAI_API_KEY and
-LONGHAUL_MODEL. Exit codes: 0 done, 1 not done, 2 bad usage, input or
-configuration, 3 waiting for a person.`;
+LONGHAUL_MODEL, or an installed agent with LONGHAUL_AGENT. Exit codes: 0 done,
+1 not done, 2 bad usage, input or configuration, 3 waiting for a person.`;
 
 /** Groups and orders the subcommands, and adds their examples. Call it after the last one has been added. */
 export function arrangeHelp(): void {
