@@ -10,6 +10,7 @@ import {
   servedModel,
 } from '../../src/core/models/settings';
 import { messageOf } from '../../src/lib/user-error';
+import { findSandbox } from '../../src/platform/workspace/commands/sandbox';
 import { startScriptedModel } from '../scripted-model/server';
 import { serveEditor } from './for-editor';
 import { hasBrowser } from './machine';
@@ -45,7 +46,9 @@ async function main(options: string[]): Promise<number> {
     OPENAI_API_KEY: undefined,
     LONGHAUL_MODEL: 'scripted',
   };
-  const code = await runExample([...EARLY_COMPACTION, ...options], scripted).finally(() => model.close());
+  // The script's commands are written in advance, so the owner need not be asked to do without a sandbox.
+  const sandbox = 'name' in (await findSandbox()) ? [] : ['--sandbox', 'off'];
+  const code = await runExample([...EARLY_COMPACTION, ...sandbox, ...options], scripted).finally(() => model.close());
   if (code === NOT_DONE) console.log('The scripted model has ended, so run "npm start" again instead of resuming.');
   return code;
 }

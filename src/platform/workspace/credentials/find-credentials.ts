@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readSandboxSettings } from '../commands/sandbox-settings';
 import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
@@ -100,7 +100,9 @@ function search({ root, commonDir }: Repository, env: NodeJS.ProcessEnv): Creden
     const isKept = !isAddress && owners.some(({ installs, builds }) => installs ?? builds);
     return [{ name, stores: owners.map((store) => store.name), isAddress, rest: isKept ? rest : undefined }];
   });
-  const shown = existing([...SHOWN, '$PATH']);
+  // The editor runs Longhaul from a copy in its own storage.
+  const programs = [process.execPath, ...process.argv.slice(1, 2)].map((file) => dirname(file));
+  const shown = [...existing([...SHOWN, '$PATH']), ...realPaths(programs)];
   return { stores, variables, shown, values, allowed: readSandboxSettings(root).allowSecrets };
 }
 

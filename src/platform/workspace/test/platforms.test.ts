@@ -94,7 +94,12 @@ describe('differences between platforms', () => {
         '(deny file-read-data file-write* (subpath "/s"))',
         '(deny network-outbound (remote unix-socket (subpath "/s")))',
       ],
-      ['secret', '/r/"\\', '(deny file-read-data file-write* (subpath "/r/\\"\\\\"))'],
+      [
+        'secret',
+        '/r/"\\',
+        '(deny file-read-data file-write* (subpath "/r/\\"\\\\"))',
+        '(deny network-outbound (remote unix-socket (subpath "/r/\\"\\\\")))',
+      ],
       [
         'read-only',
         '/r/src/pay',
@@ -104,6 +109,8 @@ describe('differences between platforms', () => {
     ] as const;
     assert.deepEqual(seatbeltProfile(rules.map(([access, path]) => ({ access, path }))).split('\n'), [
       ...['(version 1)', '(allow default)', '(deny file-write*)', '(allow file-write* (subpath "/dev"))'],
+      ...['(deny process-info-pidinfo)', '(allow process-info-pidinfo (target same-sandbox))'],
+      '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
       ...rules.flatMap(([, , ...lines]) => lines),
       '(deny file-write-unlink (literal "/r/src"))',
     ]);
