@@ -34,6 +34,7 @@ export async function switchBranch(
   const tip = await tipOf(home, branch);
   if (!tip) throw new UserError(`The branch ${branch} is gone. Make one with "longhaul commit".`);
   if ((await currentBranch(home)) !== branch) {
+    await refuseOrphaning(home);
     const present = hasResult ? await presentChanges(home, branch, tip) : [];
     const stage = (records: string[]): Promise<Buffer> =>
       hooklessGit(['update-index', '--add', '--replace', '-z', '--index-info'], {
@@ -55,6 +56,16 @@ export async function switchBranch(
     if (beforeHooks) await takeHooksChanges(home, present, beforeHooks);
   }
   return [...(await statusOf(home)).keys()].map(readableOf);
+}
+
+/** Throws if HEAD is detached at a commit that no ref holds, since only the reflog would still lead to it. */
+async function refuseOrphaning(home: Repository): Promise<void> {
+  if ((await currentBranch(home)) !== undefined) return;
+  const args = ['rev-list', '--max-count=1', 'HEAD', '--not', '--branches', '--tags', '--remotes'];
+  if ((await git(args, { cwd: home.root })).length > 0)
+    throw new UserError(
+      'Nothing was changed, because your HEAD has commits that are on no branch. Keep them with "git branch NAME", and try again.',
+    );
 }
 
 /**

@@ -45,6 +45,15 @@ describe("switching to a mission's branch", () => {
     assert.deepEqual(stateOf(root), before);
   });
 
+  it('leaves a detached HEAD only if a branch holds its commits', async () => {
+    const root = withBranch();
+    git(root, 'switch', '-q', '--detach');
+    git(root, 'commit', '-qm', 'Mine', '--allow-empty');
+    await assert.rejects(switchIn(root, false), /commits that are on no branch/);
+    git(root, 'branch', 'mine');
+    assert.deepEqual(await switchIn(root, false), []);
+  });
+
   it('overwrites no ignored file, and puts the index back', async () => {
     const root = withBranch();
     writeFiles(root, { ...RESULT, 'né w.txt': 'mine\n', '.git/info/exclude': 'né w.txt\n' });
