@@ -16,7 +16,7 @@ import {
   shell,
   write,
 } from '../support/missions';
-import { scratchFolder } from '../support/scratch';
+import { git, scratchFolder } from '../support/scratch';
 
 const proofs = async (root) => (await statusIn(root)).assertions.map(({ id, proof }) => `${id} ${proof}`);
 
@@ -128,6 +128,19 @@ describe('a follow-up (scripted model)', () => {
     mission.scripts.development = inTurn(write('b.txt', 'b\n'), handoff());
     assertExit(await followUp(), 0);
     assert.deepEqual(await proofs(root), ['VAL-1 red-green', 'VAL-1-PREV kept']);
+
+    // The earlier result is uncommitted, so the owner is told before a branch without it is pushed.
+    const bare = scratchFolder();
+    git(bare, 'init', '-q', '--bare');
+    git(root, 'remote', 'add', 'origin', bare);
+    git(root, 'config', 'user.name', 'Owner');
+    git(root, 'config', 'user.email', 'owner@example.invalid');
+    assert.match((await cli('push')).stderr, /Nothing was pushed[^]*lacks earlier work.*: out.txt\./);
+    assert.equal(git(bare, 'branch'), '');
+    for (const command of ['commit', 'switch']) assertExit(await cli(command, '--mission', id), 0);
+    assert.doesNotMatch((await cli('commit', 'both')).output, /lacks/);
+    assertExit(await cli('push'), 0);
+    assert.equal(git(bare, 'ls-tree', '--name-only', 'both', 'b.txt', 'out.txt'), 'b.txt\nout.txt\n');
     assert.equal(existsSync(join(root, 'b.txt')), false);
   });
 });

@@ -2,7 +2,7 @@ import { statusOf } from '../../app/status';
 import { newEditsOf, patternOf } from '../../core/calibration';
 import { assertionsOf } from '../../core/checks';
 import { MAX_IMAGES_AT_ONCE } from '../../core/image';
-import type { Mission } from '../../core/mission';
+import { activeSlices, type Mission } from '../../core/mission';
 import type { Inheritance } from '../../features/planning/schema/follow-up';
 import { remarksOf } from '../../features/review/schema/review';
 import { UserError } from '../../lib/user-error';
@@ -66,6 +66,7 @@ function inheritanceOf(mission: Mission): Inheritance {
     return [...remarksOf(each), ...(edits ? [`They made these edits by hand:\n${edits.trimEnd()}`] : [])];
   });
   const images = [...(after?.images ?? []), ...goalImages, ...said.flatMap((each) => each.images ?? [])];
+  const changed = activeSlices(mission).flatMap(({ handoff }) => handoff.changes.map(({ path }) => path));
   return {
     id,
     title: plan.goal.title,
@@ -74,6 +75,7 @@ function inheritanceOf(mission: Mission): Inheritance {
     said: [...(after?.said ?? []), ...said.map(({ text }) => text)].slice(-MAX_REMARKS),
     corrections: [...(after?.corrections ?? []), ...corrections].slice(-MAX_REMARKS),
     patternPaths: patternOf(mission)?.paths ?? after?.patternPaths ?? [],
+    changedPaths: [...new Set([...(after?.changedPaths ?? []), ...changed])],
     excludedTests: mission.validation.excluded,
     images: [...new Map(images.map((each) => [each.digest, each])).values()].slice(-MAX_IMAGES_AT_ONCE),
   };

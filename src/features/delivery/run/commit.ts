@@ -1,5 +1,4 @@
 import { activeSlices, type FinishedSlice, openSlice } from '../../../core/mission';
-import type { Outcome } from '../../../core/owner-command';
 import { type Move, moveOf } from '../../../core/slices';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
@@ -10,8 +9,14 @@ import { squash } from '../model/squash';
 
 const SUBJECTS_SHOWN = 20;
 
-/** Makes one commit for each feature, on a new branch. The owner's HEAD, index and files stay as they are. */
-export async function commit(session: Session, name: string | undefined): Promise<Outcome> {
+/**
+ * Makes one commit for each feature, on a new branch. The owner's HEAD, index and files stay as they are. `hasCaveats`
+ * means that the text tells of something that the branch lacks, or of the owner's own work in it.
+ */
+export async function commit(
+  session: Session,
+  name: string | undefined,
+): Promise<{ text: string; hasCaveats: boolean }> {
   const { mission, provider } = session;
   const branch = name ?? `longhaul/${mission.id}`;
   const slices = activeSlices(mission).filter(({ handoff }) => handoff.changes.length > 0);
@@ -30,7 +35,16 @@ export async function commit(session: Session, name: string | undefined): Promis
   const rest = { message: `Apply corrections to ${someOf(paths, 2)}`, moves: [{ from, to, paths }] };
   const planned = [...(await planCommits(session, slices)), ...(paths.length > 0 ? [rest] : [])];
   const base = await provider.currentBranch();
-  const { commits, notices, beforeHooks } = await provider.commitSlices(mission.id, { branch, commits: planned });
+  const { after } = mission.planning;
+  const builtOn = after && { snapshot: mission.validation.baseline.snapshot, paths: after.changedPaths ?? [] };
+  const request = { branch, commits: planned, builtOn };
+  const { commits, notices, lacking, beforeHooks } = await provider.commitSlices(mission.id, request);
+  if (after && lacking.length > 0)
+    notices.push(
+      `The branch lacks earlier work that this follow-up builds on: ${someOf(lacking, 10)}. ` +
+        `Commit the mission ${after.id} and switch to its branch. Then commit this one again, under another name.`,
+    );
+  const hasCaveats = notices.length > 0;
   if (mission.development.ignored.size > 0)
     notices.push(`Left out, since git ignores them: ${someOf([...mission.development.ignored], 10)}`);
   if (commits.length === 0) throw new UserError(notices.join('\n'));
@@ -41,7 +55,8 @@ export async function commit(session: Session, name: string | undefined): Promis
     SUBJECTS_SHOWN,
     '\n',
   );
-  return { text: [`Made ${plural(commits.length, 'commit')} on the branch ${branch}:`, log, ...notices].join('\n') };
+  const text = [`Made ${plural(commits.length, 'commit')} on the branch ${branch}:`, log, ...notices].join('\n');
+  return { text, hasCaveats };
 }
 
 /** Turns slices into commits with their messages, squashing revisions and fixes into their features. */

@@ -10,7 +10,10 @@ export async function pushCommits(session: Session, remote: string): Promise<Out
   if (!mission.proof) throw new UserError(`Mission ${mission.id} is not done, and only proven work is pushed.`);
   // This also checks that the remote exists and answers, before a branch is made.
   const pushed = await provider.tipOf(mission.delivery.committed?.branch ?? `longhaul/${mission.id}`, remote);
-  const made = mission.delivery.committed ? [] : [(await commit(session, undefined)).text];
+  const made = mission.delivery.committed ? undefined : await commit(session, undefined);
+  // A push cannot be taken back, and the branch may hold the owner's uncommitted work.
+  if (made?.hasCaveats)
+    throw new UserError(`Nothing was pushed. ${made.text}\nTo push the branch as it is, try again.`);
   const { branch, tip, isOutdated } = assertDefined(mission.delivery.committed, 'commit');
   const present = await provider.tipOf(branch);
   if (isOutdated || !present) {
@@ -21,5 +24,5 @@ export async function pushCommits(session: Session, remote: string): Promise<Out
   if (pushed === present) return { text: `${remote} has all of ${branch} already.`, warnings };
   await provider.pushBranch(remote, branch, present, 'Bring them in with git, and try again.');
   session.record({ type: 'commits_pushed', remote, branch, commit: present });
-  return { text: [...made, `Pushed ${branch} to ${remote}.`].join('\n'), warnings };
+  return { text: [made?.text, `Pushed ${branch} to ${remote}.`].filter(Boolean).join('\n'), warnings };
 }

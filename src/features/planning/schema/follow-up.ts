@@ -19,6 +19,8 @@ export const Inheritance = z.object({
   corrections: texts,
   /** The files of the slice that the owner approved as the example. */
   patternPaths: texts,
+  /** The files that the earlier missions changed. */
+  changedPaths: texts.optional(),
   /** The tests that the owner allowed to go on failing. */
   excludedTests: texts,
   images: z.array(Attachment),

@@ -1,13 +1,15 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Move } from '../../../core/slices';
+import type { Snapshot } from '../../../core/snapshot';
 import { messageOf, UserError } from '../../../lib/user-error';
+import { rawOf, readableOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import { openStore } from '../snapshots/store';
 import { refuseBadBranch } from './branch-name';
-import { commit, type Committer, committerOf, unattendedCommitter, linkDependencies } from './committer';
+import { commit, type Committer, committerOf, linkDependencies, unattendedCommitter } from './committer';
 import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
-import type { Move } from '../../../core/slices';
 import { treeWithSlice } from './slice-tree';
 import { StagingWorktree } from './staging-worktree';
 
@@ -21,6 +23,8 @@ export interface CommitRequest {
   snapshotDir: string;
   branch: string;
   commits: PlannedCommit[];
+  /** Earlier work that the commits build on: these files, as this snapshot has them. */
+  builtOn?: { snapshot: Snapshot; paths: string[] };
 }
 
 export type DraftRequest = Omit<CommitRequest, 'branch'> & { parent: string };
@@ -28,6 +32,8 @@ export type DraftRequest = Omit<CommitRequest, 'branch'> & { parent: string };
 export interface Committed {
   commits: string[];
   notices: string[];
+  /** The files of `builtOn` that HEAD has in another version, or not at all. */
+  lacking: string[];
   /** The tree that the branch would have without the hooks' changes, if they made any. */
   beforeHooks?: string;
 }
@@ -76,10 +82,10 @@ async function commitEach(
   home: Repository,
   worktree: Repository,
   committer: Committer,
-  { snapshotDir, commits }: Omit<CommitRequest, 'branch'>,
+  { snapshotDir, commits, builtOn }: Omit<CommitRequest, 'branch'>,
 ): Promise<Committed> {
   const staging = new StagingWorktree(worktree, await openStore(worktree, snapshotDir), committer.env);
-  const result: Committed = { commits: [], notices: [] };
+  const result: Committed = { commits: [], notices: [], lacking: builtOn ? await lackingOf(staging, builtOn) : [] };
   await staging.checkOut(await staging.tip());
   for (const [index, planned] of commits.entries()) {
     const message = planned.message.replaceAll('\0', '').trim() || `Slice ${index + 1}`;
@@ -102,6 +108,19 @@ async function commitEach(
     }
   }
   return result;
+}
+
+async function lackingOf(
+  staging: StagingWorktree,
+  { snapshot, paths }: NonNullable<CommitRequest['builtOn']>,
+): Promise<string[]> {
+  const tip = await staging.tip();
+  const committed = await staging.entriesOf(tip);
+  const { entries, ignored } = await staging.stage(tip, snapshot, paths.map(rawOf));
+  return paths
+    .map(rawOf)
+    .filter((path) => !ignored.has(path) && entries.get(path)?.id !== committed.get(path)?.id)
+    .map(readableOf);
 }
 
 async function treeWithMoves(
