@@ -15,6 +15,12 @@ export function imageLinksIn(markdown: string): string[] {
   return [...new Set(addresses.filter(Boolean).map(decoded))];
 }
 
+/** Returns a line of Markdown without the `![text](address)` images that are outside code. */
+export function withoutImageLinks(line: string): string {
+  const strip = (text: string): string => text.replace(IMAGE_LINK, (match) => (match.startsWith('!') ? '' : match));
+  return line.replace(/`[^`]*`|[^`]+/g, (part) => (part.startsWith('`') ? part : strip(part)));
+}
+
 /** True for an address such as `https://…` or `data:…`. One letter before a colon is a Windows drive. */
 export function isUrl(address: string): boolean {
   return /^([a-z][a-z\d+.-]+:|[\\/]{2})/i.test(address);

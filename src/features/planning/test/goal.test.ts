@@ -153,6 +153,8 @@ describe('a goal', () => {
     ['# Move the checkout\nIt is old.', 'Move the checkout'],
     ['# Goal\n\nMove v1.2 to\nthe new client. Soon.', 'Move v1.2 to the new client'],
     ['# Goal: Move it', 'Move it'],
+    ['Make it look like this: ![alt text](image.png)', 'Make it look like this'],
+    ['![alt text](image.png)\n\nFix the total.', 'Fix the total'],
     ['## Background\nIt is old.\n## Objective\nMove it.', 'Move it'],
     ['目标：迁移结账。保持兼容。', '迁移结账'],
     ['word '.repeat(40), `${'word '.repeat(15).trim()}…`],

@@ -1,3 +1,4 @@
+import { withoutImageLinks } from '../../../../lib/image-links';
 import { labelOf, type Line, unwrapped } from '../../../../lib/read-markdown';
 import { plainName } from '../../../../lib/source-file';
 import { oneLine } from '../../../../lib/text';
@@ -45,5 +46,7 @@ function nameOf({ text }: Line): string {
 function wordsOf(line: Line): string {
   const name = nameOf(line);
   if (sideOf(name)) return '';
-  return GOAL_LABEL.test(name) || isSectionName(name) ? (labelOf(line.text)?.value ?? '') : unwrapped(line.text);
+  const words = GOAL_LABEL.test(name) || isSectionName(name) ? (labelOf(line.text)?.value ?? '') : unwrapped(line.text);
+  const rest = withoutImageLinks(words);
+  return rest === words ? words : rest.trim().replace(/[:：]$/, '');
 }
