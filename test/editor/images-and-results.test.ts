@@ -67,7 +67,7 @@ describeInBrowser("the owner's images, and what they do with a result", () => {
     await window.prompt('Choose Images');
     await window.screenshot('choose an image');
     await window.pick('bug.png');
-    await window.prompt('Message to the Agents');
+    await window.prompt('Message to the Agents, with bug.png');
     await window.screenshot('message with an image');
     await window.type('Message to the Agents', 'This is the bug.');
     await window.row('Events', 'This is the bug.').waitFor();
@@ -81,7 +81,8 @@ describeInBrowser("the owner's images, and what they do with a result", () => {
     await window.type('Commit Slices to a Branch', 'look');
     await window.notification('Made 1 commit').waitFor();
     await window.screenshot('committed');
-    await window.press('Made 1 commit', 'Switch to It');
+    await window.clearNotifications();
+    await window.row('Progress', 'Switch to look').click();
     await window.notification('You are on look.').waitFor();
     assert.equal(git(root, 'branch', '--show-current'), 'look\n');
     await window.screenshot('switched');
@@ -93,13 +94,12 @@ describeInBrowser("the owner's images, and what they do with a result", () => {
     await window.prompt('GITHUB_TOKEN');
     await window.screenshot('token for the pull request');
     await window.type('GITHUB_TOKEN', github.env.GITHUB_TOKEN);
-    await window.type('GITHUB_WEBHOOK_SECRET', '');
     await window.type('GITHUB_API_URL', github.env.GITHUB_API_URL);
     await window.notification('The pull request is at').waitFor();
     await window.screenshot('pull request');
     assert.deepEqual(
       github.pulls().map(({ branch, base, title }) => [branch, base.ref, title]),
-      [['look', 'main', 'Add out.txt']],
+      [['look', 'main', 'Make it look like this']],
     );
   });
 

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { WHEN } from '../../core/command-declaration';
 import { withText } from '../../hosts/vscode/commands/ask-text';
@@ -7,6 +8,7 @@ import type { Longhaul } from '../../hosts/vscode/longhaul';
 import { forMission, RESUME } from '../../hosts/vscode/ui/actions';
 import { showMessage } from '../../hosts/vscode/ui/messages';
 import { draftNames } from '../../hosts/vscode/ui/mission-drafts';
+import { plain } from '../../hosts/vscode/ui/plain-text';
 import { UserError } from '../../lib/user-error';
 
 export const STEERING_EDITOR_COMMANDS: EditorCommands = {
@@ -42,7 +44,9 @@ async function sendMessage(longhaul: Longhaul, given: unknown, image?: string[])
   const names = draftNames(view.mission);
   const request = {
     draft: names.message,
-    title: vscode.l10n.t('Message to the Agents'),
+    title: image
+      ? vscode.l10n.t('Message to the Agents, with {0}', plain(image.map((path) => basename(path)).join(', '), 60))
+      : vscode.l10n.t('Message to the Agents'),
     prompt: isBlocked()
       ? vscode.l10n.t('The mission resumes with your advice, and it stays in the notes.')
       : vscode.l10n.t('They get it before their next step, and it stays in the notes.'),

@@ -1,7 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
 import { cleanEnvironment } from '../../support/cli';
@@ -47,13 +46,6 @@ function emptyLanguagePack(home, locale) {
   return { 'pack.json': { contents: {} }, 'data/languagepacks.json': { [locale]: pack } };
 }
 
-/** Returns a folder with a stand-in for `gh`, so that no test uses this machine's login to GitHub. */
-function loggedOutGh() {
-  const folder = scratchFolder({ gh: '#!/bin/sh\necho "Please run: gh auth login" >&2\nexit 4\n' });
-  chmodSync(join(folder, 'gh'), 0o755);
-  return folder;
-}
-
 async function start(locale) {
   const [program, ...script] = findCodeServer();
   const home = scratchFolder({ 'data/User/settings.json': USER_SETTINGS, 'config.yaml': 'auth: none\n' });
@@ -61,7 +53,9 @@ async function start(locale) {
   const args = [...script, '--config', join(home, 'config.yaml'), ...folders];
   // In a VS Code terminal, the hook would hand the command to that editor.
   const env = cleanEnvironment({ EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: home, VSCODE_IPC_HOOK_CLI: undefined });
-  env.PATH = `${loggedOutGh()}${delimiter}${env.PATH}`;
+  // With no login, `gh` refuses before it contacts any host.
+  env.GH_CONFIG_DIR = join(home, 'gh');
+  for (const name of Object.keys(env)) if (/^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/.test(name)) env[name] = undefined;
   await promisify(execFile)(program, [...args, '--install-extension', VSIX], { env });
 
   if (locale) args.push('--locale', locale);

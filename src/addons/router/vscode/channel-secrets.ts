@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import type { Repository } from '../../../platform/workspace/repository';
 import { type Service, SERVICES } from '../schema/channel-settings';
 
@@ -36,17 +37,22 @@ export class ChannelSecrets {
     await this.storage.delete(nameOf(repository, service));
   }
 
-  /** Asks for a service's variables and stores them. Returns false, and changes nothing, if the owner cancels. */
-  async ask(repository: Repository, service: Service): Promise<boolean> {
+  /**
+   * Asks for a service's variables and stores them. Returns false, and changes nothing, if the owner cancels. After a
+   * `refusal` of the login, it says that first, and leaves the optional variables as they are.
+   */
+  async ask(repository: Repository, service: Service, refusal?: string): Promise<boolean> {
     const { required, optional, endpoint } = SERVICES[service];
-    const names = [...required, ...optional, endpoint];
+    const names = [...required, ...(refusal === undefined ? optional : []), endpoint];
     const old = await this.of(repository, service);
-    const variables: Record<string, string> = {};
+    const variables: Record<string, string> = { ...Object.fromEntries(optional.map((name) => [name, ''])), ...old };
     for (const [index, name] of names.entries()) {
       const isRequired = index < required.length;
       const value = await vscode.window.showInputBox({
         title: `${SERVICE_NAMES[service]} (${index + 1}/${names.length}): ${name}`,
-        prompt: promptFor(service, name === endpoint, isRequired),
+        prompt: [index === 0 && refusal && plain(refusal, 300), promptFor(service, name === endpoint, isRequired)]
+          .filter(Boolean)
+          .join(' '),
         value: old?.[name],
         password: name !== endpoint,
         ignoreFocusOut: true,

@@ -36,8 +36,8 @@ export async function createPullRequest(longhaul: Longhaul): Promise<void> {
     );
   };
   const output = await attempt().catch(async (error: unknown) => {
-    if (!(error instanceof UserError && /GITHUB_TOKEN|gh auth login/.test(error.message))) throw error;
-    if (await secrets.ask(repository, 'github')) return attempt();
+    if (!(error instanceof UserError && /GITHUB_TOKEN|GH_TOKEN|gh auth login/.test(error.message))) throw error;
+    if (await secrets.ask(repository, 'github', error.message)) return attempt();
     throw error;
   });
   const { url, warnings } = Opened.parse(JSON.parse(output));

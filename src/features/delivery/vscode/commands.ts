@@ -3,16 +3,16 @@ import { WHEN } from '../../../core/command-declaration';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Outcome, Preview } from '../../../core/owner-command';
 import type { MissionView } from '../../../hosts/client/mission-view';
-import { type Action, COMMIT, CREATE_PULL_REQUEST, forMission, REDO, SWITCH } from '../../../hosts/vscode/ui/actions';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
-import { requireShownMission, OfSlice, pickSlice } from '../../../hosts/vscode/commands/slice-choice';
+import { OfSlice, pickSlice, requireShownMission } from '../../../hosts/vscode/commands/slice-choice';
 import { closeDiffs, type FileDiff, showDiff } from '../../../hosts/vscode/documents/diff-tabs';
-import type { Longhaul } from '../../../hosts/vscode/longhaul';
-import { showMessage } from '../../../hosts/vscode/ui/messages';
 import { uriIn } from '../../../hosts/vscode/documents/paths';
-import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { snapshotUri } from '../../../hosts/vscode/documents/snapshot-files';
 import { refuseUnsaved } from '../../../hosts/vscode/documents/unsaved';
+import type { Longhaul } from '../../../hosts/vscode/longhaul';
+import { type Action, COMMIT, CREATE_PULL_REQUEST, forMission, REDO, SWITCH } from '../../../hosts/vscode/ui/actions';
+import { showMessage } from '../../../hosts/vscode/ui/messages';
+import { plain } from '../../../hosts/vscode/ui/plain-text';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { backupsOf } from '../../scope/model/edits/backups';
@@ -108,7 +108,8 @@ export async function commitSlices({ follower, control }: Longhaul, given: unkno
   const { text } = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
     control.send(view, { type: 'commit', branch: branch.trim() }),
   );
-  showMessage('info', text, forMission(view, [SWITCH, CREATE_PULL_REQUEST]));
+  // A notification has no line breaks to set the subjects apart.
+  showMessage('info', text.replace(/^ {2}(.*)$/gm, '“$1”'), forMission(view, [SWITCH, CREATE_PULL_REQUEST]));
 }
 
 async function undo(longhaul: Longhaul, argument: unknown, rewind: boolean): Promise<void> {

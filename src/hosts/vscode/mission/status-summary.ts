@@ -18,6 +18,7 @@ import {
   REDO,
   RESUME,
   SET_UP_MODEL,
+  SWITCH,
 } from '../ui/actions';
 import type { Crash } from './crash';
 import { answersTo, questionText } from './question-actions';
@@ -224,7 +225,7 @@ function summaryByStatus(mission: Mission, runnerPid: number | null): StatusSumm
         icon: 'pass-filled',
         alert: 'finished',
         reason: proven,
-        actions: [OPEN_REPORT, ...applyActions(mission), COMMIT, CREATE_PULL_REQUEST, followUp(mission)],
+        actions: [OPEN_REPORT, ...applyActions(mission), branchAction(mission), CREATE_PULL_REQUEST, followUp(mission)],
       };
     }
   }
@@ -236,6 +237,11 @@ function strongerModel({ halt, patrol: { recoveries } }: Mission): Action[] {
   const role = recoveries.findLast(({ rung }) => rung === 'blocker')?.role ?? 'development';
   const title = vscode.l10n.t('Choose a Stronger Model…');
   return [{ title, icon: 'arrow-swap', command: COMMAND.reassign, args: [{ role }] }];
+}
+
+function branchAction({ delivery: { committed } }: Mission): Action {
+  if (!committed || committed.isOutdated) return COMMIT;
+  return { ...SWITCH, title: vscode.l10n.t('Switch to {0}', committed.branch), icon: 'git-branch' };
 }
 
 function followUp({ id }: Mission): Action {
