@@ -20,7 +20,7 @@ export function allowNoSandboxCommand(machine: string | undefined): string {
 export function noSandboxRefusal(missing: string, machine: string | undefined): string {
   return (
     `There is no sandbox, so commands would run unwatched with all your rights. ${missing}\n` +
-    `To go on without one, run "${allowNoSandboxCommand(machine)}" once, or pass --sandbox off for one mission.`
+    `To go on without one, run "${allowNoSandboxCommand(machine)}" once in a terminal, or pass --sandbox off for one mission.`
   );
 }
 

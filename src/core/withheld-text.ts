@@ -24,7 +24,7 @@ export function withheldLines({ stores, variables, forInstalls, allowed }: Withh
     ...line(
       names.filter((name) => !forInstalls.includes(name)),
       (listed) =>
-        `Withheld from commands: ${listed}. Pass one on with --allow-secret, or allowSecrets in your sandbox.yaml.`,
+        `Withheld from commands: ${listed}. Pass one on with allowSecrets in ~/.config/longhaul/sandbox.yaml, or with --allow-secret in a terminal.`,
     ),
     ...line(
       names.filter((name) => forInstalls.includes(name)),
@@ -51,6 +51,6 @@ export function withheldNotice({ runner }: Mission, command: string, output: str
   return [
     `These credentials of the owner's are withheld from commands: ${someOf(names, MAX_NAMES)}. ` +
       (installs.length > 0 ? `A package manager's own install command gets ${someOf(installs, MAX_NAMES)}. ` : '') +
-      'Do not look for them. If the work needs one, say which: the owner can resume with --allow-secret NAME.',
+      'Do not look for them. If the work needs one, say which: the owner can resume in a terminal with --allow-secret NAME.',
   ];
 }

@@ -23,6 +23,8 @@ const NOT_IN_JSON = [
   /^src\/features\/proof\/(model\/proof-file|run\/base-revision)\.ts: /,
   // A part of the refusal of an MCP server that has no consent. The editor asks for the consent itself.
   /^src\/addons\/mcp\/run\/choice\.ts: --mcp X$/,
+  // Parts of the refusal to start with no sandbox. The editor asks for that consent itself too.
+  /^src\/core\/no-sandbox\.ts: (longhaul doctor|\^There|X --machine)/,
 ];
 
 const COMMAND = /(?<![\w/.-])longhaul (?!command|process)[a-z]/;
