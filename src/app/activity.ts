@@ -49,6 +49,7 @@ export function followActivity(mission: Mission, event: Event): void {
     case 'question_asked':
     case 'plan_proposed':
     case 'exception_requested':
+    case 'hosts_requested':
     case 'amendment_drafted':
     case 'command_asked':
     case 'rehearsal_finished':

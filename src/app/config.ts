@@ -57,6 +57,8 @@ const OWNERS_FLAGS: Record<string, string> = {
   allowcommands: '--allow-command',
   allowwrite: '--allow-write',
   allowsecrets: '--allow-secret',
+  allowhosts: '--allow-host',
+  agenthosts: '--agent-host',
 };
 const ENDPOINT_OR_KEY = /(url|endpoint|apibase|key|secret|password|token|authorization)$/;
 

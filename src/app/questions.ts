@@ -6,6 +6,7 @@ import { costWarnings } from '../core/spending/estimate';
 import { PLANNING_QUESTIONS } from '../features/planning/model/questions';
 import { REVIEW_QUESTIONS } from '../features/review/model/questions';
 import { SCOPE_QUESTIONS } from '../features/scope/model/questions';
+import { hostWarnings } from '../features/scope/view';
 import { VALIDATION_QUESTIONS } from '../features/validation/model/questions';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
 import { english, someOf } from '../lib/text';
@@ -89,6 +90,7 @@ export function warningsOf(mission: Mission, question: Question, t = english): s
           ...protectionLines(mission, t),
           ...rehearsalWarnings(mission, t),
           ...costWarnings(mission, t),
+          ...hostWarnings(mission, t),
         ]
       : [];
   return [...rehearsed, ...(kindOf(question).warnings?.(mission, t) ?? []), ...mcpWarnings(mission, question)];

@@ -40,6 +40,10 @@ export const Options = z.object({
   allowWrite: z.array(z.string()).optional(),
   /** The credential stores and variables that the owner has passed on to commands. */
   allowSecrets: z.array(SecretName),
+  /** The hosts that sandboxed commands may reach, as `readHost` spells them. */
+  allowHosts: z.array(z.string()).optional(),
+  /** The hosts that the outside agent itself needs. Without any, its network is open. */
+  agentHosts: z.array(z.string()).optional(),
   /** Globs of secret files besides the usual ones. `!glob` takes a file off the list. */
   secrets: z.array(z.string().trim().min(1)),
   /** Globs of ignored files to copy into a new worktree. */

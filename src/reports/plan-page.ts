@@ -11,7 +11,7 @@ import { notifies } from '../features/hooks/schema/hook';
 import { hookLabel } from '../features/hooks/view';
 import { termsOf } from '../features/planning/model/files/terms';
 import { followUpTerms } from '../features/planning/model/follow-up';
-import { scopeList } from '../features/scope/view';
+import { hostTerms, scopeList } from '../features/scope/view';
 import { isGuard } from '../features/validation/model/checks';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
 import { plural } from '../lib/text';
@@ -67,6 +67,7 @@ export function planPage(mission: Mission): string {
     section('The gate also', list(gateTerms(mission).map((term) => inline(term)))),
     section('Features', featureTable(plan)),
     section('Commands that it will run', commandList(mission)),
+    section('What commands can reach', list(hostTerms(mission).map((term) => inline(term)))),
     section('MCP servers', list(mcpTerms(mission).map((term) => inline(term)))),
     stage === 'proposed' && section('Cost', costTerms(mission).join(' ')),
     section('Limits', limits(mission)),

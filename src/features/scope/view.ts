@@ -1,8 +1,11 @@
-import { ROLE_NAMES } from '../../core/conversation';
+import { agentBehind } from '../../addons/acp/schema/agents';
+import { Role, ROLE_NAMES } from '../../core/conversation';
 import { type EventLine, line } from '../../core/event-line';
 import type { Event, EventOf } from '../../core/events';
 import type { Actor, Violation } from '../../core/evidence';
+import { ANY_HOST, ORIGIN } from '../../core/hosts';
 import type { Mission } from '../../core/mission';
+import { modelOf } from '../../core/models/role-models';
 import { english, oneLine, someOf, type Translate } from '../../lib/text';
 import { code, list } from '../../lib/write-markdown';
 import { backupsOf } from './model/edits/backups';
@@ -40,6 +43,14 @@ function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
       return line('Development', t('Asks to change {0}: {1}', someOf(event.paths, 5, ', ', t), event.text), 'asks');
     case 'exception_refused':
       return line('Owner', t('Made no exception: {0}', event.text));
+    case 'hosts_found':
+      return undefined;
+    case 'hosts_requested':
+      return line('Development', t('Asks to reach {0}: {1}', event.hosts.join(', '), event.text), 'asks');
+    case 'hosts_answered':
+      return event.refusal === undefined
+        ? line('Owner', t('Allowed commands to reach {0}', event.hosts.join(', ')))
+        : line('Owner', t('Kept {0} closed: {1}', event.hosts.join(', '), event.refusal));
     case 'strays_found':
       return line(
         'Runner',
@@ -175,4 +186,47 @@ export function scopeCaveats(mission: Mission, t: Translate): string[] {
       : []),
     ...(replaced.length > 5 ? [t('`longhaul backups` lists all of it.')] : []),
   ];
+}
+
+/** Says which hosts commands can reach and why, for the plan. It is empty with no sandbox. The text is not escaped. */
+export function hostTerms(mission: Mission): string[] {
+  const { runner, options, fence } = mission;
+  if (!runner?.sandbox) return [];
+  const flagged = (options.allowHosts ?? []).map((host) => ({ host, origin: 'flag' }));
+  const all = [...flagged, ...fence.hosts];
+  if (all.some(({ host }) => host === ANY_HOST)) return ['Any host, since you allowed "*"'];
+  const reasons: Record<string, string> = {
+    flag: 'you passed --allow-host',
+    [ORIGIN.setting]: 'your sandbox.yaml allows it',
+    [ORIGIN.install]: 'the install reached it in the rehearsal',
+    [ORIGIN.unapproved]:
+      'an install command that Master may have written asks for it. Your approval allows it, and --yes does not',
+    [ORIGIN.answer]: 'you allowed it when asked',
+  };
+  return [
+    'This machine (localhost)',
+    ...all.map(({ host, origin }) => `${shortHost(host)}: ${reasons[origin] ?? `your ${origin} installs from it`}`),
+    'The sources of your other package managers, and the download hosts that a source names',
+    ...(options.agentHosts ?? []).map((host) => `${host}: for the outside agent, as you passed --agent-host`),
+    ...(isAgentOpen(mission) ? ['Any host, for the outside agent and its commands, unless you pass --agent-host'] : []),
+  ];
+}
+
+/** Names what a plan opens that the owner did not choose, for the question about it. */
+export function hostWarnings(mission: Mission, t = english): string[] {
+  const learnt = mission.fence.hosts.filter(({ origin }) => origin === ORIGIN.install || origin === ORIGIN.unapproved);
+  const names = learnt.map(({ host }) => shortHost(host)).join(', ');
+  return [
+    ...(isAgentOpen(mission) ? [t('The outside agent and its commands can reach any host.')] : []),
+    ...(names ? [t('The install uses {0}. Commands will be able to send anything there.', names)] : []),
+  ];
+}
+
+function isAgentOpen(mission: Mission): boolean {
+  const hasAgent = Role.options.some((role) => agentBehind(modelOf(mission, role)));
+  return !!mission.runner?.sandbox && hasAgent && !mission.options.agentHosts?.length;
+}
+
+function shortHost(host: string): string {
+  return host.replace(/:443$/, '');
 }

@@ -5,6 +5,7 @@ import { milestonesOf } from '../../core/plan';
 import { confinementLines } from '../../core/withheld-text';
 import { costTerms } from '../../core/spending/estimate';
 import { hookLabel } from '../../features/hooks/view';
+import { hostTerms } from '../../features/scope/view';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../../features/validation/view/rehearsal';
 import { oneLine } from '../../lib/text';
 import { expectedTime, gateTerms } from '../../reports/plan-page';
@@ -60,6 +61,7 @@ export function planText(mission: Mission): string {
         ...confinementLines(mission),
       ],
     ],
+    ['What commands can reach', hostTerms(mission)],
     ['MCP servers', mcpTerms(mission)],
     ['Cost', costTerms(mission)],
   ];

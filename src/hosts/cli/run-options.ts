@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
 import { withMcpOptions } from '../../addons/mcp/cli';
+import { readHost } from '../../core/hosts';
 import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, Options } from '../../core/options';
 import type { Scope } from '../../core/plan';
 import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits';
@@ -16,6 +17,8 @@ export interface RunFlags extends Partial<Omit<Options, 'mcp'>> {
   forbid?: string[];
   allowCommand?: string[];
   allowSecret?: string[];
+  allowHost?: string[];
+  agentHost?: string[];
   worktree?: boolean;
   machine?: string;
   detach?: boolean;
@@ -44,10 +47,12 @@ export function withMissionOptions(command: Command): Command {
     .option('--copy <glob>', 'an ignored file that the worktree gets too; repeatable', collect)
     .option('--ask-commands', 'with no sandbox, ask before a command outside the safe list')
     .option('--allow-command <start>', 'allow commands that begin so, such as "git stash"; repeatable', collect)
+    .option('--allow-host <host>', 'a host that commands may reach, or "*" for all; repeatable', collect)
     .addOption(allowWriteOption())
     .addOption(allowSecretOption())
     .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
     .option('--no-keep-awake', 'let the machine sleep')
+    .option('--agent-host <host>', "a host of an outside agent's model service; closes the rest to it; repeatable", collect)
     .addOption(
       new Option('--fence <mode>', 'revert forbidden changes (the default), or only flag them').choices(
         Options.shape.fence.options,
@@ -118,6 +123,8 @@ export function settingsIn(flags: RunFlags, { root }: Repository): { options: Pa
     ...(flags.mcp === false && { mcp: [] }),
     ...(allowCommand && { allowCommands: allowCommand }),
     ...(flags.allowSecret && { allowSecrets: flags.allowSecret }),
+    ...(flags.allowHost && { allowHosts: flags.allowHost.map(readHost) }),
+    ...(flags.agentHost && { agentHosts: flags.agentHost.map(readHost) }),
   });
   return { options, scope: { allow: allow.map(fromRoot), forbid: forbid.map(fromRoot) } };
 }

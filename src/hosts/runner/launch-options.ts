@@ -11,6 +11,9 @@ import { configuredOptions } from '../../features/planning/run/plan-input';
 import { UserError } from '../../lib/user-error';
 import { listingsOf } from '../../platform/models/catalogue/look-up';
 
+/** The lists that `resume` adds to, and does not replace. */
+const ADDED_TO = ['allowCommands', 'allowWrite', 'allowSecrets', 'allowHosts', 'agentHosts'] as const;
+
 /**
  * Returns a new mission's options. Those given override the project's configuration, which overrides the defaults.
  * Throws a UserError if they cannot work.
@@ -43,14 +46,10 @@ export async function resumingOptions(
 ): Promise<Options> {
   const configured = await configuredOptions(home).catch(ifOffline(undefined));
   const prices = { ...mission.options.prices, ...configured?.prices };
-  const allowCommands = [...new Set([...mission.options.allowCommands, ...(given.allowCommands ?? [])])];
-  const allowWrite = given.allowWrite && [...new Set([...(mission.options.allowWrite ?? []), ...given.allowWrite])];
-  const allowSecrets = [...new Set([...mission.options.allowSecrets, ...(given.allowSecrets ?? [])])];
-  const options = withServers(
-    { ...mission.options, prices, ...given, allowCommands, allowSecrets, ...(allowWrite && { allowWrite }) },
-    provider,
-    host,
+  const added = ADDED_TO.flatMap((key): [string, string[]][] =>
+    given[key] ? [[key, [...new Set([...(mission.options[key] ?? []), ...given[key]])]]] : [],
   );
+  const options = withServers({ ...mission.options, prices, ...given, ...Object.fromEntries(added) }, provider, host);
   await refuseUnworkable(options, settings, provider, reliesOnSandbox(options, mission)).catch(ifOffline(undefined));
   return options;
 }

@@ -34,6 +34,8 @@ import { changedText, readLines } from './files/text';
 import { freeBytes } from './free-bytes';
 import { checkedOutSince, headOf } from './head';
 import { request } from './http/request';
+import { exposeServers } from './network/close-network';
+import { knownHosts } from './network/package-sources';
 import { once, queue } from './queue';
 import type { Repository } from './repository';
 import { maskOf } from './secrets';
@@ -106,6 +108,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       },
       mask: withheld.mask,
       registry,
+      network: fence && { root: owner.root, hosts: wanted.hosts },
     };
   };
   const { checkoutAt, ...checkouts } = serveCheckouts(owner, options, root);
@@ -119,7 +122,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const readOnly = new Map<number | 'services', ReadOnlyPaths>();
   const followed = new FollowedCommands();
   const services = new Services();
-  const browsing = new Browsing(mask, () => commandEnvironment(process.env, secrets));
+  const browsing = new Browsing(owner.root, mask, () => commandEnvironment(process.env, secrets));
 
   return {
     resolve,
@@ -195,6 +198,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     allowsNoSandbox: () => Promise.resolve(allowsNoSandbox()),
     allowNoSandbox: () => Promise.resolve().then(allowNoSandbox),
     withheld: (allowed) => Promise.resolve().then(() => listWithheld(repository, allowed)),
+    knownHosts: () => knownHosts(owner.root),
 
     async startServices(wanted, signal) {
       await endAbandoned();
@@ -208,8 +212,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     },
     stopServices: () => services.stop(),
     serviceOutput: () => services.output(),
-    isListening: accepts,
-    request: (wanted, signal) => request(wanted, mask, signal),
+    isListening: (port) => exposeServers().then(() => accepts(port)),
+    request: (wanted, signal) => exposeServers().then(() => request(wanted, mask, signal)),
     browser: () =>
       Promise.resolve(usableBrowser()).then((found) => ('missing' in found ? found : { name: found.name })),
     browse: async (visit, signal) => browsing.visit(visit, await readUploads(repository, visit), signal),

@@ -29,6 +29,8 @@ export interface Visit {
   steps: BrowserStep[];
   /** The globs, as from `secretGlobs`, of the files that no step may upload. */
   secrets: string[];
+  /** The hosts from which pages may load, besides loopback and those in `sandbox.yaml`. */
+  hosts?: string[];
   /**
    * The time for opening the page and doing the steps. It excludes starting the browser and recording the final page.
    */

@@ -1,4 +1,5 @@
 import type { Disk } from '../../core/disk';
+import type { KnownHost } from '../../core/hosts';
 import type { Image } from '../../core/image';
 import type { Service } from '../../core/plan';
 import type { Fence } from '../../core/scope';
@@ -111,6 +112,8 @@ export interface Workspace extends Snapshots, Checkouts {
   allowNoSandbox(): Promise<string>;
   /** Names the owner's credentials that commands do not get, if the owner passes on those in `allowed`. */
   withheld(allowed: string[]): Promise<Withheld>;
+  /** Lists the hosts that the owner's settings allow, and the sources of the package managers that the project uses. */
+  knownHosts(): Promise<KnownHost[]>;
 
   /**
    * Stops any running services, starts these in dependency order, and waits until each is healthy. After a fault or an
@@ -205,7 +208,10 @@ export interface Checkouts {
 export interface CheckoutRequest {
   /** The starting tree. Its `.worktreeinclude` counts, so that the work under test cannot ask for the owner's files. */
   base: Snapshot;
-  install?: { command: string; timeoutSeconds?: number };
+  /** With `learnsHosts`, the install may reach any host, and later commands may reach those that it did. */
+  install?: { command: string; timeoutSeconds?: number; learnsHosts?: boolean };
+  /** See `Command.hosts`. They are allowed to every command. */
+  hosts?: string[];
   /** Globs of more ignored files to copy from the owner's folder, as in `worktree.copy`. */
   copy?: string[];
   /**
@@ -344,6 +350,8 @@ export interface Command {
   allowWrite?: string[];
   /** Which of the owner's credentials the command gets. A `checkout` decides that for its own commands. */
   access?: SecretAccess;
+  /** The hosts that a sandboxed command may reach besides loopback, package sources and those in `sandbox.yaml`. */
+  hosts?: string[];
   /** Variables to add to the environment. An undefined value removes one. */
   env?: Record<string, string | undefined>;
   /**
@@ -367,7 +375,14 @@ export interface RelayProgram {
   folder: string;
 }
 
-export interface CommandResult {
+export interface HostsTried {
+  /** The hosts that the sandbox refused, if any. */
+  refused?: string[];
+  /** The hosts that an install with `learnsHosts` reached. */
+  reached?: string[];
+}
+
+export interface CommandResult extends HostsTried {
   /** 128 plus the signal's number if a signal ended the command, and 124 if it timed out. */
   exitCode: number;
   timedOut: boolean;
@@ -386,7 +401,7 @@ export interface CommandEnding extends Omit<CommandResult, 'output'> {
   leftRunning: boolean;
 }
 
-export interface ServiceRequest extends Pick<Command, 'confine' | 'allowWrite' | 'access' | 'env'> {
+export interface ServiceRequest extends Pick<Command, 'confine' | 'allowWrite' | 'access' | 'hosts' | 'env'> {
   services: Service[];
   /** How long each service has to become healthy. */
   waitSeconds: number;

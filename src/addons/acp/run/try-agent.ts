@@ -1,3 +1,4 @@
+import { ANY_HOST } from '../../../core/hosts';
 import { DEFAULT_OPTIONS } from '../../../core/options';
 import { anywhere } from '../../../core/scope';
 import { UserError } from '../../../lib/user-error';
@@ -42,7 +43,7 @@ export async function tryAgent(workspace: Workspace, agent: OutsideAgent): Promi
     start: (command) =>
       startUntracked(
         workspace,
-        { ...command, ...sandbox, env: { ...command.env, OPENAI_BASE_URL: undefined } },
+        { ...command, ...sandbox, hosts: [ANY_HOST], env: { ...command.env, OPENAI_BASE_URL: undefined } },
         signal,
       ),
   });

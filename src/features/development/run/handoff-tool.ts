@@ -5,6 +5,7 @@ export interface HandoffContext {
   handOff(summary: string, status: 'done' | 'blocked', signal: AbortSignal): Promise<ToolResult>;
   askForAmendment(reason: string, signal: AbortSignal): Promise<ToolResult>;
   askForException(paths: string[], reason: string): Promise<ToolResult>;
+  askForHosts(hosts: string[], reason: string): Promise<ToolResult>;
 }
 
 export const handoff = toolFor<HandoffContext>()({
@@ -21,11 +22,13 @@ export const handoff = toolFor<HandoffContext>()({
       ),
     status: z.enum(['done', 'blocked']).optional(),
     needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
+    hosts: z.array(z.string()).max(10).optional().describe('If blocked by the sandbox: the hosts to allow'),
     conflict: z.boolean().optional().describe("True if the owner's message contradicts the contract or old tests"),
   }),
   stopsAgent: true,
-  run({ summary, status = 'done', needs = [], conflict }, context, signal) {
+  run({ summary, status = 'done', needs = [], hosts = [], conflict }, context, signal) {
     if (conflict) return context.askForAmendment(summary, signal);
+    if (status === 'blocked' && hosts.length > 0) return context.askForHosts(hosts, summary);
     return status === 'blocked' && needs.length > 0
       ? context.askForException(needs, summary)
       : context.handOff(summary, status, signal);

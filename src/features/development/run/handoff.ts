@@ -1,4 +1,5 @@
 import { describeFailure, type Failure, isGuardFailure } from '../../../core/evidence';
+import { allowsHost, ANY_HOST, readHost } from '../../../core/hosts';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import type { ToolResult } from '../../../engine/agent/tool';
 import { sections } from '../../../engine/prompt-text';
@@ -12,6 +13,7 @@ import { ruleFailures } from '../../pitfalls/run/rule-failures';
 import { awaitsDraft, isAboutBehaviour, mayFollowFromMessage } from '../../planning/model/draft-fold';
 import { protectedPaths } from '../../scope/model/edits/backups';
 import { pathAccessIn } from '../../scope/model/fence/policy';
+import { allowedHosts } from '../../scope/model/hosts';
 import { jobsOf } from '../../scope/run/shell/jobs';
 import { closeSlice } from '../../scope/run/snapshots/slice-end';
 import { canWorkAround } from '../../supervision/model/patrol/parking';
@@ -40,6 +42,7 @@ export function handoffContext(context: StepContext): HandoffContext {
   return {
     askForAmendment: (reason, signal) => askForAmendment(context, reason, signal),
     askForException: (paths, reason) => askForException(context, paths, reason),
+    askForHosts: (hosts, reason) => askForHosts(context, hosts, reason),
     async handOff(summary, status, signal) {
       const open = assertDefined(openSlice(context.session.mission), 'open slice');
       const refusal =
@@ -123,6 +126,22 @@ async function askForException(context: StepContext, written: string[], text: st
   if (paths.length === 0) throw new UserError('The scope allows those paths already, so go on.');
   session.record({ type: 'exception_requested', paths, text });
   const open = assertDefined(openSlice(session.mission), 'open slice');
+  return waitForOwner(context, open, 'The request is with the owner. The answer comes as a message.', text);
+}
+
+/** Asks the owner to let commands reach hosts that the sandbox refuses. */
+async function askForHosts(context: StepContext, written: string[], text: string): Promise<ToolResult> {
+  const { session } = context;
+  const { mission } = session;
+  if (isAddingTests(mission)) throw new UserError('Skip the tests that need another host, and hand off.');
+  const hosts = [...new Set(written.map(readHost))].filter((host) => !allowsHost(allowedHosts(mission), host));
+  if (hosts.includes(ANY_HOST)) throw new UserError('Name each host that you need.');
+  if (hosts.length === 0 || context.sandbox === null)
+    throw new UserError('Commands may reach those already, so go on.');
+  for (const [host, why] of mission.fence.refusedHosts)
+    if (hosts.includes(host)) throw new UserError(`The owner has refused ${host} already: ${why}`);
+  session.record({ type: 'hosts_requested', hosts, text });
+  const open = assertDefined(openSlice(mission), 'open slice');
   return waitForOwner(context, open, 'The request is with the owner. The answer comes as a message.', text);
 }
 

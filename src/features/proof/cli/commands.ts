@@ -19,6 +19,7 @@ export function addProofCommands(): void {
     .option('--services <file>', "take the commands from this services.yaml, not the base's")
     .option('--may-change <test>', 'a test, or a path of tests, that is meant to change or go (repeatable)', collect)
     .option('--test-path <glob>', 'count these files as tests too (repeatable)', collect)
+    .option('--allow-host <host>', 'a host that commands may reach, or "*" for all (repeatable)', collect)
     .addOption(
       new Option('--sandbox <mode>', 'whether commands run in the sandbox')
         .choices(['auto', 'off', 'required'])

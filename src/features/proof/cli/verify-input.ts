@@ -30,6 +30,7 @@ export interface VerifyFlags {
   services?: string;
   mayChange?: string[];
   testPath?: string[];
+  allowHost?: string[];
   sandbox: 'auto' | 'off' | 'required';
   allowWrite?: string[];
   allowSecret?: string[];

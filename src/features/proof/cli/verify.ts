@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { withheldLines } from '../../../core/withheld-text';
+import { readHost } from '../../../core/hosts';
 import { currentFolder, hostWith } from '../../../hosts/cli/environment';
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { canAsk, confirm } from '../../../hosts/cli/prompt';
@@ -9,6 +10,7 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import { openCheckout } from '../../../platform/workspace/checkout/open-checkout';
 import { openTrees, type Trees } from '../../../platform/workspace/checkout/trees';
 import { listWithheld } from '../../../platform/workspace/credentials/withhold';
+import { knownHosts } from '../../../platform/workspace/network/package-sources';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { isMissing } from '../model/judge-command';
 import { proofStatement, writeProofFile } from '../model/proof-file';
@@ -56,7 +58,10 @@ async function askAndProve(
   signal: AbortSignal,
 ): Promise<Proof> {
   const { base, present, plan, origin } = input;
+  const known = flags.sandbox === 'off' ? [] : await knownHosts(repository.root);
+  const hosts = [...new Set([...(flags.allowHost ?? []).map(readHost), ...known.map(({ host }) => host)])];
   const checkout = await openCheckout(repository, {
+    hosts,
     snapshotDir: trees.snapshotDir,
     base: base.tree,
     copy: await ignoredToCopy(repository, base.commit),
@@ -78,6 +83,7 @@ async function askAndProve(
         : `They run in a clean checkout, with no sandbox, so they can do whatever you can. ${sandbox.missing}`,
     );
     withheldLines(listWithheld(repository, flags.allowSecret ?? []), 'name' in sandbox).forEach(tell);
+    if ('name' in sandbox && hosts.length > 0) tell(`Besides this machine, they can reach: ${hosts.join(', ')}`);
     if (canAsk() && !flags.yes && !(await confirm('Run them?'))) throw new Error('Nothing was run.');
     return await prove(
       { from: base.tree, to: present, plan, trees, checkout, log: PROGRESS, findsRedTests: true },

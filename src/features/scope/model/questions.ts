@@ -25,6 +25,28 @@ export const SCOPE_QUESTIONS = {
     }),
   },
 
+  hosts: {
+    example: { hosts: ['downloads.example.com'], text: 'The build fetches its compiler there.' },
+    text: ({ hosts, text }, t) =>
+      t('Development asks to reach {0}, which the sandbox refuses: {1}', hosts.join(', '), text),
+    howToAnswer: () => 'Allow that with `longhaul approve`, or refuse it with `longhaul reject "why"`.',
+    waitEvents: { begin: 'hosts_requested', end: ['hosts_answered'] },
+    terminalDetails: ({ hosts, text }) => `\n${text}\n\nCommands could then send anything to: ${hosts.join(', ')}`,
+    terminalPrompt: () => 'Allow it?',
+    choices: (_question, _mission, t) => [
+      { label: t('Allow'), icon: 'check', terminalLabel: 'yes', sends: { type: 'approve' } },
+      refuse(t('Find another way.'), t),
+    ],
+    approve: ({ hosts }) => ({
+      event: { type: 'hosts_answered', hosts },
+      reply: 'Allowed, for the rest of the mission.',
+    }),
+    reject: ({ hosts }, { text }) => ({
+      event: { type: 'hosts_answered', hosts, refusal: text },
+      reply: 'Refused. Development is told why.',
+    }),
+  },
+
   command: {
     example: { by: 'development', command: 'npm install', prefixes: ['npm install'] },
     text: ({ by, command }, t) => t('{0} asks to run: {1}', t(ROLE_NAMES[by]), command),

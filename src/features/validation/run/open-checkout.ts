@@ -4,9 +4,11 @@ import type { StepContext } from '../../../engine/step-context';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import { checkoutOf } from '../../../platform/workspace/checkout/through-workspace';
 import { PortInUseError } from '../../proof/run/experiments';
+import { allowedHosts } from '../../scope/model/hosts';
 import { AGENT_MARK } from '../../scope/run/shell/agent-mark';
 import { proofPlanOf } from '../model/proof-plan';
 import type { ProofPlace } from '../schema/rehearsal';
+import { isOwnersInstall, recordInstallHosts } from './plan-hosts';
 
 /** `base` is the mission's starting tree. */
 export interface CheckoutChoice {
@@ -27,11 +29,14 @@ export async function withCheckoutAt<Result>(
   const { mission, home, provider } = session;
   const { install: command } = proofPlanOf(mission, place);
   const timeoutSeconds = mission.plan.project.settings?.install?.timeout ?? mission.options.checkSeconds;
+  const isPlanning = mission.stage !== 'approved' && sandbox !== null;
+  const learnsHosts = isPlanning && command !== undefined && (await isOwnersInstall(session));
   const checkout = await checkoutOf(
     home,
     {
       base,
-      install: command === undefined ? undefined : { command, timeoutSeconds },
+      install: command === undefined ? undefined : { command, timeoutSeconds, learnsHosts },
+      hosts: allowedHosts(mission),
       ignored: 'saved',
       allowSecrets: mission.options.allowSecrets,
       env: { [AGENT_MARK]: provider.repository.commonDir },
@@ -40,8 +45,13 @@ export async function withCheckoutAt<Result>(
     },
     signal,
   );
+  const switchTo: Checkout['switchTo'] = async (...args) => {
+    const switched = await checkout.switchTo(...args);
+    if (isPlanning && switched.install) recordInstallHosts(session, switched.install);
+    return switched;
+  };
   try {
-    return await action(checkout);
+    return await action({ ...checkout, switchTo });
   } catch (error) {
     if (!(error instanceof PortInUseError)) throw error;
     session.record({ type: 'mission_blocked', reason: error.message });

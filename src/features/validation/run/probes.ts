@@ -1,4 +1,5 @@
 import type { Evidence } from '../../../core/evidence';
+import { ANY_HOST } from '../../../core/hosts';
 import { assertDefined, type Mission, openConversation, openValidation } from '../../../core/mission';
 import { secretGlobs } from '../../../core/scope';
 import { sections } from '../../../engine/prompt-text';
@@ -9,6 +10,7 @@ import { isLoopback } from '../../../platform/workspace/http/loopback';
 import type { HttpRequest, HttpResponse } from '../../../platform/workspace/web';
 import type { ServiceFault } from '../../../platform/workspace/workspace';
 import { termsOf } from '../../planning/model/files/terms';
+import { allowedHosts } from '../../scope/model/hosts';
 import { browserOf } from './browser-sessions';
 import { describeTrace } from './describe-trace';
 import type { Prober } from './tools/probe-context';
@@ -51,7 +53,13 @@ export function probesFor(context: StepContext, caller: Caller): Prober {
       const address = url ?? open.url;
       if (!address) throw new UserError('No page is open. Give a url.');
       const notice = await caller.prepare?.(portOf(address), signal);
-      const visit = { session: open.id, url, steps, secrets: secretGlobs(mission.options.secrets) };
+      const visit = {
+        session: open.id,
+        url,
+        steps,
+        secrets: secretGlobs(mission.options.secrets),
+        hosts: hostsFor(context),
+      };
       return observe(context, { by, kind: 'browser', command: address, notice }, async () => {
         const trace = await workspace.browse({ ...visit, timeoutSeconds: TIMEOUT_SECONDS }, signal);
         const { interactions, seconds, screenshot } = trace;
@@ -73,7 +81,13 @@ export async function firstPage(context: StepContext, signal: AbortSignal): Prom
   const { mission, workspace } = context.session;
   const ports = mission.plan.project.services.flatMap(({ port }) => port ?? []);
   if (ports.length !== 1) return undefined;
-  const visit = { session: 'first page', url: `http://localhost:${ports[0]}/`, steps: [], secrets: [] };
+  const visit = {
+    session: 'first page',
+    url: `http://localhost:${ports[0]}/`,
+    steps: [],
+    secrets: [],
+    hosts: hostsFor(context),
+  };
   try {
     const { after } = await workspace.browse({ ...visit, timeoutSeconds: FIRST_PAGE_SECONDS }, signal);
     return (await context.secretLines())(after);
@@ -139,6 +153,10 @@ function serviceUrl(mission: Mission, role: Caller['role'], written: string): st
   const port = portOf(url);
   if (role === 'development' || ports.length === 0 || ports.includes(port) || termsOf(mission.plan).mocks) return url;
   throw new UserError(`Port ${port} is not one of the project's services, which are on ${ports.join(', ')}.`);
+}
+
+function hostsFor({ session, sandbox }: StepContext): string[] {
+  return sandbox === null ? [ANY_HOST] : allowedHosts(session.mission);
 }
 
 function portOf(url: string): number {

@@ -7,6 +7,7 @@ import { detectCommands } from '../../../platform/workspace/detect-commands';
 import { correctableCommands } from '../../planning/run/correctable-commands';
 import { usesServices } from '../../proof/model/plan';
 import type { RehearsalProblem } from '../schema/rehearsal';
+import { recordKnownHosts } from './plan-hosts';
 import { rehearse } from './rehearse';
 import { readTimings } from './timings';
 
@@ -15,6 +16,7 @@ const MAX_OUTPUT = 800;
 /** Runs the baseline before approval, so that the plan can say what will protect the work. */
 export async function rehearsePlan(context: StepContext, signal: AbortSignal): Promise<void> {
   const { session } = context;
+  if (context.sandbox !== null) await recordKnownHosts(session);
   const checks = await runnableChecks(context);
   const rehearsal = checks && (await rehearse(context, await session.workspace.snapshot(), signal, checks));
   signal.throwIfAborted();

@@ -16,6 +16,7 @@ import { commandFiles } from '../../proof/run/command-files';
 import { checkJob, Experiments } from '../../proof/run/experiments';
 import type { ProofAssertion, ProofCommand, ProofPlan } from '../../proof/schema/proof';
 import type { TestRun } from '../../proof/schema/test-run';
+import { allowedHosts } from '../../scope/model/hosts';
 import { narrowed, proofPlanOf } from '../model/proof-plan';
 import { checkProblem, commandFor, commandProblem, isAddedByMaster, isTestFile } from '../model/rehearsal';
 import { unrunTests } from '../model/unrun-tests';
@@ -110,6 +111,8 @@ export function digestOfRuns(mission: Mission, checks: CheckCommand[]): string {
       commands.map((each) => ({ ...each, isOptional: undefined })),
       assertions,
       services,
+      // An install that was refused a host must run again once the owner has allowed it.
+      ...allowedHosts(mission),
     ]),
   );
 }

@@ -2,10 +2,15 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { describeRefused } from '../../../core/hosts';
 import { UserError } from '../../../lib/user-error';
 import { Output } from '../commands/output';
 import { thisMachine } from '../commands/shells';
 import { loopbackUrl } from '../http/loopback';
+import { exposeServers } from '../network/close-network';
+import { HostFilter } from '../network/host-filter';
+import { startProxy } from '../network/proxy';
+import { type Listener, THIS_MACHINE } from '../network/sockets';
 import { queue } from '../queue';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
@@ -40,9 +45,11 @@ export function usableBrowser(): Browser {
 /** Runs the visits of one workspace in turn, and keeps the browser of the latest session open between them. */
 export class Browsing {
   private readonly enqueue = queue();
-  private open?: { session: string; driver: Driver };
+  private open?: { session: string; driver: Driver; proxy?: Listener };
+  private filter?: HostFilter;
 
   constructor(
+    private readonly root: string,
     private readonly mask: Mask,
     private readonly environment: () => NodeJS.ProcessEnv,
   ) {}
@@ -58,8 +65,14 @@ export class Browsing {
       if (!this.open && visit.url === undefined) throw new UserError(NO_PAGE);
 
       const started = performance.now();
-      const { driver } = (this.open ??= { session: visit.session, driver: new Driver(this.environment()) });
-      const answer = await driver.ask({ program: browser.path, visit, uploads }, signal);
+      const filter = (this.filter = new HostFilter({ root: this.root, hosts: visit.hosts, skipsSources: true }));
+      await exposeServers();
+      const { driver, proxy } = (this.open ??= {
+        session: visit.session,
+        proxy: filter.isOpen ? undefined : await this.startProxy(),
+        driver: new Driver(this.environment()),
+      });
+      const answer = await driver.ask({ program: browser.path, proxyPort: proxy?.port, visit, uploads }, signal);
       if (!answer || signal.aborted || ('refusal' in answer && answer.isFatal)) await this.endDriver();
       signal.throwIfAborted();
       if (!answer) {
@@ -67,7 +80,10 @@ export class Browsing {
         throw new UserError(`The browser gave no result, and was closed. ${said}`.trim());
       }
       if ('refusal' in answer) throw new UserError(cut(mask(answer.refusal), MAX_LINE));
-      return { ...maskedTrace(answer.trace, mask), seconds: (performance.now() - started) / 1000 };
+      return {
+        ...maskedTrace(withRefusals(answer.trace, filter), mask),
+        seconds: (performance.now() - started) / 1000,
+      };
     });
   }
 
@@ -75,8 +91,13 @@ export class Browsing {
     return this.enqueue(() => this.endDriver());
   }
 
+  private startProxy(): Promise<Listener> {
+    return startProxy(THIS_MACHINE, '127.0.0.1', async (target) => (await this.filter?.admits(target)) ?? false);
+  }
+
   private async endDriver(): Promise<void> {
     await this.open?.driver.end();
+    await this.open?.proxy?.close();
     this.open = undefined;
   }
 }
@@ -128,6 +149,12 @@ function startDriver(env: NodeJS.ProcessEnv): ChildProcess {
     // The driver must survive a signal to this process group, so that it can close the browser and delete the profile.
     detached: true,
   });
+}
+
+/** Names the refused hosts that the page tried. The browser also tries some of its own, which no problem mentions. */
+function withRefusals(trace: RawTrace, { refused }: HostFilter): RawTrace {
+  const hosts = [...refused].filter((host) => trace.problems.some((problem) => problem.includes(host)));
+  return hosts.length > 0 ? { ...trace, problems: [...trace.problems, describeRefused(hosts)] } : trace;
 }
 
 function maskedTrace(trace: RawTrace, mask: Mask): RawTrace {

@@ -5,6 +5,8 @@ export const NO_PAGE = 'No page is open. Give a url.';
 /** A message to the driver process, which replies once to each. */
 export interface DriverRequest {
   program: string;
+  /** The port of the proxy for all but loopback. Without one, the network is open. */
+  proxyPort?: number;
   visit: Visit;
   uploads: Uploads;
 }

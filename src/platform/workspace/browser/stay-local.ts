@@ -3,7 +3,7 @@ import { isLoopback } from '../http/loopback';
 
 /**
  * Cancels any navigation of a tab to another machine before a request is sent. It uses the DevTools protocol because
- * Playwright's routes miss the later hops of a redirect. Frames, scripts and styles may still load from anywhere.
+ * Playwright's routes miss the later hops of a redirect. Frames, scripts and styles may load from the allowed hosts.
  */
 export async function stayLocal(browser: Browser, onStopped: (url: string) => void): Promise<void> {
   const session = await browser.newBrowserCDPSession();

@@ -16,6 +16,7 @@ import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 import { lstatOf, readableOf } from '../files/raw-paths';
 import { replacePath } from '../files/replace-path';
+import type { NetworkRule } from '../network/host-filter';
 import { once } from '../queue';
 import type { Repository } from '../repository';
 import { maskOf } from '../secrets';
@@ -49,7 +50,7 @@ export interface CheckoutOptions extends CheckoutRequest {
 
 export interface LocalCheckout extends Checkout {
   /** Returns how to launch a command in the checkout, or its result if its working folder is missing. */
-  launchOf<Wanted extends Pick<Command, 'command' | 'cwd' | 'env' | 'hidden'>>(
+  launchOf<Wanted extends Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'hosts'>>(
     command: Wanted,
   ): Promise<(Wanted & CommandContext) | CommandResult>;
 }
@@ -88,8 +89,13 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     const writable = writableFolders(repository.root, options.allowWrite);
     return privateHome({ repository, folder: folders.home, writable, withheld });
   };
+  const learnt = new Set<string>();
+  const networkFor = (more: string[] = []): NetworkRule | undefined =>
+    'name' in sandbox ? { root: repository.root, hosts: [...(options.hosts ?? []), ...learnt, ...more] } : undefined;
   const access = { allowed: options.allowSecrets ?? [], install: install?.command };
-  const contextFor = async (wanted: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden'>): Promise<CommandContext> => {
+  const contextFor = async (
+    wanted: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'hosts'>,
+  ): Promise<CommandContext> => {
     const { command, cwd = '', env, hidden = [] } = wanted;
     const withheld = withhold(repository, secrets, { command, access });
     const home = 'name' in sandbox ? await homeOf(withheld) : NOTHING_PRIVATE;
@@ -105,6 +111,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       },
       mask: withheld.mask,
       registry,
+      network: networkFor(wanted.hosts),
     };
   };
   const launchOf: LocalCheckout['launchOf'] = async (wanted) => {
@@ -117,18 +124,22 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     const launch = await launchOf(command);
     return 'output' in launch ? launch : runCommand(launch, signal);
   };
+  const runInstall = async (command: string, signal: AbortSignal): Promise<CommandResult> => {
+    // The switcher may have added steps of its own to the project's command.
+    access.install = command;
+    const launch = await launchOf({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS });
+    if ('output' in launch) return launch;
+    const network = launch.network && { ...launch.network, isLearning: install?.learnsHosts };
+    const result = await runCommand({ ...launch, network }, signal);
+    for (const host of result.reached ?? []) learnt.add(host);
+    return result;
+  };
   const services = new Services();
   const switcher = new Switcher(layout, {
     history,
     base: options.base,
     install: install?.command,
-    runInstall(command, signal) {
-      // The switcher may have added steps of its own to the project's command.
-      access.install = command;
-      return recordingHome(folders, () =>
-        run({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS }, signal),
-      );
-    },
+    runInstall: (command, signal) => recordingHome(folders, () => runInstall(command, signal)),
   });
   const checkPython = once(async () => {
     const { output } = await run(

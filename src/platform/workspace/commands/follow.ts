@@ -4,7 +4,7 @@ import { LONGEST_TIMER_MS } from '../timeout';
 import type { Command, CommandResult, Progress, RelayProgram } from '../workspace';
 import { characterStart, readable } from './output';
 import { Peer, relayFromClients } from './peer';
-import { type Launch, supervise, TIMED_OUT } from './run';
+import { HOSTS_TAIL, type Launch, supervise, TIMED_OUT } from './run';
 import { exitMark } from './supervisor';
 
 /** In bytes. A longer line of output is passed on in parts. */
@@ -76,7 +76,9 @@ async function follow(launch: Timed): Promise<Followed> {
   };
   const deadline = setTimeout(() => void endFor('deadline'), Math.min(launch.timeoutSeconds * 1000, LONGEST_TIMER_MS));
   const ended = supervised.exitCode.then(() => endFor('exit'));
+  let tail: Buffer = Buffer.alloc(0);
   const ending = (exitCode: number, leftRunning: boolean): Progress => ({
+    ...supervised.hosts(tail.toString()),
     exitCode: cause === 'deadline' ? TIMED_OUT : exitCode,
     timedOut: cause === 'deadline',
     stopped: cause === 'request',
@@ -87,6 +89,7 @@ async function follow(launch: Timed): Promise<Followed> {
   async function* progress(): AsyncGenerator<Progress> {
     const mask = maskInPieces(launch.mask, LONGEST_KEY);
     for await (const piece of piecesOf(output, tag)) {
+      if (typeof piece !== 'number') tail = Buffer.concat([tail, piece.subarray(-HOSTS_TAIL)]).subarray(-HOSTS_TAIL);
       if (typeof piece !== 'number') yield { output: mask(await readable(piece)) };
       else if (cause === undefined || cause === 'exit') yield* [{ output: mask() }, ending(piece, true)];
     }

@@ -3,10 +3,13 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
+import { describeRefused } from '../../../core/hosts';
 import { codeOf, UserError } from '../../../lib/user-error';
+import { closeNetwork } from '../network/close-network';
+import type { NetworkRule } from '../network/host-filter';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
-import type { CommandResult } from '../workspace';
+import type { CommandResult, HostsTried } from '../workspace';
 import { Output } from './output';
 import { type Pipes, relayToProgram } from './peer';
 import type { ProcessRegistry } from './process-registry';
@@ -19,6 +22,8 @@ const KILLED = 128 + constants.signals.SIGKILL;
 /** How long processes have to exit after SIGTERM before they are killed. */
 const GRACE_MS = 1000;
 const KILL_MS = 5000;
+/** How much of the output's end is searched for an address that was refused. */
+export const HOSTS_TAIL = 8000;
 
 /** Where and how commands run. */
 export interface CommandContext {
@@ -28,6 +33,8 @@ export interface CommandContext {
   env: NodeJS.ProcessEnv;
   mask: Mask;
   registry?: ProcessRegistry;
+  /** Closes the network, except for what this allows. `prefix` must then be the sandbox's. */
+  network?: NetworkRule;
 }
 
 export type Launch = CommandContext & { command: string; input?: string; keepsChildren?: boolean; isPeer?: boolean };
@@ -38,12 +45,15 @@ export interface Supervised {
   peer?: Pipes;
   tag: number;
   exitCode: Promise<number>;
+  /** Returns the hosts that the command has tried so far, given the end of its output. */
+  hosts(output: string): HostsTried;
   /** Ends every process of the command, also those that outlive its shell. */
   end(): Promise<void>;
 }
 
 export interface Running extends Supervised {
-  output(): Promise<string>;
+  /** With `hasFailed`, it ends with a line that names the hosts that were refused, if any were. */
+  output(hasFailed?: boolean): Promise<string>;
 }
 
 export async function runCommand(
@@ -56,10 +66,12 @@ export async function runCommand(
   const exitCode = await within(launch.timeoutSeconds * 1000, running.exitCode, signal);
   await running.end();
   signal.throwIfAborted();
+  const output = await running.output(exitCode !== 0);
   return {
+    ...running.hosts(output),
     exitCode: exitCode ?? TIMED_OUT,
     timedOut: exitCode === undefined,
-    output: await running.output(),
+    output,
     seconds: (performance.now() - started) / 1000,
   };
 }
@@ -74,21 +86,32 @@ export async function startCommand(launch: Launch): Promise<Running> {
   const supervised = await supervise(launch);
   const output = new Output();
   supervised.stdout.on('data', (chunk: Buffer) => output.add(chunk));
-  return { ...supervised, output: () => output.text(launch.mask) };
+  const text = async (hasFailed = false): Promise<string> => {
+    const printed = await output.text(launch.mask);
+    const { refused } = hasFailed ? supervised.hosts(printed) : {};
+    return refused ? `${printed}\n${describeRefused(refused)}\n` : printed;
+  };
+  return { ...supervised, output: text };
 }
 
 /** Starts a command under the supervisor script, which can end all of its processes later. */
 export async function supervise(launch: Launch): Promise<Supervised> {
   const tag = randomInt(2 ** 30, 2 ** 31);
+  const network = launch.network && (await closeNetwork(launch.network, launch));
+  const { prefix, env } = network ?? launch;
   const peer = launch.isPeer ? await relayToProgram() : undefined;
-  const relayed = peer && {
-    prefix: [peer.command, ...peer.args, '--', ...launch.prefix],
-    env: { ...launch.env, ...peer.env },
+  const relayed = peer && { prefix: [peer.command, ...peer.args, '--', ...prefix], env: { ...env, ...peer.env } };
+  const supervisor = await spawnSupervisor({ ...launch, prefix, env, ...relayed }, tag).catch(
+    async (error: unknown) => {
+      peer?.close();
+      await network?.release();
+      throw error;
+    },
+  );
+  const hosts = (output: string): HostsTried => {
+    const tried = network?.hosts(`${launch.command}\n${output.slice(-HOSTS_TAIL)}`) ?? {};
+    return tried.refused ? { ...tried, refused: tried.refused.map(launch.mask) } : tried;
   };
-  const supervisor = await spawnSupervisor({ ...launch, ...relayed }, tag).catch((error: unknown) => {
-    peer?.close();
-    throw error;
-  });
   const unregister = supervisor.pid === undefined ? undefined : launch.registry?.register(supervisor.pid, tag);
   const reported = exitCodeOf(supervisor);
   const end = async (): Promise<void> => {
@@ -97,10 +120,11 @@ export async function supervise(launch: Launch): Promise<Supervised> {
     if (!isEnded) peer?.output.destroy();
     // A missing exit code or a pipe that stays open suggests that the watchdog failed, so the registry kills the rest.
     await unregister?.(!isEnded || (await reported) === undefined);
+    await network?.release();
   };
   let ending: Promise<void> | undefined;
   const exitCode = reported.then((code) => code ?? KILLED);
-  return { stdout: supervisor.stdout, peer, tag, exitCode, end: () => (ending ??= end()) };
+  return { stdout: supervisor.stdout, peer, tag, exitCode, hosts, end: () => (ending ??= end()) };
 }
 
 async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProcessWithoutNullStreams> {

@@ -1,8 +1,9 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { canonicalHost, notAHost } from '../../../core/hosts';
 import { SECRET_NAME_RULE, SecretName } from '../../../core/withheld';
-import { entriesOf, namesOf } from '../../../lib/data';
+import { entriesOf, type Entry, namesOf } from '../../../lib/data';
 import { describeProblem, plainName, quote, readSource, type Report } from '../../../lib/source-file';
 import { didYouMean } from '../../../lib/suggestion';
 import { UserError } from '../../../lib/user-error';
@@ -11,7 +12,7 @@ import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 
 /** The settings of `sandbox.yaml`. Each is a list. */
-const KEYS = ['allowSecrets', 'allowWrite'] as const;
+const KEYS = ['allowHosts', 'allowSecrets', 'allowWrite'] as const;
 
 /** What the owner allows all sandboxed commands on this machine. */
 export type SandboxSettings = Record<(typeof KEYS)[number], string[]>;
@@ -42,9 +43,16 @@ function readInto(settings: SandboxSettings, text: string, report: Report): void
   for (const entry of entriesOf(data)) {
     const key = KEYS.find((known) => plainName(known) === plainName(entry.key));
     const advice = didYouMean(entry.key.slice(0, 100), KEYS) || ` The settings are ${KEYS.join(', ')}.`;
-    if (key) settings[key].push(...namesOf(entry, report));
+    if (key === 'allowHosts') settings[key].push(...hostsIn(entry, report));
+    else if (key) settings[key].push(...namesOf(entry, report));
     else report(entry.line, `${quote(entry.key)} is not a setting.${advice}`);
     if (key === 'allowSecrets' && settings[key].some((name) => !SecretName.safeParse(name).success))
       report(entry.line, `Each entry of "allowSecrets" must be ${SECRET_NAME_RULE}.`);
   }
+}
+
+function hostsIn(entry: Entry, report: Report): string[] {
+  const names = namesOf(entry, report);
+  for (const name of names) if (canonicalHost(name) === undefined) report(entry.line, notAHost(name));
+  return names.flatMap((name) => canonicalHost(name) ?? []);
 }

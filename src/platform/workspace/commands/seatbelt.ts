@@ -16,6 +16,20 @@ export function seatbeltProfile(rules: Rule[]): string {
   ].join('\n');
 }
 
+/**
+ * Returns the lines that close the network, to go after a profile. Commands can connect only to loopback, and not to
+ * these ports and sockets there. No name is resolved, as the sandbox's proxy does that.
+ */
+export function networkLines(closedPorts: number[], closedSockets: string[]): string[] {
+  return [
+    '(deny network-outbound (remote ip "*:*"))',
+    '(allow network-outbound (remote ip "localhost:*"))',
+    ...closedPorts.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
+    ...closedSockets.map((path) => `(deny network-outbound (remote unix-socket (path-literal ${quoted(path)})))`),
+    '(deny mach-lookup (global-name "com.apple.dnssd.service"))',
+  ];
+}
+
 function linesOf({ path, access }: Rule): string[] {
   const below = `(subpath ${quoted(path)})`;
   const socket = `(remote unix-socket ${below})`;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../../core/plan';
 import { type CommandContext, type Running, startCommand } from '../commands/run';
+import { exposeServers } from '../network/close-network';
 import { queue } from '../queue';
 import { within } from '../timeout';
 import type { ServiceFault, ServiceRequest } from '../workspace';
@@ -44,7 +45,7 @@ export class Services {
       this.latest = [];
       try {
         const fault = await this.startEach(request, getContext, signal);
-        if (!fault) return undefined;
+        if (!fault) return void (await exposeServers());
         await this.endAll();
         // The output is read after the services have ended, because only then is it complete.
         const failing = this.latest.find(({ service }) => service.name === fault.service);
@@ -158,6 +159,6 @@ function failed({ service: { name } }: Started, what: string): Fault {
 }
 
 async function tailOf({ running }: Started): Promise<string> {
-  const text = await running.output();
+  const text = await running.output(true);
   return text.length > MAX_OUTPUT ? `[earlier output left out]\n${text.slice(-MAX_OUTPUT)}` : text;
 }

@@ -4,6 +4,7 @@ import type { Session } from '../../../../engine/session';
 import type { Command } from '../../../../platform/workspace/workspace';
 import { protectedPaths } from '../../model/edits/backups';
 import { fenceIn } from '../../model/fence/policy';
+import { allowedHosts, outsideAgentHosts } from '../../model/hosts';
 import { AGENT_MARK } from './agent-mark';
 
 /** Returns the environment variables and sandbox settings for one of the mission's commands or services. */
@@ -12,7 +13,7 @@ export function commandEnvironment(
   by: Actor,
   confined: boolean,
   isPeer?: boolean,
-): Pick<Command, 'env' | 'hidden' | 'confine' | 'isPeer' | 'allowWrite' | 'access'> {
+): Pick<Command, 'env' | 'hidden' | 'confine' | 'hosts' | 'isPeer' | 'allowWrite' | 'access'> {
   // Without unsetting OPENAI_BASE_URL, an outside agent would send its own credentials to Longhaul's endpoint.
   const env = { [AGENT_MARK]: session.provider.repository.commonDir, ...(isPeer && { OPENAI_BASE_URL: undefined }) };
   const access = {
@@ -22,10 +23,12 @@ export function commandEnvironment(
   if (!confined) return { env, isPeer, access };
   // Secret files are hidden from agents' commands. The project's own commands may need them.
   const hidden = by === 'runner' ? [] : anywhere(session.mission.options.secrets);
+  const hosts = (isPeer ? outsideAgentHosts : allowedHosts)(session.mission);
   return {
     env,
     isPeer,
     access,
+    hosts,
     hidden,
     allowWrite: session.mission.options.allowWrite,
     confine: confinement(session, by),

@@ -158,11 +158,13 @@ export class RunningCommand {
     }
   }
 
-  private recordResult({ exitCode, timedOut, seconds, stopped, leftRunning }: CommandEnding): Evidence | undefined {
+  private recordResult(ending: CommandEnding): Evidence | undefined {
+    const { exitCode, timedOut, seconds, stopped, leftRunning, refused } = ending;
     if (this.isInterrupted && !leftRunning) return void this.recordInterruption();
     const { id, by, command, tree, disturbed } = this.tracked;
     const output = outputOf(this.session.store, id);
     const notices = [...this.tracked.notices.splice(0), ...(this.confined ? writeRefusalNotice(output) : [])];
+    if (refused) notices.push(refusedHostsNotice(refused, by));
     if (this.confined && by === 'development')
       recordUnsavedWaits(this.session, unsavedNamedIn(this.session, command, output));
     const { keepsChildren, isPeer } = this.fenced;
@@ -193,4 +195,12 @@ export class RunningCommand {
     const { id, command } = this.tracked;
     this.session.record({ type: 'command_interrupted', id, command });
   }
+}
+
+function refusedHostsNotice(hosts: string[], by: Actor): string {
+  const advice =
+    by === 'development'
+      ? 'If the work needs one, ask the owner: handoff with status "blocked", and the host in "hosts".'
+      : 'If the work needs one, say so: the owner can allow it with --allow-host.';
+  return `The sandbox refused connections to ${hosts.join(', ')}. Do not work around it. ${advice}`;
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Role } from '../../../../core/conversation';
 import { event, REWRITE } from '../../../../core/event';
 import { Actor, Violation } from '../../../../core/evidence';
+import { KnownHost } from '../../../../core/hosts';
 import { Scope } from '../../../../core/plan';
 import { Edit } from '../../../../core/snapshot';
 
@@ -32,6 +33,12 @@ export const FENCE_EVENTS = [
   /** Development asks for an exception to the scope. `scope_changed` grants it. */
   event('exception_requested', { paths: z.array(text), text }),
   event('exception_refused', { paths: z.array(text), text }),
+  /** The full list of the hosts that the plan names, besides those in the options. */
+  event('hosts_found', { hosts: z.array(KnownHost) }),
+  /** Development asks that commands may reach these hosts. */
+  event('hosts_requested', { hosts: z.array(text), text }),
+  /** With a `refusal`, the hosts stay closed. */
+  event('hosts_answered', { hosts: z.array(text), refusal: text.optional() }),
   /** Out-of-scope changes are still on disk, and the owner is asked to keep or revert them. */
   event('strays_found', { paths: z.array(text) }),
   /** The full list of files that an agent cannot change right now, because the owner has unsaved edits in them. */

@@ -1,5 +1,6 @@
 import type { Role } from '../../../../core/conversation';
 import type { Violation } from '../../../../core/evidence';
+import type { KnownHost } from '../../../../core/hosts';
 import type { Rewrite, Snapshot } from '../../../../core/snapshot';
 
 export interface FenceState {
@@ -11,6 +12,10 @@ export interface FenceState {
   generatedPaths: Set<string>;
   /** The owner's answer about a command that an agent is still waiting to run. */
   permit?: Permit;
+  /** The hosts that the plan names, and those that the owner has allowed since. */
+  hosts: KnownHost[];
+  /** The hosts that the owner has refused, with their reasons. */
+  refusedHosts: Map<string, string>;
   violations: Violation[];
   /** The changes that were reverted and can be reapplied, by patch id. */
   reverted: Map<string, Rewrite>;
@@ -33,6 +38,8 @@ export function initialFenceState(): FenceState {
     grants: [],
     literalPaths: [],
     generatedPaths: new Set(),
+    hosts: [],
+    refusedHosts: new Map(),
     violations: [],
     reverted: new Map(),
     skipped: [],

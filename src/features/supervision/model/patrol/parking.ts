@@ -71,6 +71,11 @@ export function applyParking(mission: Mission, event: Event): void {
       return release((feature) => !!askedPaths(feature)?.every((path) => pathAccessIn(mission)(path) === 'allowed'));
     case 'exception_refused':
       return release((feature) => askedPaths(feature)?.join() === event.paths.join());
+    case 'hosts_answered':
+      return release((feature) => {
+        const question = deferred.get(feature);
+        return question?.kind === 'hosts' && question.hosts.join() === event.hosts.join();
+      });
     case 'message_sent':
     case 'mission_resumed':
       return release((feature) => !deferred.has(feature));

@@ -1,0 +1,90 @@
+import { canonicalHost, CONTAINERS, entriesFor } from '../../../core/hosts';
+import { networkLines } from '../commands/seatbelt';
+import { queue } from '../queue';
+import type { HostsTried } from '../workspace';
+import { HostFilter, type NetworkRule } from './host-filter';
+import { unroutedCount } from './listeners';
+import { PrivateNetwork } from './private-network';
+import { startProxy } from './proxy';
+import { proxyVariables, toolSettings } from './proxy-variables';
+import { THIS_MACHINE } from './sockets';
+import { isLoopbackName, portsThatLeadOut, socketsThatLeadOut } from './ways-out';
+
+interface Sandboxed {
+  /** The sandbox's command prefix, from `prefixFor`. */
+  prefix: string[];
+  env: NodeJS.ProcessEnv;
+}
+
+/** How to launch a command so that it reaches only what its rule allows. Call `release` once it has ended. */
+export interface ClosedNetwork extends Sandboxed {
+  /** Returns the hosts that it has tried so far. A refused address is known only if `text`, its command and output, has it. */
+  hosts(text: string): HostsTried;
+  release(): Promise<void>;
+}
+
+const ADDRESSES = /(?<![\w.])(\d{1,3}\.){3}\d{1,3}(?![\w.]*\w)|\[[\da-f]*(:[\da-f]*){2,7}\]/g;
+const MAX_ADDRESSES = 3;
+
+const opening = queue();
+/** All of this process's commands share one network, so that each reaches the others' servers directly. */
+let shared: PrivateNetwork | undefined;
+
+export async function closeNetwork(rule: NetworkRule, { prefix, env }: Sandboxed): Promise<ClosedNetwork> {
+  const filter = new HostFilter(rule);
+  if (filter.isOpen) return { prefix, env, hosts: () => ({}), release: () => Promise.resolve() };
+  const sockets = socketsThatLeadOut(filter.allowed.includes(CONTAINERS));
+  return (process.platform === 'darwin' ? withSeatbelt : withNamespace)(filter, sockets, { prefix, env });
+}
+
+/** Resolves once this process can reach every server that its sandboxed commands have started. */
+export async function exposeServers(): Promise<void> {
+  await shared?.mirror.update('inside');
+}
+
+async function withNamespace(filter: HostFilter, sockets: string[], command: Sandboxed): Promise<ClosedNetwork> {
+  // A command that may reach any host gets a network of its own, where no other command can borrow its way out.
+  const own = filter.rule.isLearning ? await PrivateNetwork.open() : undefined;
+  const network = own ?? (await sharedNetwork());
+  const { procFolder } = network.namespace;
+  const unrouted = unroutedCount(procFolder);
+  const member = await network.join(filter);
+  const mounts = [...member.mounts, ...sockets.flatMap((path) => ['--ro-bind', '/dev/null', path])];
+  // Mounts go after all others, but before hidden folders become read-only.
+  const at = command.prefix.findIndex((argument) => argument === '--remount-ro' || argument === '--chdir');
+  return {
+    prefix: [...member.join, ...command.prefix.slice(0, at), ...mounts, ...command.prefix.slice(at)],
+    env: { ...command.env, ...member.env },
+    hosts(text) {
+      const addresses = text.match(ADDRESSES) ?? [];
+      const hasFailed = addresses.length > 0 && unroutedCount(procFolder) > unrouted;
+      return triedOf(filter, hasFailed ? addresses : []);
+    },
+    release: () => member.leave().finally(() => own?.close()),
+  };
+}
+
+function sharedNetwork(): Promise<PrivateNetwork> {
+  return opening(async () => (shared?.namespace.isAlive ? shared : (shared = await PrivateNetwork.open())));
+}
+
+async function withSeatbelt(filter: HostFilter, sockets: string[], { prefix, env }: Sandboxed): Promise<ClosedNetwork> {
+  const proxy = await startProxy(THIS_MACHINE, '127.0.0.1', filter.admits);
+  const address = { host: '127.0.0.1', port: proxy.port };
+  const lines = networkLines(portsThatLeadOut(), sockets);
+  return {
+    prefix: prefix.map((argument, at) =>
+      at === prefix.indexOf('-p') + 1 ? [argument, ...lines].join('\n') : argument,
+    ),
+    env: { ...env, ...proxyVariables(address), ...toolSettings(address, env) },
+    hosts: () => triedOf(filter, []),
+    release: () => proxy.close(),
+  };
+}
+
+function triedOf({ rule, allowed, reached, refused }: HostFilter, addresses: string[]): HostsTried {
+  const isClosed = (name: string): boolean =>
+    canonicalHost(name) === name && !isLoopbackName(name) && entriesFor([...allowed, ...refused], name).length === 0;
+  const all = [...refused, ...[...new Set(addresses)].filter(isClosed).slice(0, MAX_ADDRESSES)];
+  return { ...(all.length > 0 && { refused: all }), ...(rule.isLearning && { reached: [...reached] }) };
+}

@@ -1,0 +1,87 @@
+import { allowsHost, ANY_HOST, canonicalHost, entriesFor } from '../../../core/hosts';
+import { readSandboxSettings } from '../commands/sandbox-settings';
+import { type PackageSources, packageSourcesOf } from './package-sources';
+import type { Address } from './sockets';
+import { isLoopbackName, portsThatLeadOut } from './ways-out';
+
+/** SSH, HTTP and HTTPS: the ports at which an allowed name can be reached with no proxy, unless it names another. */
+const USUAL_PORTS = [22, 80, 443];
+/** Link-local addresses, where cloud machines serve their credentials. */
+const LINK_LOCAL = /^(169\.254\.|\[(fe[89ab]|::ffff:a9fe:|fd00:ec2:))|^metadata(\.google\.internal)?$/;
+const MAX_NOTED = 20;
+
+/** What one command, or one browser, may reach besides loopback, package sources and the hosts in `sandbox.yaml`. */
+export interface NetworkRule {
+  /** The owner's repository. */
+  root: string;
+  hosts?: string[];
+  /** Lets it reach any host, so that the hosts that it needs can be listed. */
+  isLearning?: boolean;
+  /** Allows no package source that `hosts` does not name. */
+  skipsSources?: boolean;
+}
+
+/** Applies a `NetworkRule`, and notes the hosts that were reached and refused. */
+export class HostFilter {
+  readonly allowed: string[];
+  readonly reached = new Set<string>();
+  readonly refused = new Set<string>();
+  private readonly sources?: PackageSources;
+
+  constructor(readonly rule: NetworkRule) {
+    this.allowed = [...(rule.hosts ?? []), ...readSandboxSettings(rule.root).allowHosts];
+    this.sources = rule.skipsSources ? undefined : packageSourcesOf(rule.root);
+  }
+
+  get isOpen(): boolean {
+    return this.allowed.includes(ANY_HOST);
+  }
+
+  readonly admits = async (target: Address): Promise<boolean> => {
+    const { port } = target;
+    const name = target.host.replace(/\.$/, '');
+    if (isLoopbackName(name)) return !portsThatLeadOut().includes(port);
+    const host = `${name}:${port}`;
+    const isAllowed =
+      this.isOpen ||
+      allowsHost(this.allowed, host) ||
+      this.learns(name) ||
+      (await this.sourcePorts(name)).includes(port);
+    if (isAllowed) this.sources?.noteReached(host);
+    note(isAllowed ? this.reached : this.refused, isAllowed || !USUAL_PORTS.includes(port) ? host : name);
+    return isAllowed;
+  };
+
+  /** Returns the ports to offer for a name that a command looks up. With none, the name counts as refused. */
+  async portsOf(name: string): Promise<number[]> {
+    const named = entriesFor(this.allowed, name).flatMap(({ port }) => port ?? USUAL_PORTS);
+    const ports = [...named, ...(this.learns(name) ? USUAL_PORTS : [])];
+    if (ports.length === 0) ports.push(...(await this.sourcePorts(name)));
+    if (ports.length === 0) note(this.refused, name);
+    return [...new Set(ports)];
+  }
+
+  private async sourcePorts(name: string): Promise<number[]> {
+    // The package managers can take seconds to answer. A command that gives up first must still be told the name.
+    const isNew = !this.refused.has(name);
+    note(this.refused, name);
+    const ports = (await this.sources?.portsOf(name)) ?? [];
+    if (isNew) this.refused.delete(name);
+    return ports;
+  }
+
+  private learns(name: string): boolean {
+    // A host that could not be listed is not let through.
+    const hasRoom = this.reached.size < MAX_NOTED || entriesFor([...this.reached], name).length > 0;
+    return this.rule.isLearning === true && hasRoom && !LINK_LOCAL.test(name) && isPlain(name);
+  }
+}
+
+function note(hosts: Set<string>, host: string): void {
+  if (hosts.size < MAX_NOTED && isPlain(host)) hosts.add(host);
+}
+
+/** A command chooses the names that it looks up, and they end up in plans and questions. */
+function isPlain(host: string): boolean {
+  return canonicalHost(host) === host && !host.includes('*');
+}

@@ -1,0 +1,147 @@
+import type { Socket as DatagramSocket } from 'node:dgram';
+import { lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { socketFolders } from '../../../core/socket-folders';
+import { attempt } from '../files/attempt';
+import { serveNames } from './dns';
+import type { HostFilter } from './host-filter';
+import { Mirror } from './mirror';
+import { Namespace } from './namespace';
+import { startProxy } from './proxy';
+import { needsProxy, proxyVariables } from './proxy-variables';
+import { type Listener, relay, THIS_MACHINE } from './sockets';
+import { dial } from './upstream';
+import { isLoopbackName, portsThatLeadOut } from './ways-out';
+
+/** Each running command has a number. It gets the addresses 127.(FIRST_BLOCK + number / 256).(number % 256).x. */
+const FIRST_BLOCK = 128;
+const OWN_ADDRESS = /^127\.1(2[89]|3\d)\./;
+const MAX_NAMES = 250;
+
+/** What a command needs in order to run in a `PrivateNetwork`. */
+export interface Membership {
+  /** The command prefix that joins the network. */
+  join: string[];
+  /** Arguments for bubblewrap. */
+  mounts: string[];
+  env: NodeJS.ProcessEnv;
+  leave(): Promise<void>;
+}
+
+/**
+ * The network of sandboxed commands on Linux: a namespace whose loopback mirrors the machine's. Each command has a DNS
+ * server of its own there, which resolves an allowed name to a loopback address that is relayed to the real host.
+ */
+export class PrivateNetwork {
+  readonly mirror: Mirror;
+  private readonly resolvers: { socket: Promise<DatagramSocket>; names?: RelayedNames }[] = [];
+
+  constructor(readonly namespace: Namespace) {
+    this.mirror = new Mirror(THIS_MACHINE, namespace, ({ host, port }, from) =>
+      OWN_ADDRESS.test(host) ? false : from === 'inside' || !portsThatLeadOut().includes(port),
+    );
+  }
+
+  static async open(): Promise<PrivateNetwork> {
+    return new PrivateNetwork(await Namespace.open());
+  }
+
+  async join(filter: HostFilter): Promise<Membership> {
+    const { namespace, resolvers } = this;
+    const free = resolvers.findIndex(({ names }) => !names);
+    const number = free < 0 ? resolvers.length : free;
+    const block = `127.${FIRST_BLOCK + (number >> 8)}.${number & 255}`;
+    const host = `${block}.1`;
+    const resolver = (resolvers[number] ??= { socket: this.startResolver(number, host) });
+    const names = (resolver.names = new RelayedNames(namespace, filter, block));
+    const mounts = resolverMounts(host);
+    const hasProxy = mounts.length === 0 || filter.rule.isLearning || needsProxy(filter.allowed);
+    await resolver.socket;
+    const proxy = hasProxy ? await startProxy(namespace, host, filter.admits) : undefined;
+    const release = await this.mirror.use();
+    return {
+      join: namespace.prefix,
+      mounts,
+      env: proxy ? proxyVariables({ host, port: proxy.port }) : {},
+      async leave() {
+        await Promise.all([names.close(), proxy?.close(), release()]);
+        resolver.names = undefined;
+      },
+    };
+  }
+
+  close(): void {
+    for (const { socket } of this.resolvers.splice(0)) socket.then((each) => each.close()).catch(() => undefined);
+    this.namespace.close();
+  }
+
+  private async startResolver(number: number, host: string): Promise<DatagramSocket> {
+    const socket = await this.namespace.bindDatagrams({ host, port: 53 });
+    serveNames(socket, async (name) => this.resolvers[number]?.names?.addressOf(name));
+    return socket;
+  }
+}
+
+/** The names that one command has looked up, each with the address at which it is relayed. */
+class RelayedNames {
+  private readonly addresses = new Map<string, Promise<string>>();
+  private readonly listeners: Listener[] = [];
+  private isClosed = false;
+
+  constructor(
+    private readonly namespace: Namespace,
+    private readonly filter: HostFilter,
+    private readonly block: string,
+  ) {}
+
+  async addressOf(name: string): Promise<string | undefined> {
+    if (isLoopbackName(name) || name === hostname().toLowerCase()) return '127.0.0.1';
+    // Reverse look-ups name no host that could be allowed.
+    const ports = name.endsWith('.arpa') ? [] : await this.filter.portsOf(name);
+    if (ports.length === 0 || this.isClosed) return undefined;
+    if (!this.addresses.has(name) && this.addresses.size < MAX_NAMES)
+      this.addresses.set(name, this.relayAt(`${this.block}.${this.addresses.size + 2}`, name, ports));
+    return this.addresses.get(name);
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.all(this.addresses.values());
+    await Promise.all(this.listeners.map((listener) => listener.close()));
+  }
+
+  private async relayAt(host: string, name: string, ports: number[]): Promise<string> {
+    const reach = async (port: number): ReturnType<typeof dial> => {
+      if (!(await this.filter.admits({ host: name, port }))) throw new Error(`${name} is not allowed.`);
+      return dial({ host: name, port });
+    };
+    const listening = ports.map(async (port) => {
+      this.listeners.push(await this.namespace.listen({ host, port }, (client) => relay(client, reach(port))));
+    });
+    await Promise.allSettled(listening);
+    return host;
+  }
+}
+
+/** Returns the mount that makes this address the command's DNS server, or none if the machine has no place for it. */
+function resolverMounts(server: string): string[] {
+  const target = attempt(() => realpathSync.native('/etc/resolv.conf'));
+  // The first look-up may wait while the owner's package managers are asked for their sources.
+  const text = `nameserver ${server}\noptions timeout:30 attempts:1\n`;
+  const user = process.getuid?.();
+  // These folders are hidden from commands. All of the user's missions share the files, which never change.
+  for (const folder of target ? socketFolders(tmpdir(), user) : []) {
+    const file = join(folder, `resolver-${server}`);
+    const isReady = attempt(() => {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      if (lstatSync(folder).uid !== user) return false;
+      if (attempt(() => readFileSync(file, 'utf8')) === text) return true;
+      writeFileSync(`${file}.${process.pid}`, text, { mode: 0o644 });
+      renameSync(`${file}.${process.pid}`, file);
+      return true;
+    });
+    if (isReady && target) return ['--ro-bind', file, target];
+  }
+  return [];
+}
