@@ -90,6 +90,8 @@ describe("another tool's plan", () => {
     ]);
     const numbered = '# Lamp\n## 4. Functional Requirements\n### Light\n1. It shines\n### Base\n1. It stands\n';
     assert.deepEqual(claims(open({ 'a.md': numbered }, 'a.md')), ['FR-1: It shines', 'FR-2: It stands']);
+    const tickets = '## Constraints\n- FR-1: On\n- JIRA-204: a\n- JIRA-311: b\n- JIRA-312: c\n';
+    assert.deepEqual(claims(open({ 'a.md': tickets }, 'a.md')), ['FR-1: On']);
     const text = '# Lamp\n\n## Features\n\n- Bright\n- Cheap';
     const prose = open({ 'a.md': text }, 'a.md');
     assert.deepEqual([prose.requirements, prose.goal.text], [[], text]);

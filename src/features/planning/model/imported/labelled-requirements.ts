@@ -71,7 +71,10 @@ function familyTest(ids: string[]): (id: string) => boolean {
   for (const id of ids) members.set(familyOf(id), (members.get(familyOf(id)) ?? new Set<string>()).add(id));
   return (id) => {
     const family = members.get(familyOf(id)) ?? new Set<string>();
-    return family.size >= 3 || [...family].some((each) => (family.size > 1 ? /^\D*0*1(?!\d)/ : /^\D*-0*1$/).test(each));
+    return (
+      (family.size >= 3 && !/^\D*[1-9]\d\d/.test(id)) ||
+      [...family].some((each) => (family.size > 1 ? /^\D*0*1(?!\d)/ : /^\D*-0*1$/).test(each))
+    );
   };
 }
 
