@@ -17,6 +17,8 @@ interface Tool {
   setUp?: string;
   command: string;
   prints: RegExp;
+  /** What it prints in the owner's folder if it reuses their build. */
+  reuses?: RegExp;
 }
 
 const npmProject = (prepare: string, devDependencies = {}) => ({
@@ -91,6 +93,7 @@ const TOOLS: Record<string, Tool> = {
     setUp: 'cargo build',
     command: 'cargo build --offline && cargo install --offline --debug --path . && till',
     prints: /^42$/m,
+    reuses: /^\s*Finished/,
   },
   bun: {
     probe: 'bun --version',
@@ -161,7 +164,7 @@ describe('In the sandbox, with no setting', () => {
     return withEnvironment({ HOME, RUSTUP_HOME, GOFLAGS: '-modcacherw', ...QUIET }, () => test(HOME));
   };
 
-  for (const [name, { probe, files, setUp, command, prints }] of Object.entries(TOOLS)) {
+  for (const [name, { probe, files, setUp, command, prints, reuses }] of Object.entries(TOOLS)) {
     it(`${name} works in the owner's folder and in a checkout`, function () {
       return inNewHome(async (home) => {
         needs(this, `a working "${probe}"`, spawnSync('sh', ['-c', probe]).status === 0);
@@ -179,6 +182,7 @@ describe('In the sandbox, with no setting', () => {
           assert.match(result.output, prints);
           assert.doesNotMatch(result.output, /read-only|EROFS/i);
         }
+        if (reuses && process.platform === 'linux') assert.match(inFolder.output, reuses);
         assert.deepEqual(owners(), before);
       });
     });
