@@ -131,6 +131,8 @@ describe('the fence (scripted model)', () => {
         const isRecorded = events.some(
           ({ violation }) => violation?.evidence === evidence.id && violation.path.endsWith(path),
         );
+        // In the sandbox, hooks are written to a copy of their folder.
+        if (sandbox !== 'off' && path?.startsWith('.git/hooks/')) return false;
         // What the sandbox stopped never reached the disk.
         return (
           path &&
