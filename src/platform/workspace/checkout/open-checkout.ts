@@ -80,7 +80,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const emptyFile = join(folders.records, 'empty');
   await writeFile(emptyFile, '');
 
-  const prefixOf = async (cwd: string, hidden: string[], privateRules: Rule[]): Promise<string[]> => {
+  const prefixOf = (cwd: string, hidden: string[], privateRules: Rule[]): string[] => {
     const copied = hidden.length > 0 ? [...ignored.files.keys()].filter((path) => !isNodePackage(path)) : [];
     const secret = copied.map(readableOf).filter(secretSelector(hidden));
     return prefixFor(checkoutRules(layout, secret, privateRules), join(root, cwd), emptyFile);
@@ -100,7 +100,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     const withheld = withhold(repository, secrets, { command, access });
     const home = 'name' in sandbox ? await homeOf(withheld) : NOTHING_PRIVATE;
     return {
-      prefix: 'name' in sandbox ? await prefixOf(cwd, hidden, home.rules) : [],
+      prefix: 'name' in sandbox ? prefixOf(cwd, hidden, home.rules) : [],
       cwd: join(folders.files, cwd),
       env: {
         ...home.redirect(checkoutEnvironment(layout, withheld.env)),

@@ -33,7 +33,7 @@ export interface PrivateHome {
   /** What commands can write outside the repository, and what they cannot read. */
   rules: Rule[];
   /** Points a command's environment at this home. */
-  redirect(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  redirect: (env: NodeJS.ProcessEnv) => NodeJS.ProcessEnv;
 }
 
 /**
