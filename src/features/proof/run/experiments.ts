@@ -127,7 +127,7 @@ export class Experiments {
     if (this.prepared?.tree === tree) return this.prepared;
     log.onSwitch?.(experiment);
     const { install } = await checkout.switchTo(tree, signal);
-    if (install) await log.onInstall?.(experiment, tree, plan.install ?? 'install', install);
+    if (install) await log.onInstall?.(experiment, tree, install.command ?? plan.install ?? 'install', install);
     const failedInstall = install?.exitCode ? install.output : undefined;
     const prepared: PreparedTree = { tree, failedInstall, built: new Map(), rewritten: [] };
     for (const build of this.builds) {

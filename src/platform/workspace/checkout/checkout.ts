@@ -11,7 +11,7 @@ export interface Checkout {
    * Makes the files exactly `tree`, plus what `install` makes and the ignored files that the project asks for. Returns
    * the result of `install` if it had to run.
    */
-  switchTo(tree: Snapshot, signal: AbortSignal): Promise<{ install?: CommandResult }>;
+  switchTo(tree: Snapshot, signal: AbortSignal): Promise<{ install?: InstallResult }>;
   /** Runs a command in the checkout, inside the sandbox if there is one. */
   run(
     command: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'timeoutSeconds'>,
@@ -40,3 +40,6 @@ export interface Checkout {
   /** Releases the checkout for the next proof. */
   close(): Promise<void>;
 }
+
+/** `command` is given if only that part of the install had to run. */
+export type InstallResult = CommandResult & { command?: string };

@@ -41,20 +41,35 @@ const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', '
 const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
 
 /**
- * Works out which files and folders of the project, besides the manifests, went into an install. `made` lists the files
- * that it made. If it built something outside the package folders, as a `prepare` script may, the answer is the root.
+ * Works out which files and folders of the project, besides the manifests, went into an install's packages. `made` lists
+ * the files that it made.
  */
 export function sourcesOf(layout: Layout, files: Files, command: string, made: RawPath[]): RawPath[] {
   const root = layout.folders.files;
-  const environments = environmentsAmong(made);
-  const isInEnvironment = isAmong(environments);
-  const isPackaged = (path: RawPath): boolean =>
-    PACKAGE_FOLDER.test(path) || BOOKKEEPING.test(path) || isInEnvironment(path);
-  if (!made.every(isPackaged)) return [''];
-  const built = environments
+  const built = environmentsAmong(made)
     .flatMap((environment) => localPackages(root, sitePackagesOf(root, environment), layout.root))
     .flatMap(({ source, holdsCode }) => (holdsCode ? rawOf(source) : []));
-  return [...new Set([...built, ...namedScripts(root, files, command), ...copiedSources(root, files, made)])];
+  const outputs = new Set(outputsAmong(made));
+  const packaged = made.filter((path) => !outputs.has(path));
+  return [...new Set([...built, ...namedScripts(root, files, command), ...copiedSources(root, files, packaged)])];
+}
+
+/** Returns what an install built outside the package folders, as a `prepare` script may. It can depend on any file. */
+export function outputsAmong(made: RawPath[]): RawPath[] {
+  const isInEnvironment = isAmong(environmentsAmong(made));
+  return made.filter((path) => !PACKAGE_FOLDER.test(path) && !BOOKKEEPING.test(path) && !isInEnvironment(path));
+}
+
+/**
+ * Returns a command that builds an install's outputs again and leaves the packages alone. There is one only if a Node
+ * package manager is the whole install, and the root's `prepare` is the project's only install script.
+ */
+export function rebuildCommand(root: string, files: Files, install: string): string | undefined {
+  const manager = /^(npm|pnpm|yarn|bun) (ci|install)( -[\w=-]+)*$/.exec(install)?.[1];
+  const scripts = packageFiles(files).flatMap((path) =>
+    INSTALL_SCRIPTS.filter((name) => name in scriptsIn(root, path)).map((name) => `${path} ${name}`),
+  );
+  return manager && scripts.join() === 'package.json prepare' ? `${manager} run prepare` : undefined;
 }
 
 export function isManifest(path: RawPath): boolean {
@@ -74,8 +89,8 @@ export function digestOf(files: Files, sources: RawPath[]): string {
 /** Returns the project's files that the install command, or an install script of a `package.json`, names. */
 function namedScripts(root: string, files: Files, command: string): RawPath[] {
   const texts = [{ folder: '.', text: command.replace(/\bmake\b/, 'Makefile makefile GNUmakefile') }];
-  for (const path of [...files.keys()].filter((each) => posix.basename(each) === 'package.json')) {
-    const { scripts = {} } = attempt(() => Scripts.parse(JSON.parse(textIn(root, path)))) ?? {};
+  for (const path of packageFiles(files)) {
+    const scripts = scriptsIn(root, path);
     const called = new Set(INSTALL_SCRIPTS);
     for (const name of called)
       for (const word of wordsOf(scripts[name] ?? '')) if (Object.hasOwn(scripts, word)) called.add(word);
@@ -84,6 +99,14 @@ function namedScripts(root: string, files: Files, command: string): RawPath[] {
   return texts
     .flatMap(({ folder, text }) => wordsOf(text).map((word) => posix.join(folder, rawOf(word))))
     .filter((path) => files.has(path));
+}
+
+function packageFiles(files: Files): RawPath[] {
+  return [...files.keys()].filter((path) => posix.basename(path) === 'package.json');
+}
+
+function scriptsIn(root: string, path: RawPath): Record<string, string> {
+  return attempt(() => Scripts.parse(JSON.parse(textIn(root, path))).scripts) ?? {};
 }
 
 function wordsOf(command: string): string[] {

@@ -16,11 +16,12 @@ import { type Archive, openArchive, requireSnapshots } from '../snapshots/archiv
 import type { Entry } from '../snapshots/entry';
 import type { CommandResult } from '../workspace';
 import { compiledCrates, isCargoCache } from './cargo-cache';
+import type { InstallResult } from './checkout';
 import type { Layout } from './confine';
 import { type History, writeGitFolder } from './git-folder';
 import type { IgnoredSource, StampedEnvironment } from './ignored-source';
 import { copyIncluded, isNodePackage, withoutPackages } from './included-files';
-import { digestOf, isManifest, sourcesOf } from './install-inputs';
+import { digestOf, isManifest, outputsAmong, rebuildCommand, sourcesOf } from './install-inputs';
 import {
   addedRequirements,
   checkOutEnvironment,
@@ -39,6 +40,8 @@ const Installed = z.object({
   setup: z.string(),
   sources: z.array(z.string()),
   digest: z.string(),
+  /** The tree from which it built something outside the package folders, if it did. */
+  builtFrom: z.string().optional(),
   made: Pairs,
   replaced: Pairs,
 });
@@ -97,7 +100,7 @@ export class Switcher {
   }
 
   /** Returns the result of `install`, if it had to run. */
-  async switchTo(tree: Snapshot, source: IgnoredSource, signal: AbortSignal): Promise<CommandResult | undefined> {
+  async switchTo(tree: Snapshot, source: IgnoredSource, signal: AbortSignal): Promise<InstallResult | undefined> {
     const target = await this.targetOf(tree, source);
     const { files, included } = target;
     const setup = this.setupOf(target);
@@ -107,8 +110,8 @@ export class Switcher {
       installed?.setup === setup &&
       installed.digest === digestOf(files, installed.sources) &&
       installed.replaced.every(([path, original]) => included.get(path) === original);
-    const isReady = isCurrent && (await this.reset(target, new Map(installed.made)));
-    const result = isReady ? undefined : await this.install(target, setup, signal);
+    const update = isCurrent ? await this.update(target, installed, signal) : undefined;
+    const result = update ? update.result : await this.install(target, setup, signal);
     const hasEnvironment = this.installed?.made.some(([path]) => path.endsWith('/pyvenv.cfg')) ?? true;
     this.usesOutsidePython = !hasEnvironment && [...files.keys()].some((path) => path.endsWith('.py'));
     return result;
@@ -152,12 +155,42 @@ export class Switcher {
     return { tree, files, tracked, source, included, packages, environments };
   }
 
+  /** Keeps the installed packages, and builds again what the install built from another tree. Undefined if it cannot. */
+  private async update(
+    target: Target,
+    installed: Installed,
+    signal: AbortSignal,
+  ): Promise<{ result?: InstallResult } | undefined> {
+    const made = new Map(installed.made);
+    if ((installed.builtFrom ?? target.tree) === target.tree) return (await this.reset(target, made)) ? {} : undefined;
+    const outputs = outputsAmong(filesAmong(made));
+    for (const path of outputs) made.delete(path);
+    if (target.source.isAll || !(await this.reset(target, made))) return undefined;
+    const command = rebuildCommand(this.root, target.files, this.project.install ?? '');
+    if (!command) return undefined;
+    await this.forgetInstall();
+    const before = stampOthers(this.root, target.tracked);
+    const result = await this.project.runInstall(command, signal);
+    const kept = [...stampOthers(this.root, target.tracked)].filter(
+      ([path]) => made.has(path) || (!before.has(path) && !isCargoCache(path)),
+    );
+    await this.reset(target, new Map(kept));
+    // What a failed build left is not trusted, but the packages stay for the next tree.
+    const next = result.exitCode === 0 ? { builtFrom: target.tree, made: kept } : { builtFrom: '', made: [...made] };
+    await this.save('installed.json', (this.installed = { ...installed, ...next }));
+    return { result: { ...result, command } };
+  }
+
+  private async forgetInstall(): Promise<void> {
+    this.installed = undefined;
+    await rm(join(this.layout.folders.records, 'installed.json'), { force: true });
+  }
+
   /** Installs from nothing, so that a package that the manifests no longer name is gone. */
   private async install(target: Target, setup: string, signal: AbortSignal): Promise<CommandResult | undefined> {
     const { layout, project, root } = this;
     const { source, included, packages, environments } = target;
-    this.installed = undefined;
-    await rm(join(layout.folders.records, 'installed.json'), { force: true });
+    await this.forgetInstall();
     const rewritten = new Set([...target.tracked].filter(isManifest));
     // The manifests are written anew, since uv reuses its last build of a folder while their times stay the same.
     await this.reset(target, new Map(), rewritten);
@@ -190,6 +223,7 @@ export class Switcher {
       setup,
       sources,
       digest: digestOf(target.files, sources),
+      builtFrom: outputsAmong(filesAmong(made)).length > 0 ? target.tree : undefined,
       made: [...made],
       replaced: [...replaced],
     };

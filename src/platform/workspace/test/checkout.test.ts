@@ -105,6 +105,17 @@ describe('The clean checkout', () => {
     assert.ok((await checkout.switchTo(await checkout.edited({ 'yarn.lock': '' }))).install);
   });
 
+  it('runs only the prepare script again if the source has changed, and keeps nothing that it built before', async () => {
+    const scripts = { prepare: 'mkdir -p dist && cp lib/* dist' };
+    const root = scratchRepository({ 'package.json': JSON.stringify({ scripts }), 'lib/a.js': 'old' });
+    const checkout = await checkoutOf(root, { install: { command: 'npm install --offline --no-audit' } });
+    const edited = await checkout.edited({ 'lib/a.js': 'new', 'lib/b.js': 'added' });
+    assert.equal((await checkout.switchTo(edited)).install?.command, undefined);
+    assert.equal((await checkout.switchTo()).install?.command, 'npm run prepare');
+    assert.equal(await checkout.sh('cat dist/*'), 'old');
+    assert.deepEqual(await checkout.switchTo(), {});
+  });
+
   it('does not trust an install that failed', async () => {
     const checkout = await checkoutOf(scratchRepository(), { install: { command: 'mkdir node_modules && exit 3' } });
     assert.equal((await checkout.switchTo()).install?.exitCode, 3);
