@@ -4,7 +4,7 @@ import { sliceToCalibrate } from '../core/calibration';
 import type { NewEvent } from '../core/events';
 import { describeFailure } from '../core/evidence';
 import { type Mission, openSlice, openValidation } from '../core/mission';
-import { currentFeature, openMilestone } from '../core/queue';
+import { currentFeature, openMilestone, overlappedValidation } from '../core/queue';
 import { spentTime } from '../core/spending/budget';
 import { dueInContext } from '../features/context/model/due';
 import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
@@ -14,6 +14,7 @@ import { hasOrphans } from '../features/scope/schema/jobs/state';
 import { dueJudgement, nextRecovery } from '../features/supervision/model/patrol/escalation';
 import { parkedObstacle } from '../features/supervision/model/patrol/parking';
 import { dueTestRequest, isAtLastMilestone, sliceToTakeBack } from '../features/validation/model/hunks';
+import { awaitsInspections } from '../features/validation/model/overlap';
 import { remedyFor, sentBackFix } from '../features/validation/model/remedy';
 import { dueReversal } from '../features/validation/model/reversals';
 import { isLeftToYes } from './questions';
@@ -77,9 +78,20 @@ function workSteps(mission: Mission, now: number): Step[] {
     return isLeftToYes(mission, mission.question) ? [{ kind: 'approve' }, ...inspections] : inspections;
   const late = spentTime(mission, now);
   if (late) return [decide({ type: 'mission_paused', reason: late, cause: 'budget' })];
-  // A validation includes the findings on its slices, so it waits until their reviews have finished.
-  const main = mainSteps(mission).filter(({ kind }) => kind !== 'validate' || inspections.length === 0);
+  const steps = mainSteps(mission);
+  const beside = steps[0]?.kind === 'settle' ? undefined : overlappedValidation(mission);
+  if (beside && !steps.some(({ kind }) => kind === 'validate'))
+    steps.push({ kind: 'validate', milestone: beside.milestone });
+  const main = steps.filter((step) => step.kind !== 'validate' || !awaitsReviews(mission, step.milestone));
   return [...patrolSteps(mission), ...withHunkSteps(mission, main), ...inspections];
+}
+
+/** A validation includes the findings on its slices. Only a milestone's experiments run before those are reviewed. */
+function awaitsReviews(mission: Mission, milestone: string | null): boolean {
+  if (milestone === null) return mission.slices.some(({ awaitsInspection }) => awaitsInspection);
+  const open = openValidation(mission);
+  const isProven = open?.milestone === milestone && open.experiments !== undefined && !open.isOutdated;
+  return isProven && awaitsInspections(mission, open);
 }
 
 /**
@@ -120,7 +132,8 @@ function mainSteps(mission: Mission): Step[] {
   if (reversal) return [decide(reversal)];
   const toReview = sliceToCalibrate(mission);
   if (toReview) return [decide({ type: 'review_requested', slice: toReview.id })];
-  const { unfixed } = mission.validation.fixAttempts;
+  // A validation may fail in the middle of a later slice, which is then finished first.
+  const unfixed = openSlice(mission) ? undefined : mission.validation.fixAttempts.unfixed;
   // A fix would undo what the owner asked for, if that is why the checks fail.
   if (unfixed && mayFollowFromMessage(mission, unfixed.failures))
     return [{ kind: 'draft_amendment', trouble: unfixed.failures.map(describeFailure).join('; ') }];

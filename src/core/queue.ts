@@ -1,6 +1,7 @@
 import type { Merge } from '../addons/threads/schema/state';
+import type { Validation } from '../features/validation/schema/state';
 import type { Failure } from './evidence';
-import { assertDefined, featureById, type Mission, openSlice, type Slice } from './mission';
+import { assertDefined, featureById, type Mission, openSlice, openValidation, type Slice } from './mission';
 import { type Feature, milestonesOf } from './plan';
 
 /** True if Development has still to hand this feature off. */
@@ -25,15 +26,30 @@ export function currentFeature(mission: Mission): Feature | undefined {
   );
 }
 
+/** Returns the open validation if it runs beside Development, whose work on that milestone is all handed off. */
+export function overlappedValidation(mission: Mission): Validation | undefined {
+  const validation = openValidation(mission);
+  if (!validation?.isOverlapped || validation.isOutdated || validation.milestone !== openMilestone(mission))
+    return undefined;
+  const hasWork = mission.features.some((each) => each.milestone === validation.milestone && isWaiting(mission, each));
+  return hasWork ? undefined : validation;
+}
+
+/** Returns the milestone that Development works on: the open one or, while that is validated, the next. */
+export function currentMilestone(mission: Mission): string | undefined {
+  const [open, next] = milestonesOf(mission.plan.features).filter((each) => !mission.validation.sealed.has(each));
+  return overlappedValidation(mission) ? (next ?? open) : open;
+}
+
 /**
- * Returns the open milestone's waiting features that are held up neither by another feature nor by the owner. If all
+ * Returns the current milestone's waiting features that are held up neither by another feature nor by the owner. If all
  * that it has left are held up, returns those of the later milestones.
  */
 export function freeFeatures(
   mission: Mission,
   isParked = (id: string): boolean => mission.patrol.parked.has(id),
 ): Feature[] {
-  const open = openMilestone(mission);
+  const open = currentMilestone(mission);
   const waiting = mission.features.filter((feature) => isWaiting(mission, feature));
   const ids = new Set(waiting.map(({ id }) => id));
   const free = waiting.filter(({ id, dependsOn }) => !isParked(id) && !dependsOn.some((each) => ids.has(each)));

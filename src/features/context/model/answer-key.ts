@@ -40,7 +40,7 @@ export function answerKeysOf(mission: Mission, fact: AnswerKey['fact']): [Answer
     otherFacts: [...corrections, ...facts, ...(corrections.includes(fact.text) ? [mission.plan.goal.title] : [])],
   });
   const coming = upcomingFeature(mission);
-  const present = keyFor(coming, openMilestone(mission));
+  const present = keyFor(coming, presentMilestone(mission));
   const last = mission.features.find(({ id }) => id === mission.slices.at(-1)?.feature);
   return currentFeature(mission) ? [present] : [present, keyFor(last, (coming ?? last)?.milestone)];
 }
@@ -49,7 +49,7 @@ export function answerKeysOf(mission: Mission, fact: AnswerKey['fact']): [Answer
  * Returns the milestone's assertions. If there are too many for the model's context window, splits them into pages and
  * returns the page with the current feature's assertions.
  */
-export function currentCriteria(mission: Mission, milestone = openMilestone(mission)): Assertion[] {
+export function currentCriteria(mission: Mission, milestone = presentMilestone(mission)): Assertion[] {
   const all = milestoneAssertions(mission, milestone);
   const tokens = estimateTokens(all.map(describeCriterion).join('\n- '));
   const size = Math.max(1, Math.floor((all.length * Math.min(windowOf(mission) * 0.07, 4000)) / Math.max(tokens, 1)));
@@ -57,6 +57,11 @@ export function currentCriteria(mission: Mission, milestone = openMilestone(miss
   const index = all.findIndex(({ id }) => claimed.includes(id));
   const start = Math.floor(Math.max(index, 0) / size) * size;
   return all.slice(start, start + size);
+}
+
+/** The milestone of the feature under way, which is a later one while the open milestone is validated. */
+function presentMilestone(mission: Mission): string | undefined {
+  return currentFeature(mission)?.milestone ?? openMilestone(mission);
 }
 
 export function describeCriterion({ id, title }: Pick<Assertion, 'id' | 'title'>): string {

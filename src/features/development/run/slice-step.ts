@@ -1,6 +1,7 @@
 import { dueMaintenance } from '../../../app/due-steps';
 import { openDoubts } from '../../../core/findings';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
+import { overlappedValidation } from '../../../core/queue';
 import type { PendingMessage } from '../../../engine/agent/agent';
 import { closeConversation } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
@@ -57,7 +58,7 @@ async function begin({ session }: StepContext, feature: string): Promise<Slice> 
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
   session.record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature, snapshot });
-  // Pruning would remove the tree of a hunk that is being tried.
-  await inTurn(session, () => pruneSnapshots(session));
+  // Pruning would remove the trees of a hunk or a milestone that is being tried. A later slice prunes instead.
+  if (!overlappedValidation(mission)) await inTurn(session, () => pruneSnapshots(session));
   return assertDefined(openSlice(mission), 'open slice');
 }

@@ -30,7 +30,7 @@ export async function recover(context: StepContext, signal: AbortSignal): Promis
 }
 
 async function endSlice({ session }: StepContext, outcome: 'blocked' | 'cut', summary: string): Promise<void> {
-  await jobsOf(session).stopAll();
+  await jobsOf(session).stopAll('development');
   await closeSlice(session, assertDefined(openSlice(session.mission), 'open slice'), {
     outcome,
     summary,

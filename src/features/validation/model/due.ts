@@ -14,6 +14,7 @@ import { oneLine } from '../../../lib/text';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge } from './checks';
 import { isAccepted, isForOwner } from './for-owner';
+import { doubtsIn } from './overlap';
 import { isReversal } from './reversals';
 
 /** Returns the validator that should run next. None runs while the recorded results show a failure to fix. */
@@ -112,13 +113,14 @@ function judgedFailures(mission: Mission, validation: Validation): Failure[] {
 }
 
 /** Returns the doubts that Development has not been sent, as failures. They fail a milestone once at most. */
-function unanswered(mission: Mission, { milestone, verdicts }: Validation): Failure[] {
+function unanswered(mission: Mission, validation: Validation): Failure[] {
+  const { milestone, verdicts } = validation;
   const hadRound = mission.validation.history.some(
     (earlier) => earlier.milestone === milestone && earlier.end?.failures.some(({ kind }) => kind === 'doubt'),
   );
   if (milestone === null || !verdicts.scrutiny || hadRound || mission.options.maxFixRounds === 0) return [];
-  return openFindings(mission)
-    .filter(({ weight, state }) => weight === 'doubt' && state === 'new')
+  return doubtsIn(mission, validation)
+    .filter(({ state }) => state === 'new')
     .map(findingFailure);
 }
 

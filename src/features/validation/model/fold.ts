@@ -1,12 +1,20 @@
 import type { Event, EventOf } from '../../../core/events';
 import { type Evidence, type Failure, runKey, succeeded } from '../../../core/evidence';
-import { assertDefined, isValidatorsTopic, type Mission, openValidation } from '../../../core/mission';
-import { putFirst } from '../../../core/queue';
+import {
+  assertDefined,
+  featureById,
+  isValidatorsTopic,
+  type Mission,
+  openValidation,
+  sliceById,
+} from '../../../core/mission';
+import { overlappedValidation, putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge, describeResult } from './checks';
 import { failuresOf } from './due';
 import { excuseOldFailures, recordOldCheck } from './old-checks-fold';
+import { allowsOverlap, laterSlices } from './overlap';
 import { PROOF_RULES } from './proving';
 import { evidenceShortfall } from './verdict';
 
@@ -20,7 +28,8 @@ export function applyValidation(mission: Mission, event: Event): void {
     case 'validation_started': {
       const { id, milestone, snapshot, idle, rules = 0 } = event;
       const results = { trials: [], gathered: new Set<string>(), verdicts: {} };
-      mission.validation.history.push({ id, milestone, snapshot, idle, hasOldRules: rules < PROOF_RULES, ...results });
+      const [hasOldRules, sliceCount] = [rules < PROOF_RULES, mission.slices.length];
+      mission.validation.history.push({ id, milestone, snapshot, idle, hasOldRules, sliceCount, ...results });
       return;
     }
     case 'evidence_recorded':
@@ -31,7 +40,9 @@ export function applyValidation(mission: Mission, event: Event): void {
       mission.validation.reusable.clear();
       return restartValidation(mission);
     case 'slice_finished':
-      return markOutdated(mission, event.snapshot);
+      return isAhead(mission, sliceById(mission, event.slice).feature)
+        ? undefined
+        : markOutdated(mission, event.snapshot);
     case 'slices_undone':
     case 'slices_redone':
       return markOutdated(mission, event.after);
@@ -39,9 +50,13 @@ export function applyValidation(mission: Mission, event: Event): void {
       // A validator can cite only what it gathered itself, in the conversation that gives the verdict.
       if (isValidatorsTopic(mission, event.topic)) validationOf(mission).gathered.clear();
       return;
-    case 'guards_checked':
-      validationOf(mission).guards = { objections: event.objections, testChanges: event.testChanges };
+    case 'guards_checked': {
+      const validation = validationOf(mission);
+      validation.guards = { objections: event.objections, testChanges: event.testChanges };
+      // A guard may run a command in the mission's folder, so Development starts only after the guards.
+      validation.isOverlapped = !validation.hasOldRules && allowsOverlap(mission, validation);
       return;
+    }
     case 'service_failed':
       validationOf(mission).serviceFailure = event.failure;
       return;
@@ -58,8 +73,9 @@ export function applyValidation(mission: Mission, event: Event): void {
       return finishValidation(mission, event);
     case 'plan_amended':
     case 'tests_excluded':
-    case 'slice_started':
       return restartValidation(mission);
+    case 'slice_started':
+      return isAhead(mission, event.feature) ? undefined : restartValidation(mission);
     case 'fix_planned':
       return queueFix(mission, event);
     default:
@@ -168,9 +184,17 @@ function finishValidation(mission: Mission, event: EventOf<'validation_finished'
     return;
   }
   mission.validation.fixAttempts = { fixRounds: 0 };
-  for (const feature of mission.features) if (mission.handedOver.has(feature.id)) feature.status = 'completed';
+  const later = new Set(laterSlices(mission, validation).map(({ feature }) => feature));
+  for (const feature of mission.features)
+    if (mission.handedOver.has(feature.id) && !later.has(feature.id)) feature.status = 'completed';
   if (validation.milestone === null) mission.proof = validation;
   else mission.validation.sealed.add(validation.milestone);
+}
+
+/** Whether a slice of this feature is work on a later milestone, which leaves the open validation as it is. */
+function isAhead(mission: Mission, feature: string): boolean {
+  const validation = overlappedValidation(mission);
+  return validation !== undefined && featureById(mission, feature).milestone !== validation.milestone;
 }
 
 function markOutdated(mission: Mission, tree: Snapshot): void {
@@ -185,7 +209,10 @@ function markOutdated(mission: Mission, tree: Snapshot): void {
 function restartValidation(mission: Mission): void {
   const validation = openValidation(mission);
   if (!validation) return;
+  // The guards cannot run again, since the mission's folder has moved on.
+  if (validation.isOverlapped && laterSlices(mission, validation).length > 0) validation.isOutdated = true;
   Object.assign(validation, {
+    isOverlapped: false,
     trials: [],
     experiments: undefined,
     verdicts: {},

@@ -1,5 +1,5 @@
 import { projectChecks } from '../../../core/checks';
-import { assertDefined, type Mission } from '../../../core/mission';
+import { assertDefined, featureById, type Mission } from '../../../core/mission';
 import { fenceOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 
@@ -17,6 +17,19 @@ export function lastSealed(mission: Mission): Snapshot {
   return (
     stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : assertDefined(mission.validation.baseline, 'baseline')
   ).snapshot;
+}
+
+/**
+ * Returns the tree from which a milestone's changes are reviewed. Its first slices may be older than the last seal, if
+ * they were made while the milestone before it waited for a fix.
+ */
+export function startOfMilestone(mission: Mission, milestone: string): Snapshot {
+  const sealed = lastSealed(mission);
+  const seal = mission.validation.history.findLast(({ snapshot }) => snapshot === sealed);
+  const early = mission.slices
+    .slice(0, seal?.sliceCount ?? 0)
+    .find(({ feature, undone, isLost }) => !undone && !isLost && featureById(mission, feature).milestone === milestone);
+  return early?.before ?? sealed;
 }
 
 /**

@@ -20,7 +20,7 @@ export function masterShell(context: StepContext, signal: AbortSignal): Planning
   const close = async (): Promise<void> => {
     const last = held;
     held = undefined;
-    await jobsOf(session).stopAll();
+    await jobsOf(session).stopAll('master');
     await last?.release();
   };
   const prepare: PrepareCheckout = async () => {

@@ -1,8 +1,8 @@
 import { assertionsOf, ownAssertions } from '../../../core/checks';
 import { describeFailure } from '../../../core/evidence';
-import { describeFinding, openDoubts, openFindings } from '../../../core/findings';
+import { describeFinding, openFindings } from '../../../core/findings';
 import { isToolOutput } from '../../../core/generated-paths';
-import { featureById, type FinishedSlice, type Mission } from '../../../core/mission';
+import { featureById, type FinishedSlice, type Mission, type Slice } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
 import { BASE_REF, type FileChange } from '../../../core/snapshot';
@@ -11,6 +11,7 @@ import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { assertionsToJudge, assertionsToRetry } from '../model/checks';
 import { ownersFailures } from '../model/due';
+import { doubtsIn, laterSlices } from '../model/overlap';
 import { requiredEvidence } from '../model/verdict';
 import { rewrittenTestFiles } from '../schema/proof-record';
 import type { Validation } from '../schema/state';
@@ -44,7 +45,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone "${milestone}"`,
     section('What the developer was asked to do', bullets(features.map(describeFeature))),
-    stillToCome(mission),
+    stillToCome(mission, laterSlices(mission, validation)),
     section('Already run by the runner', bullets(trials.map((each) => describeCheckResult(mission, each)))),
     section(
       'Old tests that fail on the new code or are gone: the plan allows that, so see that none hides a regression',
@@ -60,7 +61,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     ),
     section(
       'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or fixed',
-      bullets(openDoubts(mission).slice(-20).map(describeFinding)),
+      bullets(doubtsIn(mission, validation).slice(-20).map(describeFinding)),
     ),
     backlog(mission),
     section(
@@ -77,6 +78,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     mission.options.docs &&
       termsOf(mission.plan).docs &&
       !hasWorkLeft(mission) &&
+      laterSlices(mission, validation).length === 0 &&
       'See also that the docs still describe the code as it now is.',
     REVIEW,
   );
@@ -112,7 +114,7 @@ export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Wo
     `# Review of slice ${slice.id}`,
     section('What the developer was asked to do', describeFeature(feature)),
     section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
-    stillToCome(mission),
+    stillToCome(mission, mission.slices.slice(mission.slices.indexOf(slice) + 1)),
     backlog(mission),
     describeWork(mission, work),
     REVIEW,
@@ -128,8 +130,11 @@ function describeClaim(assertion: Assertion): string {
   return `${describeAssertion(assertion)}${need ? `\nTo pass, it needs ${need}.` : ''}`;
 }
 
-function stillToCome(mission: Mission): string {
-  const later = mission.features.filter((each) => isWaiting(mission, each)).slice(0, 20);
+/** `unseen` are the slices whose work the reviewer's files do not have. */
+function stillToCome(mission: Mission, unseen: Slice[]): string {
+  const isToCome = (each: Feature): boolean =>
+    isWaiting(mission, each) || unseen.some(({ feature }) => feature === each.id);
+  const later = mission.features.filter(isToCome).slice(0, 20);
   return section(
     'Still to come, so not missing',
     bullets(later.map((each) => `${each.id}: ${inShort(each.description, 120)}`)),

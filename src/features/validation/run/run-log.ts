@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { lackOfRoom } from '../../../core/disk';
-import type { Evidence } from '../../../core/evidence';
+import { type Evidence, type Experiment, runKey } from '../../../core/evidence';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { faultsIn } from '../../../lib/output/faults';
@@ -13,6 +13,7 @@ import { isMissing } from '../../proof/model/judge-command';
 import { isFailed, namesOf } from '../../proof/model/match-tests';
 import type { RunLog } from '../../proof/run/experiments';
 import type { Run } from '../../proof/schema/proof';
+import { watchAgents, withoutAgents } from '../../scope/run/shell/quiet';
 import type { ProofPlace } from '../schema/rehearsal';
 import { pauseForFault } from './pause-for-fault';
 
@@ -43,7 +44,7 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
     async record(experiment, { key, tree, command, cwd }, execute) {
       const subject = { command, cwd, snapshot: tree, experiment };
       const id = start(session, subject);
-      const made = await execute();
+      const { made, isDoubtful } = await undisturbed(session, experiment, execute);
       const run = { ...made, result: { ...made.result, evidence: id } };
       const { output, ...result } = run.result;
       saveEvidence(
@@ -62,11 +63,37 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
       const isStart = experiment === 'baseline' && mission.validation.baseline !== undefined;
       const mayChange =
         (run.failedInstall !== undefined && !isStart) || (place()?.kind === 'folder' && !hasPassed(run.result));
-      const reusable = mayChange ? undefined : placed(key);
+      const reusable = mayChange || isDoubtful ? undefined : placed(key);
       await finish(context, { id, ...subject, ...endingOf(run), key: reusable }, output);
       return run;
     },
   };
+}
+
+/**
+ * Makes a run. A test may fail only because an agent's command holds its port or its database, so a new failure beside
+ * such a command is tried again alone. A Red run is expected to fail, and is only marked as doubtful.
+ */
+async function undisturbed(
+  session: Session,
+  experiment: Experiment,
+  execute: () => Promise<Run>,
+): Promise<{ made: Run; isDoubtful?: boolean }> {
+  const { result: made, wasShared } = await watchAgents(session, execute);
+  if (!wasShared || made.kind !== 'test' || hasPassed(made.result)) return { made };
+  if (experiment === 'red') return { made, isDoubtful: true };
+  const isWorthRepeating = !made.result.rewritten && hasNewFailure(session, made);
+  return { made: isWorthRepeating ? await withoutAgents(session, execute) : made };
+}
+
+/** Whether a run fails in a way that the same command did not on the starting tree. */
+export function hasNewFailure({ mission, store }: Session, run: Run): boolean {
+  if (run.result.exitCode === 0) return false;
+  const evidence = mission.validation.baseline?.runs.get(runKey(run));
+  const before = evidence && storedRun(store, evidence.id)?.result;
+  if (!before || before.exitCode === 0) return true;
+  const failedBefore = new Set(before.tests.filter(isFailed).map(({ name }) => name));
+  return run.result.tests.some((test) => isFailed(test) && !failedBefore.has(test.name));
 }
 
 /** Reads a run with its results by test. Returns undefined if they were not stored, or were lost in a power cut. */

@@ -1,5 +1,4 @@
 import { ownChecks, projectChecks } from '../../../core/checks';
-import { runKey } from '../../../core/evidence';
 import { activeSlices, assertDefined, featureById, type FinishedSlice } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
 import type { PendingMessage } from '../../../engine/agent/agent';
@@ -9,7 +8,6 @@ import type { StepContext } from '../../../engine/step-context';
 import { messageOf } from '../../../lib/user-error';
 import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
 import { lineOfHunk, splitLines } from '../../proof/model/hunks/place';
-import { isFailed } from '../../proof/model/match-tests';
 import type { RunLog } from '../../proof/run/experiments';
 import { splitChange } from '../../proof/run/split-change';
 import { hunksToTry, takeBack } from '../../proof/run/take-back';
@@ -18,7 +16,7 @@ import type { Run } from '../../proof/schema/proof';
 import { describeHunk, secondsForHunks, TEST_REQUEST, unpinnedHunks, unsentHunks } from '../model/hunks';
 import { planFor, withCheckout } from './checkout';
 import { inTurn } from './checkout-turns';
-import { runLogOf, storedRun } from './run-log';
+import { hasNewFailure, runLogOf } from './run-log';
 
 /** Less time than this is not worth opening the checkout for. */
 const MIN_SECONDS = 1;
@@ -40,7 +38,9 @@ export async function takeBackHunks(context: StepContext, id: string, signal: Ab
   const round: Round = { slice, lines: {}, runs: [] };
   const error = await tryHunks(context, round, signal).then(() => undefined, messageOf);
   signal.throwIfAborted();
-  const isFailing = slice.handoff.outcome !== 'done' || round.runs.some((run) => hasNewFailure(session, slice, run));
+  const isFailing =
+    slice.handoff.outcome !== 'done' ||
+    round.runs.some((run) => run.tree === slice.handoff.after && hasNewFailure(session, run));
   session.record({ type: 'hunks_finished', slice: id, lines: round.lines, isFailing, error });
 }
 
@@ -133,13 +133,4 @@ function logOf(context: StepContext, { runs }: Round): RunLog {
     },
     record: async (_experiment, _wanted, execute) => keep(await execute()),
   };
-}
-
-function hasNewFailure({ mission, store }: Session, slice: FinishedSlice, run: Run): boolean {
-  if (run.tree !== slice.handoff.after || run.result.exitCode === 0) return false;
-  const evidence = mission.validation.baseline?.runs.get(runKey(run));
-  const before = evidence && storedRun(store, evidence.id)?.result;
-  if (!before || before.exitCode === 0) return true;
-  const failedBefore = new Set(before.tests.filter(isFailed).map(({ name }) => name));
-  return run.result.tests.some((test) => isFailed(test) && !failedBefore.has(test.name));
 }

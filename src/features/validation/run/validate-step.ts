@@ -1,6 +1,7 @@
 import { checksOf } from '../../../core/checks';
 import type { Failure } from '../../../core/evidence';
 import { assertDefined, openValidation } from '../../../core/mission';
+import { overlappedValidation } from '../../../core/queue';
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
@@ -10,6 +11,7 @@ import { fencedSnapshot, recordReverted, revertedOutOfScope } from '../../scope/
 import { decidedChecks, testSummaryOf } from '../model/decided-checks';
 import { dueValidator, failuresOf } from '../model/due';
 import { isAccepted } from '../model/for-owner';
+import { awaitsInspections } from '../model/overlap';
 import { failuresIn } from '../model/proof-failures';
 import { idleCommands, lastSealed, PROOF_RULES } from '../model/proving';
 import type { Validation } from '../schema/state';
@@ -22,17 +24,20 @@ import { scrutinise, tryBehaviour } from './validators';
 import { missionChanges } from './work';
 
 /**
- * Validates a milestone or, if `milestone` is null, runs the gate: the experiments, then the guards, then the
- * validators. All of it is about one snapshot, so the owner can keep working. The validation stays open if a validator
- * gives no verdict.
+ * Validates a milestone or, if `milestone` is null, runs the gate: the guards and the experiments, then the
+ * validators. All of it is about one snapshot, so the owner and Development can keep working. The validation stays open
+ * while a slice's review or a validator's verdict is missing.
  */
 export async function validate(context: StepContext, milestone: string | null, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission, workspace } = session;
   if (await changeTrackerOf(session).pausesForBranch()) throw new DeferredToolCall();
   const validation = await begin(session, milestone);
+  // A milestone's guards come first, since Development waits for them. The gate's need the experiments' results.
+  if (milestone !== null && !validation.isOverlapped) await checkGuards(context, validation, signal);
   if (!validation.experiments) await runExperiments(context, validation, signal);
-  await checkGuards(context, validation, signal);
+  if (milestone === null) await checkGuards(context, validation, signal);
+  else if (awaitsInspections(mission, validation)) return;
   if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(context, validation, signal);
   if (dueValidator(mission, validation) === 'behaviour') await tryBehaviour(context, validation, signal);
   if (dueValidator(mission, validation)) return;
@@ -53,6 +58,8 @@ export async function validate(context: StepContext, milestone: string | null, s
 /** Starts a validation, or resumes the open one if its tree and rules are still current. */
 async function begin(session: Session, milestone: string | null): Promise<Validation> {
   const { mission, workspace } = session;
+  const overlapped = overlappedValidation(mission);
+  if (overlapped?.milestone === milestone) return overlapped;
   const snapshot = await workspace.snapshot();
   const open = openValidation(mission);
   if (open?.snapshot === snapshot && open.milestone === milestone && !open.isOutdated && !open.hasOldRules) return open;

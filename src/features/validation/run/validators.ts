@@ -11,7 +11,7 @@ import { type PrepareCheckout, shellContext } from '../../scope/run/shell/agent-
 import { jobsOf } from '../../scope/run/shell/jobs';
 import type { ShellContext } from '../../scope/run/tools/shell';
 import { assertionsToJudge } from '../model/checks';
-import { lastSealed } from '../model/proving';
+import { startOfMilestone } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
 import type { Validation } from '../schema/state';
 import { withAgentCheckout } from './agent-checkout';
@@ -30,7 +30,9 @@ export async function scrutinise(context: StepContext, validation: Validation, s
   const { session } = context;
   const { snapshot, milestone } = validation;
   const from =
-    milestone === null ? (session.mission.validation.baseline?.snapshot ?? snapshot) : lastSealed(session.mission);
+    milestone === null
+      ? (session.mission.validation.baseline?.snapshot ?? snapshot)
+      : startOfMilestone(session.mission, milestone);
   const text = async (): Promise<string> => {
     const changes = await missionChanges(session, snapshot, from);
     const isSecret = secretsOf(session.mission.options.secrets);
@@ -120,7 +122,7 @@ async function review(
       context: { ...reviewerContext(context, validation.snapshot), ...shell, runCommand, giveVerdict },
     });
   } finally {
-    await jobs.stopAll();
+    await jobs.stopAll('acceptance');
     if (!voidIfTainted() && verdict) session.record({ type: 'verdict_given', validator, verdict });
   }
 }

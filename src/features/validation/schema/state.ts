@@ -66,6 +66,10 @@ export interface Validation {
   hasOldRules: boolean;
   /** True if the mission's work has moved to another tree since the validation began, so that it cannot pass. */
   isOutdated?: boolean;
+  /** How many slices the mission had when the validation began. */
+  sliceCount: number;
+  /** True once Development may work on the next milestone, while this validation goes on. */
+  isOverlapped?: boolean;
   trials: CheckResult[];
   /** What the experiments showed, once they have run. */
   experiments?: { from: Snapshot; failures: Failure[]; tests: TestSummary };

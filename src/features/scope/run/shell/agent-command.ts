@@ -9,6 +9,7 @@ import type { ShellContext } from '../tools/shell';
 import type { AgentCheckout } from '../tracking/checkout-tracker';
 import { startFenced } from './fenced-command';
 import { jobsOf } from './jobs';
+import { inOrder } from './quiet';
 
 /** Brings a checkout to its tree, unless that has been done. Returns undefined if the mission has no checkout. */
 export type PrepareCheckout = () => Promise<AgentCheckout | undefined>;
@@ -59,7 +60,8 @@ function agentCommands(context: StepContext, by: Role, prepare?: PrepareCheckout
       checkout,
       keepsChildren: jobsOf(context.session).hasRoom,
     };
-    return jobsOf(context.session).waitOrBackground(by, await startFenced(context, fenced, signal), wait, signal);
+    const running = await inOrder(context.session, () => startFenced(context, fenced, signal));
+    return jobsOf(context.session).waitOrBackground(by, running, wait, signal);
   };
 }
 

@@ -25,6 +25,7 @@ const QUICK_SECONDS = 10;
 const SCAN_INTERVAL_MS = 5000;
 
 interface Job {
+  role: Role;
   running: RunningCommand;
   /** The conversation that started the job. */
   conversation?: string;
@@ -65,7 +66,8 @@ class Jobs {
     // Only a new halt stops the jobs, since the gate may run on a mission that is already halted.
     let { halt } = mission;
     this.unsubscribe = session.subscribe(({ type }) => {
-      if ((mission.halt && mission.halt !== halt) || type === 'slice_finished') void this.stopAll();
+      if (mission.halt && mission.halt !== halt) void this.stopAll();
+      else if (type === 'slice_finished') void this.stopAll('development');
       halt = mission.halt;
     });
   }
@@ -94,6 +96,7 @@ class Jobs {
     signal.throwIfAborted();
     if (evidence && !evidence.leftRunning) return { evidence };
     this.jobs.set(id, {
+      role,
       running,
       conversation: this.listeners.get(role)?.conversation,
       isNeeded: wait !== 'background',
@@ -145,12 +148,12 @@ class Jobs {
   }
 
   /**
-   * Waits for the jobs that a handoff depends on, then stops all jobs. If the handoff must not go ahead yet, returns
+   * Waits for the jobs that a handoff depends on, then stops Development's. If the handoff must not go ahead yet, returns
    * the reason for Development instead.
    */
   async beforeHandoff(status: 'done' | 'blocked', signal: AbortSignal): Promise<string | undefined> {
     const reasonToWait = status === 'done' ? await this.reasonToWait(signal) : undefined;
-    if (reasonToWait === undefined) await this.stopAll();
+    if (reasonToWait === undefined) await this.stopAll('development');
     return reasonToWait;
   }
 
@@ -176,9 +179,10 @@ class Jobs {
     return [...new Set(tainted.flatMap(({ tracked }) => tracked.undone.map(({ path }) => path)))];
   }
 
-  /** Stops all jobs. Resolves once their processes are gone and their changes have been handled. */
-  async stopAll(): Promise<void> {
-    await Promise.allSettled([...this.jobs.values()].map(({ running }) => running.stop()));
+  /** Stops a role's jobs, or everyone's. Resolves once their processes are gone and their changes have been handled. */
+  async stopAll(role?: Role): Promise<void> {
+    const jobs = [...this.jobs.values()].filter((job) => role === undefined || job.role === role);
+    await Promise.allSettled(jobs.map(({ running }) => running.stop()));
   }
 
   /** Called when the runner exits. */

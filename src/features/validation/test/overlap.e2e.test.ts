@@ -1,0 +1,146 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { eventsIn } from '../../../../test/support/cli';
+import {
+  allText,
+  assertExit,
+  call,
+  handoff,
+  inTurn,
+  lastEvidence,
+  setUp,
+  shell,
+  write,
+} from '../../../../test/support/missions';
+
+const planOf = (milestones) => ({
+  contract: Object.keys(milestones)
+    .map((id) => `### VAL-${id.toUpperCase()}: ${id} is there\nCheck: \`test -f ${id}.txt\`\n`)
+    .join('\n'),
+  features: Object.entries(milestones).map(([id, milestone]) => ({
+    id,
+    milestone,
+    description: `Write ${id}.txt.`,
+    fulfills: [`VAL-${id.toUpperCase()}`],
+  })),
+});
+
+/** A point in one role's script that another role's script can wait for. */
+function moment() {
+  let reach;
+  const reached = new Promise((resolve) => (reach = resolve));
+  return {
+    mark: (reply) => () => (reach(), reply),
+    after: (reply) => async (request) => (await reached, typeof reply === 'function' ? reply(request) : reply),
+  };
+}
+
+async function orderOf({ root }) {
+  const events = await eventsIn(root);
+  return events.flatMap(({ type, feature, milestone, failures }) => {
+    if (type === 'slice_started') return feature;
+    return type === 'validation_finished' ? `${milestone ?? 'gate'} ${failures.length > 0 ? 'failed' : 'passed'}` : [];
+  });
+}
+
+describe("a milestone's validation beside Development (scripted model)", () => {
+  it('reviews its own snapshot and keeps its jobs, while Development goes one milestone ahead', async () => {
+    const [serving, ahead] = [moment(), moment()];
+    const mission = await setUp({
+      plan: planOf({ a: 'first', b: 'second', c: 'second', d: 'third' }),
+      development: inTurn(
+        write('a.txt', 'a'),
+        handoff(),
+        serving.after(write('b.txt', 'b')),
+        handoff(),
+        ahead.mark(write('c.txt', 'c')),
+        handoff(),
+        write('d.txt', 'd'),
+        handoff(),
+      ),
+      acceptance: inTurn(
+        shell('sleep 600', { background: true }),
+        async (request) => (serving.mark()(), ahead.after(shell('ls *.txt'))(request)),
+        (request) => call('stop', { job: /E\d+/.exec(request.messages.find(({ role }) => role === 'tool').text)[0] }),
+        call('verdict', {}),
+      ),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    const order = await orderOf(mission);
+    assert.deepEqual(order.slice(0, 4), ['a', 'b', 'c', 'first passed']);
+    assert.deepEqual(
+      order.filter((each) => each.endsWith('passed')),
+      ['first passed', 'second passed', 'third passed', 'gate passed'],
+    );
+    const [, , listed, stopped] = mission.requestsOf('acceptance').map(({ messages }) => messages.at(-1).text);
+    assert.match(listed, /a\.txt/);
+    assert.doesNotMatch(listed, /b\.txt/);
+    assert.doesNotMatch(stopped, /ended already/);
+  });
+
+  it('puts a fix before the next slice, and still reviews the work that was done meanwhile', async () => {
+    const [begun, judged] = [moment(), moment()];
+    const mission = await setUp({
+      plan: planOf({ a: 'first', b: 'second', c: 'second' }),
+      development: inTurn(
+        write('a.txt', 'wrong'),
+        handoff(),
+        begun.mark(write('b.txt', 'written ahead')),
+        judged.after(
+          shell('until grep -q wrong .agent/missions/*/validation/first/synthesis.json; do sleep 0.1; done'),
+        ),
+        handoff(),
+        write('a.txt', 'right'),
+        handoff(),
+        write('c.txt', 'c'),
+        handoff(),
+      ),
+      acceptance: inTurn(
+        begun.after(shell('cat a.txt')),
+        (request) =>
+          judged.mark(
+            call('verdict', {
+              findings: [{ kind: 'defect', path: 'a.txt', text: 'It is wrong.', evidence: [lastEvidence(request)] }],
+            }),
+          )(),
+        call('verdict', {}),
+      ),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    assert.deepEqual(await orderOf(mission), [
+      ...['a', 'b', 'first failed', 'fix-1', 'first passed'],
+      ...['c', 'second passed', 'gate passed'],
+    ]);
+    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /milestone "second"[^]*\+written ahead/);
+  });
+
+  it('runs the tests again alone if they fail beside a command of Development', async () => {
+    // This server stands for a database that only one run can use. The suite's first run on the work meets Development's.
+    const [held, met] = [moment(), moment()];
+    let [isHeld, refusals] = [false, 0];
+    const routes = {
+      '/hold': async () => {
+        isHeld = true;
+        held.mark()();
+        await met.after()();
+        isHeld = false;
+      },
+      '/test': held.after(() => (isHeld ? (refusals++, 'not ok 1 - free') : 'ok 1 - free')),
+      '/ended': met.mark(),
+    };
+    const server = createServer(async ({ url }, response) => response.end(await routes[url]())).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const get = (path) =>
+      `node -e "fetch('http://127.0.0.1:${server.address().port}${path}').then((r) => r.text()).then(console.log)"`;
+    const suite = `echo 1..1; [ -f a.txt ] || { echo ok 1 - free; exit; }\nline=$(${get('/test')}); ${get('/ended')}; echo $line; [ "$line" = 'ok 1 - free' ]`;
+    const mission = await setUp({
+      files: { 'suite.sh': suite, '.agent/services.yaml': 'commands: { test: sh suite.sh }\n' },
+      plan: planOf({ a: 'first', b: 'second' }),
+      development: inTurn(write('a.txt', 'a'), handoff(), shell(`${get('/hold')}; echo b > b.txt`), handoff()),
+    });
+    assertExit(await mission.run('--yes').finally(() => server.close()), 0);
+    assert.equal(refusals, 1);
+    assert.deepEqual(await orderOf(mission), ['a', 'b', 'first passed', 'second passed', 'gate passed']);
+  });
+});
