@@ -72,25 +72,25 @@ describe('done means proven (scripted model)', () => {
     assert.equal((await statusIn(mission.root)).features.length, 1);
   });
 
-  it('turns a regression into a fix at the front of the queue, in a fresh conversation with the evidence', async () => {
+  it('turns a regression into a fix after the slice that is under way, in a fresh conversation with the evidence', async () => {
     const mission = await setUp({
       plan: TWO_FILES,
       files: { 'keep.txt': 'x', ...services('test -f keep.txt || { echo keep.txt is gone; exit 1; }') },
       development: inTurn(
         shell('touch a.txt; rm keep.txt'),
         handoff(),
-        write('keep.txt', 'x'),
-        handoff(),
         write('b.txt', ''),
+        handoff(),
+        write('keep.txt', 'x'),
         handoff(),
       ),
     });
     assertExit(await mission.run('--yes'), 0);
     assert.deepEqual(
       (await statusIn(mission.root)).features.map(({ id }) => id),
-      ['a', 'fix-1', 'b'],
+      ['a', 'b', 'fix-1'],
     );
-    const fix = mission.requestsOf('development')[2];
+    const fix = mission.requestsOf('development')[4];
     assert.equal(fix.messages.length, 1);
     assert.match(lastText(fix), /S1 a, handed off[^]*Assignment: fix-1[^]*keep\.txt is gone/);
   });
