@@ -1,6 +1,6 @@
 import type { PlanEntry, SessionUpdate } from '@agentclientprotocol/sdk';
 import { describeEvent } from '../../app/describe-event';
-import { describeQuestion, questionOf } from '../../app/questions';
+import { describeQuestion, questionForOwner } from '../../app/questions';
 import { statusOf } from '../../app/status';
 import { missionFile } from '../../core/agent-folder';
 import { ROLE_NAMES, type Usage } from '../../core/conversation';
@@ -13,6 +13,7 @@ import { reportBody } from '../../reports/report/page';
 import { nextMove } from '../../reports/status-pages';
 import type { MissionView } from '../client/mission-view';
 import { diffContent, textContent } from './diff-content';
+import { typedAnswerOf } from './question-options';
 
 const MAX_LINE = 600;
 
@@ -78,24 +79,29 @@ export function stateUpdates(mission: Mission, { cost }: Usage): SessionUpdate[]
 export function outcomeOf(mission: Mission): string {
   const figures = `${describeProgress(mission)}. Spent ${describeSpending(mission)}.`;
   const { status, reason = '' } = statusOf(mission);
-  const question = questionOf(mission);
-  const answering =
-    question &&
-    `${inline(describeQuestion(question), MAX_LINE)} Type your answer, or send \`/approve\`. \`/resume\` asks again.`;
   const blocks = mission.proof
     ? [
         reportBody(mission).trimEnd(),
         `${figures} The evidence is in ${code(missionFile(mission.id, 'REPORT.md'))}.`,
-        answering ?? `${nextMove(mission) ?? ''} Your next prompt starts a follow-up.`.trim(),
+        questionAdvice(mission) ?? nextMove(mission),
+        'Your next prompt starts a follow-up.',
       ]
-    : [
-        mission.halt
-          ? `**Not done: ${status}.** ${inline(reason)}`
-          : `**Not done: ${mission.question ? 'waiting for you' : 'interrupted'}.**`,
-        figures,
-        answering ?? adviceFor(mission),
-      ];
-  return blocks.join('\n\n');
+    : status === 'waiting'
+      ? ['**Not done: waiting for you.**', figures, questionAdvice(mission)]
+      : [
+          mission.halt ? `**Not done: ${status}.** ${inline(reason)}` : '**Not done: interrupted.**',
+          figures,
+          questionAdvice(mission),
+          adviceFor(mission),
+        ];
+  return blocks.filter(Boolean).join('\n\n');
+}
+
+function questionAdvice(mission: Mission): string | undefined {
+  const question = questionForOwner(mission);
+  if (!question) return undefined;
+  const other = mission.question && typedAnswerOf(mission, question) ? 'type your answer' : '`/reject WHY`';
+  return `${inline(describeQuestion(question), MAX_LINE)} Send \`/approve\`, or ${other}. \`/resume\` shows the question again.`;
 }
 
 function adviceFor({ halt }: Mission): string {
