@@ -17,12 +17,12 @@ import type { PauseCause } from '../features/steering/schema';
 import type { PatrolState } from '../features/supervision/schema/patrol/state';
 import type { DelegateState } from '../features/supervision/schema/subagents/state';
 import type { Validation, ValidationState } from '../features/validation/schema/state';
-import type { Role } from './conversation';
+import { Role } from './conversation';
 import type { WorkPlace } from './events';
 import type { Evidence, Failure } from './evidence';
 import type { Attachment } from './image';
 import type { Listing } from './models/listing';
-import { DEFAULT_WINDOW, type Options } from './options';
+import { chosenAgent, DEFAULT_WINDOW, type Options } from './options';
 import type { Feature, Plan } from './plan';
 import type { Question } from './question';
 import type { Edit, FileChange, Snapshot } from './snapshot';
@@ -236,9 +236,9 @@ export function featuresOf(mission: Mission): Feature[] {
 
 /** Returns the models' context window, in tokens. */
 export function windowOf({ options, runner }: Mission): number {
-  const listed = runner
-    ? Object.values(runner.models).map((model) => listedWindow({ runner }, model))
-    : [DEFAULT_WINDOW];
+  const listed = Role.options.map((role) =>
+    listedWindow({ runner }, chosenAgent(options, role) ?? runner?.models[role] ?? ''),
+  );
   return Math.min(options.contextWindow ?? Math.min(...listed), runner?.window ?? Infinity);
 }
 

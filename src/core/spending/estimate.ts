@@ -17,7 +17,7 @@ const ROLE_SHARES = [
 /** Estimates the whole mission's cost from its plan alone. Returns undefined unless both working roles have a price. */
 export function estimateCost(mission: Mission): { low: number; high: number } | undefined {
   const features = featuresOf(mission).filter(({ status }) => status === 'pending' || status === 'in_progress').length;
-  if (features === 0 || mission.options.agent !== undefined) return undefined;
+  if (features === 0) return undefined;
   const { cost: spent = 0 } = totalUsage(mission);
   const range = { low: spent, high: spent };
   for (const [role, share] of ROLE_SHARES) {

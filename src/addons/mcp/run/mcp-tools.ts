@@ -1,6 +1,5 @@
 import { estimateTokens, type Role, type ToolSpec } from '../../../core/conversation';
 import { windowOf } from '../../../core/mission';
-import { outsideAgent } from '../../../core/models/role-models';
 import type { Tool } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
@@ -53,12 +52,9 @@ export async function startServers(context: StepContext, signal: AbortSignal): P
   return () => Promise.all(servers.map((server) => server.close()));
 }
 
-/**
- * Returns the servers of the ACP client, which the owner set up there. A mission that can use none, because its code is
- * on another machine or an outside agent does its slices, goes without.
- */
+/** Returns the servers that the owner set up in their ACP client. A mission on another machine goes without them. */
 function editorServers({ host, mission }: Session, chosen: KnownServer[]): KnownServer[] {
-  if (mission.remote.machine || outsideAgent(mission)) return [];
+  if (mission.remote.machine) return [];
   return (host.servers ?? [])
     .filter(({ name }) => !chosen.some((each) => each.name === name))
     .map((given) => ({

@@ -15,7 +15,8 @@ export const PLANNING_QUESTIONS = {
     waitEvents: { begin: 'plan_proposed', end: ['plan_approved', 'plan_rejected'] },
     // In a mission that was rebuilt from its files, only a person can approve a contract that was edited meanwhile.
     allowsYes: ({ notes }) => notes.editedFrom === undefined,
-    beyondYes: 'tests that cannot be used, and whatever only Master asked to allow, such as a test that may change',
+    beyondYes:
+      'tests that cannot be used, and whatever only Master asked to allow, such as a host or a test that may change',
     warnings: (mission, t) =>
       isUnguarded(mission)
         ? [

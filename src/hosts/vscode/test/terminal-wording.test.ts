@@ -9,6 +9,8 @@ import { inEditorWords, REWORDINGS } from '../../../app/editor-wording';
 const UNSEEN = [
   // The terminal's own output, but for the commands that the editor calls.
   /\/cli[/.](?!missions|project-ledger|promote|try-model|gate)/,
+  // What other editors get, whose commands take the terminal's flags.
+  /^src\/hosts\/acp\//,
   // Files that are written into the repository, for readers with or without an editor.
   /\/(status-pages|reports\/report\/[\w-]+|acceptance-page|branch-facts|write-page)\.ts/,
   // Command lines of other programs.
