@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as tls from 'node:tls';
-import { attempt } from '../../platform/workspace/files/attempt';
 
 // VS Code applies its network settings by patching Node's modules inside the extension host. A process that the
 // extension starts gets none of that, so these functions turn the settings into environment variables.
@@ -32,7 +31,7 @@ export function proxyVariables(settings: HttpSettings, inherited: NodeJS.Process
 /** Puts the user and password of a `Basic` authorization into the proxy's address. */
 function withLogin(proxy: string, authorization: unknown): string {
   const encoded = typeof authorization === 'string' ? /^Basic +(\S+)/i.exec(authorization.trim())?.[1] : undefined;
-  const url = attempt(() => new URL(proxy));
+  const url = URL.canParse(proxy) ? new URL(proxy) : undefined;
   if (!encoded || !url || url.username) return proxy;
   const [user = '', ...password] = Buffer.from(encoded, 'base64').toString().split(':');
   url.username = encodeURIComponent(user);
@@ -43,8 +42,11 @@ function withLogin(proxy: string, authorization: unknown): string {
 /** Returns the certificates that the system trusts, in PEM. Before Node 22.15, it finds them only on Linux. */
 export function systemCertificates(): string {
   const { getCACertificates } = tls as { getCACertificates?: (kind: 'system') => string[] };
-  const listed = attempt(() => getCACertificates?.('system').join('\n'));
-  return listed || textOf(BUNDLES.find((file) => existsSync(file)));
+  try {
+    return getCACertificates?.('system').join('\n') || textOf(BUNDLES.find((file) => existsSync(file)));
+  } catch {
+    return '';
+  }
 }
 
 /** Returns the variable that makes Node trust these certificates, as well as those that `inherited` names. */
@@ -53,15 +55,23 @@ export function certificateVariables(pem: string, folder: string, inherited: Nod
   const all = `${textOf(inherited.NODE_EXTRA_CA_CERTS)}\n${pem}\n`;
   // The name depends on the content, since a running mission's commands go on reading an earlier file.
   const file = join(folder, `${createHash('sha256').update(all).digest('hex').slice(0, 16)}.pem`);
-  attempt(() => {
-    if (textOf(file) === all) return;
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(`${file}.${process.pid}`, all);
-    renameSync(`${file}.${process.pid}`, file);
-  });
-  return existsSync(file) ? { NODE_EXTRA_CA_CERTS: file } : {};
+  try {
+    if (textOf(file) !== all) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      writeFileSync(`${file}.${process.pid}`, all);
+      renameSync(`${file}.${process.pid}`, file);
+    }
+    return { NODE_EXTRA_CA_CERTS: file };
+  } catch {
+    // Most missions need no further certificate, and one that does is told so when it connects.
+    return {};
+  }
 }
 
-function textOf(file: string | undefined): string {
-  return (file && attempt(() => readFileSync(file, 'utf8'))) || '';
+function textOf(file = ''): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
 }

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
-import { findProgram, type Machine } from '../../platform/workspace/commands/shells';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 
 const OLDEST_NODE = 20;
 
@@ -7,8 +8,10 @@ const OLDEST_NODE = 20;
  * Returns an installed Node to run a mission on in place of the editor's own, if that is needed and there is one. On
  * Windows, the editor's updater ends every process that runs the editor's program, which a runner otherwise does.
  */
-export async function lastingNode(machine: Machine): Promise<string | undefined> {
-  const found = machine.platform === 'win32' ? findProgram('node.exe', machine) : undefined;
+export async function lastingNode(platform: NodeJS.Platform, path = ''): Promise<string | undefined> {
+  // A relative folder is left out, since a repository could supply the program through it.
+  const folders = platform === 'win32' ? path.split(';').filter((folder) => isAbsolute(folder)) : [];
+  const found = folders.map((folder) => join(folder, 'node.exe')).find((file) => existsSync(file));
   if (!found) return undefined;
   // A version manager's stand-in picks its Node by the working folder, so it is asked which program it ran.
   const answer = await new Promise<string>((resolve) => {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, posix, relative, win32 } from 'node:path';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
 import { didYouMean } from '../../lib/suggestion';
 import { UserError } from '../../lib/user-error';
@@ -134,4 +134,17 @@ export function findMission(gitDir: string, wanted: string | undefined, filed: s
 
 export function newestOf(gitDir: string, ids: string[]): string | undefined {
   return ids.findLast((id) => !existsSync(missionStore(gitDir, id).archived)) ?? ids.at(-1);
+}
+
+export function dataFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, home: string): string {
+  const path = platform === 'win32' ? win32 : posix;
+  if (env.XDG_DATA_HOME && path.isAbsolute(env.XDG_DATA_HOME)) return env.XDG_DATA_HOME;
+  if (platform === 'win32') return env.LOCALAPPDATA || path.join(home, 'AppData/Local');
+  return path.join(home, platform === 'darwin' ? 'Library/Application Support' : '.local/share');
+}
+
+/** Returns the folder for all that commands use. On macOS the data folder has a space in its path, which breaks many builds. */
+export function workFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, home: string): string {
+  const path = platform === 'win32' ? win32 : posix;
+  return path.join(dataFolderOf(platform === 'darwin' ? 'linux' : platform, env, home), 'longhaul');
 }

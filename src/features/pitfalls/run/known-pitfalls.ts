@@ -6,7 +6,7 @@ import type { Session } from '../../../engine/session';
 import { decodeText } from '../../../lib/decode-text';
 import { messageOf } from '../../../lib/user-error';
 import { stampOf } from '../../../platform/store/journal-reader';
-import { dataFolderOf } from '../../../platform/workspace/branches/worktree';
+import { dataFolderOf } from '../../../platform/store/layout';
 import { ledgerJournal, projectFolder, readLedger } from '../client/ledger-reader';
 import { withPage } from '../model/filing';
 import { emptyLedger, isShared, keyOf, type Ledger } from '../model/ledger';

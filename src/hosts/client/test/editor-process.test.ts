@@ -87,10 +87,13 @@ describe("the Node that outlasts the editor's updater", () => {
     it(`is ${expected ?? 'none'} after ${JSON.stringify(answer)}`, () => assert.equal(usableNode(answer!), expected));
   }
 
-  it('is sought only on Windows, and is none if it does not start', async () => {
-    const machine = { env: { PATH: 'C:\\absent' }, exists: () => true };
-    assert.equal(await lastingNode({ ...machine, platform: 'linux' }), undefined);
-    assert.equal(await lastingNode({ ...machine, platform: 'win32' }), undefined);
+  it('is sought only on Windows, and is none if it does not start', async function () {
+    posixOnly(this);
+    const [working, broken] = [scratchFolder(), scratchFolder({ 'node.exe': '' })];
+    symlinkSync(process.execPath, join(working, 'node.exe'));
+    assert.equal(await lastingNode('win32', `.;${scratchFolder()};${working}`), process.execPath);
+    assert.equal(await lastingNode('linux', working), undefined);
+    assert.equal(await lastingNode('win32', broken), undefined);
   });
 
   it('runs the process', async function () {

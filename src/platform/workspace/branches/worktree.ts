@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readFile, realpath, rmdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, join, posix, resolve, win32 } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../../lib/user-error';
+import { workFolderOf } from '../../store/layout';
 import { contains, isAmong } from '../files/paths';
 import type { RawPath } from '../files/raw-paths';
 import { environmentsIn } from '../python/environments';
@@ -84,19 +85,6 @@ export async function removeWorktree(home: Repository, root: string): Promise<vo
     );
   });
   await removeEmptyFolders(dirname(real), dirname(real));
-}
-
-export function dataFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, home: string): string {
-  const path = platform === 'win32' ? win32 : posix;
-  if (env.XDG_DATA_HOME && path.isAbsolute(env.XDG_DATA_HOME)) return env.XDG_DATA_HOME;
-  if (platform === 'win32') return env.LOCALAPPDATA || path.join(home, 'AppData/Local');
-  return path.join(home, platform === 'darwin' ? 'Library/Application Support' : '.local/share');
-}
-
-/** Returns the folder for all that commands use. On macOS the data folder has a space in its path, which breaks many builds. */
-export function workFolderOf(platform: NodeJS.Platform, env: NodeJS.ProcessEnv, home: string): string {
-  const path = platform === 'win32' ? win32 : posix;
-  return path.join(dataFolderOf(platform === 'darwin' ? 'linux' : platform, env, home), 'longhaul');
 }
 
 /** Returns the folder for a repository's worktrees, checkouts or commands' home folders. All of its work trees get the same answer. */

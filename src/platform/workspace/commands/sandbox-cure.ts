@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { dataFolderOf } from '../branches/worktree';
+import { dataFolderOf } from '../../store/layout';
 import { attempt } from '../files/attempt';
 
 const fileText = (path: string): string | undefined => attempt(() => readFileSync(path, 'utf8'));

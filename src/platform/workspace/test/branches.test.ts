@@ -4,7 +4,8 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 import { commitSlices } from '../branches/commits';
-import { addWorktree, dataFolderOf, removeWorktree, workFolderOf } from '../branches/worktree';
+import { dataFolderOf, workFolderOf } from '../../store/layout';
+import { addWorktree, removeWorktree } from '../branches/worktree';
 import type { Watch } from '../workspace';
 import { fresh, open, refuses, withEnvironment } from './open';
 

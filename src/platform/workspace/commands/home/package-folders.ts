@@ -15,7 +15,7 @@ export interface PackageFolder extends Selection {
   /** The name of a file that projects of this tool have. Other projects are spared the time that linking takes. */
   manifest?: string;
   /** Returns more files to link, given the project's manifests. */
-  namedBy?(manifests: string[]): string[];
+  namedBy?: (manifests: string[]) => string[];
   /**
    * The variable to point at the owner's folder on Linux, where Longhaul's is then mounted. The tool stores this path
    * in the project, and would rebuild or reinstall everything each time that it changed.
