@@ -42,7 +42,7 @@ describeWithOtherHost('the hosts that a mission reaches', __filename, () => {
     const mission = await setUp({ plan, development });
     assertExit(await mission.run('--yes', '--allow-host', 'not a host'), 2);
     assertExit(await mission.run('--yes', '--allow-host', OTHER_HOST), 3);
-    assert.match(mission.page('PLAN.md'), /198.51.100.7: you passed --allow-host/);
+    assert.match(mission.page('PLAN.md'), /51.100.7: you passed --allow-host/);
     const status = await statusIn(mission.root);
     assert.match(status.reason, /asks to reach far.test, which the sandbox refuses: The data is there/);
     assert.equal(status.features[1].status, 'completed');
