@@ -63,6 +63,11 @@ export function allowsHost(allowed: string[], host: string): boolean {
   return entriesFor(allowed, name).some((entry) => entry.port === undefined || entry.port === port);
 }
 
+/** Whether a cloud machine may serve its credentials at this host. No plan opens one by itself. */
+export function isMetadataHost(host: string): boolean {
+  return /^(169\.254\.|\[(fe[89ab]|::ffff:a9fe:|fd00:ec2:))|^metadata(\.google\.internal)?$/.test(splitHost(host).name);
+}
+
 /** The sentence that names refused hosts in a command's output. */
 export function describeRefused(hosts: string[]): string {
   return `The sandbox refused connections to ${hosts.join(', ')}. The owner can allow a host with --allow-host.`;

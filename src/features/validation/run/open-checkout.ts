@@ -47,7 +47,7 @@ export async function withCheckoutAt<Result>(
   );
   const switchTo: Checkout['switchTo'] = async (...args) => {
     const switched = await checkout.switchTo(...args);
-    if (isPlanning && switched.install) recordInstallHosts(session, switched.install);
+    if (isPlanning) recordInstallHosts(session, switched.hosts ?? {});
     return switched;
   };
   try {

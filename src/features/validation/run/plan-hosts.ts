@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
-import { allowsHost, type KnownHost, ORIGIN } from '../../../core/hosts';
+import { allowsHost, isMetadataHost, type KnownHost, ORIGIN } from '../../../core/hosts';
 import { textOf } from '../../../engine/project-files';
 import type { Session } from '../../../engine/session';
 import { detectCommands } from '../../../platform/workspace/detect-commands';
@@ -19,7 +19,7 @@ export function recordInstallHosts(session: Session, { reached = [], refused = [
   record(session, [
     ...session.mission.fence.hosts.filter(({ origin }) => origin !== ORIGIN.unapproved),
     ...reached.map((host) => ({ host, origin: ORIGIN.install })),
-    ...refused.map((host) => ({ host, origin: ORIGIN.unapproved })),
+    ...refused.filter((host) => !isMetadataHost(host)).map((host) => ({ host, origin: ORIGIN.unapproved })),
   ]);
 }
 

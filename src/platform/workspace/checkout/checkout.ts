@@ -1,6 +1,6 @@
 import type { Service } from '../../../core/plan';
 import type { Snapshot } from '../../../core/snapshot';
-import type { Command, CommandResult, ServiceFault } from '../workspace';
+import type { Command, CommandResult, HostsTried, ServiceFault } from '../workspace';
 
 /**
  * A copy of the project outside the owner's folder, in which a proof runs its commands. It is kept between proofs, so
@@ -9,9 +9,9 @@ import type { Command, CommandResult, ServiceFault } from '../workspace';
 export interface Checkout {
   /**
    * Makes the files exactly `tree`, plus what `install` makes and the ignored files that the project asks for. Returns
-   * the result of `install` if it had to run.
+   * the result of `install` if it had to run, and the hosts that it tried even if it ran earlier.
    */
-  switchTo(tree: Snapshot, signal: AbortSignal): Promise<{ install?: InstallResult }>;
+  switchTo(tree: Snapshot, signal: AbortSignal): Promise<{ install?: InstallResult; hosts?: HostsTried }>;
   /** Runs a command in the checkout, inside the sandbox if there is one. */
   run(
     command: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'timeoutSeconds'>,

@@ -16,7 +16,7 @@ import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 import { lstatOf, readableOf } from '../files/raw-paths';
 import { replacePath } from '../files/replace-path';
-import type { NetworkRule } from '../network/host-filter';
+import { HostFilter, type NetworkRule } from '../network/host-filter';
 import { once } from '../queue';
 import type { Repository } from '../repository';
 import { maskOf } from '../secrets';
@@ -130,15 +130,17 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     const launch = await launchOf({ command, timeoutSeconds: install?.timeoutSeconds ?? INSTALL_SECONDS });
     if ('output' in launch) return launch;
     const network = launch.network && { ...launch.network, isLearning: install?.learnsHosts };
-    const result = await runCommand({ ...launch, network }, signal);
-    for (const host of result.reached ?? []) learnt.add(host);
-    return result;
+    return runCommand({ ...launch, network }, signal);
   };
   const services = new Services();
   const switcher = new Switcher(layout, {
     history,
     base: options.base,
     install: install?.command,
+    mayReach(host) {
+      const network = networkFor();
+      return !network || !!install?.learnsHosts || new HostFilter(network).mayReach(host);
+    },
     runInstall: (command, signal) => recordingHome(folders, () => runInstall(command, signal)),
   });
   const checkPython = once(async () => {
@@ -171,7 +173,10 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       ignored = readIgnored();
       const result = await switcher.switchTo(tree, ignored, signal);
       if (switcher.usesOutsidePython) await checkPython();
-      return result ? { install: result } : {};
+      const { refused, reached } = switcher.hosts ?? result ?? {};
+      const hosts = { refused, reached: install?.learnsHosts ? reached : undefined };
+      for (const host of hosts.reached ?? []) learnt.add(host);
+      return { ...(result && { install: result }), ...((hosts.refused ?? hosts.reached) && { hosts }) };
     },
     readFiles: (glob) => Promise.resolve().then(() => readFiles(folders, glob, mask)),
     writeScratch: (name, text) => writeScratch(folders.scratch, name, text),

@@ -14,7 +14,7 @@ import { environmentsAmong } from '../python/environments';
 import { refuseEditedPackages, sitePackagesOf } from '../python/packages';
 import { type Archive, openArchive, requireSnapshots } from '../snapshots/archive';
 import type { Entry } from '../snapshots/entry';
-import type { CommandResult } from '../workspace';
+import type { CommandResult, HostsTried } from '../workspace';
 import { compiledCrates, isCargoCache } from './cargo-cache';
 import type { InstallResult } from './checkout';
 import type { Layout } from './confine';
@@ -44,6 +44,7 @@ const Installed = z.object({
   builtFrom: z.string().optional(),
   made: Pairs,
   replaced: Pairs,
+  hosts: z.object({ refused: z.array(z.string()).optional(), reached: z.array(z.string()).optional() }).optional(),
 });
 type Installed = z.infer<typeof Installed>;
 
@@ -73,6 +74,8 @@ interface Project {
   history: History;
   base: Snapshot;
   install?: string;
+  /** Whether the install may reach this host now. */
+  mayReach(host: string): boolean;
   runInstall(command: string, signal: AbortSignal): Promise<CommandResult>;
 }
 
@@ -99,6 +102,11 @@ export class Switcher {
     this.written = this.load('written.json', Written);
   }
 
+  /** The hosts that the present install tried, whenever it ran. */
+  get hosts(): HostsTried | undefined {
+    return this.installed?.hosts;
+  }
+
   /** Returns the result of `install`, if it had to run. */
   async switchTo(tree: Snapshot, source: IgnoredSource, signal: AbortSignal): Promise<InstallResult | undefined> {
     const target = await this.targetOf(tree, source);
@@ -108,6 +116,7 @@ export class Switcher {
     const { installed } = this;
     const isCurrent =
       installed?.setup === setup &&
+      !installed.hosts?.refused?.some((host) => this.project.mayReach(host)) &&
       installed.digest === digestOf(files, installed.sources) &&
       installed.replaced.every(([path, original]) => included.get(path) === original);
     const update = isCurrent ? await this.update(target, installed, signal) : undefined;
@@ -190,6 +199,8 @@ export class Switcher {
   private async install(target: Target, setup: string, signal: AbortSignal): Promise<CommandResult | undefined> {
     const { layout, project, root } = this;
     const { source, included, packages, environments } = target;
+    // Only an install before a plan's approval lists the hosts that it reaches, and the next plan needs them too.
+    const learnt = this.installed?.setup === setup ? this.hosts?.reached : undefined;
     await this.forgetInstall();
     const rewritten = new Set([...target.tracked].filter(isManifest));
     // The manifests are written anew, since uv reuses its last build of a folder while their times stay the same.
@@ -219,7 +230,9 @@ export class Switcher {
       refuseEditedPackages(root, sitePackagesOf(root, environment), 'Run "uv cache clean".');
     }
     const sources = sourcesOf(layout, target.files, project.install ?? '', filesAmong(made));
+    const { refused, reached = learnt } = result ?? {};
     this.installed = {
+      ...((refused ?? reached) && { hosts: { refused, reached } }),
       setup,
       sources,
       digest: digestOf(target.files, sources),

@@ -1,4 +1,4 @@
-import { allowsHost, ANY_HOST, canonicalHost, entriesFor } from '../../../core/hosts';
+import { allowsHost, ANY_HOST, canonicalHost, entriesFor, isMetadataHost } from '../../../core/hosts';
 import { readSandboxSettings } from '../commands/sandbox-settings';
 import { type PackageSources, packageSourcesOf } from './package-sources';
 import type { Address } from './sockets';
@@ -6,8 +6,6 @@ import { isLoopbackName, portsThatLeadOut } from './ways-out';
 
 /** SSH, HTTP and HTTPS: the ports at which an allowed name can be reached with no proxy, unless it names another. */
 const USUAL_PORTS = [22, 80, 443];
-/** Link-local addresses, where cloud machines serve their credentials. */
-const LINK_LOCAL = /^(169\.254\.|\[(fe[89ab]|::ffff:a9fe:|fd00:ec2:))|^metadata(\.google\.internal)?$/;
 const MAX_NOTED = 20;
 
 /** What one command, or one browser, may reach besides loopback, package sources and the hosts in `sandbox.yaml`. */
@@ -35,6 +33,11 @@ export class HostFilter {
 
   get isOpen(): boolean {
     return this.allowed.includes(ANY_HOST);
+  }
+
+  /** Whether the owner has allowed a host that was refused before. One with no port may be allowed at any. */
+  mayReach(host: string): boolean {
+    return this.isOpen || allowsHost(this.allowed, host) || entriesFor(this.allowed, host).length > 0;
   }
 
   readonly admits = async (target: Address): Promise<boolean> => {
@@ -73,7 +76,7 @@ export class HostFilter {
   private learns(name: string): boolean {
     // A host that could not be listed is not let through.
     const hasRoom = this.reached.size < MAX_NOTED || entriesFor([...this.reached], name).length > 0;
-    return this.rule.isLearning === true && hasRoom && !LINK_LOCAL.test(name) && isPlain(name);
+    return this.rule.isLearning === true && hasRoom && !isMetadataHost(name) && isPlain(name);
   }
 }
 

@@ -8,8 +8,12 @@ const LISTENING = /^ *\d+: ([\dA-F]+):([\dA-F]{4}) \S+ 0A /gm;
 
 /** Lists the loopback addresses at which something in a Linux network namespace accepts TCP connections. */
 export async function loopbackListeners(procFolder: string): Promise<Address[]> {
+  // An emulated kernel may report no sockets at all, whatever is open.
+  const isCounted = /^sockets: used [1-9]/.test(textOf(`${procFolder}/sockstat`));
   const tables = ['', '6'].map(async (family) =>
-    socketsInUse(procFolder, family) === 0 ? '' : readFile(`${procFolder}/tcp${family}`, 'latin1').catch(() => ''),
+    isCounted && socketsInUse(procFolder, family) === 0
+      ? ''
+      : readFile(`${procFolder}/tcp${family}`, 'latin1').catch(() => ''),
   );
   return listenersIn((await Promise.all(tables)).join(''));
 }

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { findProgram, thisMachine } from '../commands/shells';
@@ -8,7 +8,7 @@ import { contains } from '../files/paths';
 import { startProxy } from './proxy';
 import { THIS_MACHINE } from './sockets';
 
-const ASK_MS = 20_000;
+const ASK_MS = 90_000;
 const URLS = /https?:\/\/[^\s"'<>,|)]+/g;
 
 /** Keeps a manager from going to the network, and its help from wrapping a URL. */
@@ -21,7 +21,7 @@ const OFFLINE = {
   npm_config_update_notifier: 'false',
 };
 
-/** Runs a program of the owner's, and returns all that it prints. A missing program prints nothing. */
+/** Runs a program of the owner's, and returns all that it prints. A missing program prints nothing. Rejects on a timeout. */
 export type Run = (line: string, env?: NodeJS.ProcessEnv) => Promise<string>;
 
 export interface PackageManager {
@@ -110,19 +110,27 @@ export const PACKAGE_MANAGERS: PackageManager[] = [
 
 /**
  * Returns a `Run` that a repository has no say in. It runs at the file system's root, where no project's settings are
- * found, and takes no program from inside the repository at `root`.
+ * found, and takes no program or library from a folder that commands can write: `root`, or the working folder.
  */
 export function runOutside(root: string): Run {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const PATH = folders.filter((folder) => isAbsolute(folder) && !contains(root, folder)).join(delimiter);
+  const projects = [root, ...[process.cwd()].filter((folder) => !contains(folder, homedir()))];
+  const isOutside = (folder: string): boolean => {
+    const real = attempt(() => realpathSync.native(folder));
+    return real !== undefined && isAbsolute(folder) && !projects.some((project) => contains(project, real));
+  };
+  const PATH = folders.filter(isOutside).join(delimiter);
+  const kept = Object.entries(process.env).filter(([, value]) => !value?.includes(root));
   return (line, added) => {
     const [name = '', ...args] = line.split(' ');
-    const env = { ...process.env, ...OFFLINE, ELECTRON_RUN_AS_NODE: undefined, PATH, ...added };
+    const env = { ...Object.fromEntries(kept), ...OFFLINE, ELECTRON_RUN_AS_NODE: undefined, PATH, ...added };
     const program = findProgram(name, { ...thisMachine(), env });
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       if (!program) return resolve('');
       const options = { cwd: '/', env, timeout: ASK_MS, killSignal: 'SIGKILL' } as const;
-      execFile(program, args, options, (_error, stdout) => resolve(stdout)).stdin?.end();
+      execFile(program, args, options, (error, stdout) =>
+        error?.killed ? reject(new Error(`${name} did not answer.`)) : resolve(stdout),
+      ).stdin?.end();
     });
   };
 }
@@ -136,8 +144,9 @@ async function cargosIndex(run: Run): Promise<string[]> {
   });
   const url = `http://127.0.0.1:${proxy.port}`;
   const env = { CARGO_HTTP_PROXY: url, https_proxy: url, http_proxy: url, no_proxy: '', NO_PROXY: '' };
-  await run('cargo install longhaul-absent@0.0.0-absent', { ...env, CARGO_NET_RETRY: '0' });
-  await proxy.close();
+  await run('cargo install longhaul-absent@0.0.0-absent', { ...env, CARGO_NET_RETRY: '0' }).finally(() =>
+    proxy.close(),
+  );
   return urls;
 }
 

@@ -57,7 +57,10 @@ export class PackageSources {
     const names = [...new Set(paths.map((path) => basename(path)))];
     const used = this.managers.filter(({ manager }) => names.some((name) => manager.manifests.test(name)));
     const hosts = used.map(async ({ manager, sources }) =>
-      [...new Set((await sources()).map(({ host }) => host))].map((host) => ({ host, origin: manager.name })),
+      [...new Set((await sources().catch(() => [])).map(({ host }) => host))].map((host) => ({
+        host,
+        origin: manager.name,
+      })),
     );
     return (await Promise.all(hosts)).flat();
   }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { allowsHost, canonicalHost } from '../../../core/hosts';
+import { allowsHost, canonicalHost, isMetadataHost } from '../../../core/hosts';
 import { networkLines } from '../commands/seatbelt';
 import { listenersIn } from '../network/listeners';
 import { toolSettings } from '../network/proxy-variables';
@@ -30,6 +30,11 @@ describe("the sandbox's network rules", () => {
       [...open, ...closed].filter((host) => allowsHost(allowed, host)),
       open,
     );
+  });
+
+  it("know a cloud machine's metadata service", () => {
+    const hosts = ['169.254.1.1:80', '[fe80::1]', 'metadata', 'metadata.example', '169.25.1.1'];
+    assert.deepEqual(hosts.map(isMetadataHost), [true, true, true, false, false]);
   });
 
   it('find the listeners that loopback reaches', () => {
