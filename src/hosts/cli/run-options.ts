@@ -52,7 +52,11 @@ export function withMissionOptions(command: Command): Command {
     .addOption(allowSecretOption())
     .option('--keep-awake', 'keep the machine from sleeping while the mission works (the default)')
     .option('--no-keep-awake', 'let the machine sleep')
-    .option('--agent-host <host>', "a host of an outside agent's model service; closes the rest to it; repeatable", collect)
+    .option(
+      '--agent-host <host>',
+      "a host of an outside agent's model service; closes the rest to it; repeatable",
+      collect,
+    )
     .addOption(
       new Option('--fence <mode>', 'revert forbidden changes (the default), or only flag them').choices(
         Options.shape.fence.options,

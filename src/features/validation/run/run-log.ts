@@ -7,12 +7,14 @@ import { faultsIn } from '../../../lib/output/faults';
 import { oneLine } from '../../../lib/text';
 import { outputOf, saveEvidence } from '../../../platform/store/evidence-files';
 import { evidenceFile, type MissionStore } from '../../../platform/store/layout';
+import { hashOf } from '../../../platform/store/written-files';
 import { attempt } from '../../../platform/workspace/files/attempt';
 import { hasPassed } from '../../proof/model/compare-runs';
 import { isMissing } from '../../proof/model/judge-command';
 import { isFailed, namesOf } from '../../proof/model/match-tests';
 import type { RunLog } from '../../proof/run/experiments';
 import type { Run } from '../../proof/schema/proof';
+import { allowedHosts } from '../../scope/model/hosts';
 import { watchAgents, withoutAgents } from '../../scope/run/shell/quiet';
 import type { ProofPlace } from '../schema/rehearsal';
 import { pauseForFault } from './pause-for-fault';
@@ -26,9 +28,11 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
   const { session } = context;
   const { mission, store } = session;
   const place = (): ProofPlace | undefined => chosen ?? mission.validation.place;
-  // A run says nothing about the same command with other ignored files.
-  const placed = (key: string): string => {
+  // A run says nothing about the same command with other ignored files, or with other hosts in reach.
+  const placed = (runs: string): string => {
     const where = place();
+    const hosts = [...new Set(allowedHosts(mission))].sort();
+    const key = hosts.length > 0 ? `${runs}-${hashOf(hosts.join())}` : runs;
     return where?.kind === 'checkout' ? `${key}-${where.digest}${where.hasAllIgnored ? '-all' : ''}` : key;
   };
   return {
