@@ -68,7 +68,10 @@ export function isMetadataHost(host: string): boolean {
   return /^(169\.254\.|\[(fe[89ab]|::ffff:a9fe:|fd00:ec2:))|^metadata(\.google\.internal)?$/.test(splitHost(host).name);
 }
 
+export const HOW_TO_ALLOW =
+  'The owner can allow a host with allowHosts in sandbox.yaml, or --allow-host in a terminal.';
+
 /** The sentence that names refused hosts in a command's output. */
 export function describeRefused(hosts: string[]): string {
-  return `The sandbox refused connections to ${hosts.join(', ')}. The owner can allow a host with --allow-host.`;
+  return `The sandbox refused connections to ${hosts.join(', ')}. ${HOW_TO_ALLOW}`;
 }

@@ -196,19 +196,21 @@ export function hostTerms(mission: Mission): string[] {
   const all = [...flagged, ...fence.hosts];
   if (all.some(({ host }) => host === ANY_HOST)) return ['Any host, since you allowed "*"'];
   const reasons: Record<string, string> = {
-    flag: 'you passed --allow-host',
+    flag: 'you allowed it for this mission',
     [ORIGIN.setting]: 'your sandbox.yaml allows it',
     [ORIGIN.install]: 'the install reached it in the rehearsal',
     [ORIGIN.unapproved]:
-      'an install command that Master may have written asks for it. Your approval allows it, and --yes does not',
+      'an install command that Master may have written asks for it. Only your own approval allows it',
     [ORIGIN.answer]: 'you allowed it when asked',
   };
   return [
     'This machine (localhost)',
     ...all.map(({ host, origin }) => `${shortHost(host)}: ${reasons[origin] ?? `your ${origin} installs from it`}`),
     'The sources of your other package managers, and the download hosts that a source names',
-    ...(options.agentHosts ?? []).map((host) => `${host}: for the outside agent, as you passed --agent-host`),
-    ...(isAgentOpen(mission) ? ['Any host, for the outside agent and its commands, unless you pass --agent-host'] : []),
+    ...(options.agentHosts ?? []).map((host) => `${host}: you allowed it for the outside agent`),
+    ...(isAgentOpen(mission)
+      ? ['Any host, for the outside agent and its commands, unless you pass --agent-host in a terminal']
+      : []),
   ];
 }
 

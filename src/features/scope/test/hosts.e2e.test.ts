@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { longhaul, statusIn } from '../../../../test/support/cli';
 import {
   assertExit,
@@ -12,7 +13,7 @@ import {
   write,
 } from '../../../../test/support/missions';
 import { describeWithOtherHost, OTHER_HOST, serveOtherHost } from '../../../../test/support/other-host';
-import { scratchRepository, writeFiles } from '../../../../test/support/scratch';
+import { scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 
 const finish = [write('out.txt', 'ok\n'), handoff()];
 const ask = (...hosts: string[]) => call('handoff', { summary: 'The data is there.', status: 'blocked', hosts });
@@ -42,7 +43,7 @@ describeWithOtherHost('the hosts that a mission reaches', __filename, () => {
     const mission = await setUp({ plan, development });
     assertExit(await mission.run('--yes', '--allow-host', 'not a host'), 2);
     assertExit(await mission.run('--yes', '--allow-host', OTHER_HOST), 3);
-    assert.match(mission.page('PLAN.md'), /51.100.7: you passed --allow-host/);
+    assert.match(mission.page('PLAN.md'), /51.100.7: you allowed it for this mission/);
     const status = await statusIn(mission.root);
     assert.match(status.reason, /asks to reach far.test, which the sandbox refuses: The data is there/);
     assert.equal(status.features[1].status, 'completed');
@@ -84,6 +85,19 @@ describeWithOtherHost('the hosts that a mission reaches', __filename, () => {
       assert.deepEqual([...new Set(far.seen)], ['downloads.test/tool', 'downloads.test/again']);
     });
   }
+
+  it('are closed to an outside agent once its own service is named', async () => {
+    const turn = [
+      ['shell', 'curl -s model.test/agent; curl -s far.test/agent; true'],
+      ['edit', 'out.txt', 'ok\n'],
+      ['tool', 'handoff', { summary: 'Done.' }],
+    ];
+    const script = scratchFolder({ 'script.json': { development: [turn] }, 'log.jsonl': '' });
+    const agent = `'${process.execPath}' '${join(__dirname, '../../../../test/support/scripted-agent.mjs')}' '${script}'`;
+    const mission = await setUp({ plan: ONE_FILE });
+    assertExit(await mission.run('--yes', '--agent', agent, '--agent-host', 'model.test'), 0);
+    assert.deepEqual(far.seen, ['model.test/agent']);
+  });
 
   it('are closed to longhaul verify too', async () => {
     const root = scratchRepository({ '.agent/services.yaml': { commands: { install: INSTALL } } });

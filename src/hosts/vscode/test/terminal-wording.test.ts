@@ -14,7 +14,7 @@ const UNSEEN = [
   // Files that are written into the repository, for readers with or without an editor.
   /\/(status-pages|reports\/report\/[\w-]+|acceptance-page|branch-facts|write-page)\.ts/,
   // Command lines of other programs.
-  /\/(scope\/model\/shell|acp\/schema\/agents|workspace\/detectors|proof\/run\/runner-hooks)/,
+  /\/(scope\/model\/shell|acp\/schema\/agents|workspace\/detectors|network\/package-managers|proof\/run\/runner-hooks)/,
 ];
 
 /** Texts of those commands that the editor never gets, since it asks for JSON and gives valid flags. */

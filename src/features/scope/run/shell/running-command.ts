@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Offline } from '../../../../addons/remote/schema/machine';
 import type { Actor, Evidence } from '../../../../core/evidence';
+import { HOW_TO_ALLOW } from '../../../../core/hosts';
 import { withheldNotice } from '../../../../core/withheld-text';
 import { outputSignature } from '../../../../engine/digests';
 import type { Session } from '../../../../engine/session';
@@ -201,6 +202,6 @@ function refusedHostsNotice(hosts: string[], by: Actor): string {
   const advice =
     by === 'development'
       ? 'If the work needs one, ask the owner: handoff with status "blocked", and the host in "hosts".'
-      : 'If the work needs one, say so: the owner can allow it with --allow-host.';
+      : `If the work needs one, say so. ${HOW_TO_ALLOW}`;
   return `The sandbox refused connections to ${hosts.join(', ')}. Do not work around it. ${advice}`;
 }
