@@ -61,7 +61,7 @@ function flagsIn<Flags extends object>(name: string, typed: string, withOptions:
     .exitOverride()
     .configureOutput({ writeErr: () => undefined });
   try {
-    return withOptions(command).parse(words, { from: 'user' }).opts() as Flags;
+    return withOptions(command).parse(words, { from: 'user' }).opts<Flags>();
   } catch (error) {
     throw new UserError(`/${name}: ${messageOf(error).replace(/^error: /, '')}`);
   }

@@ -14,8 +14,8 @@ import { diffContent, strayContent, textContent } from './diff-content';
 /** Everything that the owner needs to answer a question. */
 export async function questionContent(view: MissionView, question: Question): Promise<ToolCallContent[]> {
   const { mission } = view;
-  const { block, beyondYes } = kindOf(question);
-  const [text, diff = ''] = [describeQuestion(question), block?.(question)];
+  const { beyondYes } = kindOf(question);
+  const [text, diff = ''] = [describeQuestion(question), kindOf(question).block?.(question)];
   const items = questionItems(question).flatMap(({ number, text, reason, diff }) => [
     `**${number}.** ${inline(text)}`,
     reason && quoted(`Development said: ${reason}`),

@@ -75,13 +75,13 @@ export async function serveAcp(flags: RunFlags): Promise<void> {
         return { sessions: repository ? listSessions(repository, params.cwd ?? repository.root) : [] };
       }),
     )
-    .onRequest('session/close', async ({ params: { sessionId } }) => {
+    .onRequest('session/close', ({ params: { sessionId } }) => {
       sessionOf(sessionId).close();
       sessions.delete(sessionId);
       return {};
     })
     .onRequest('session/set_config_option', ({ params }) =>
-      explained(async () => {
+      explained(() => {
         const { models } = sessionOf(params.sessionId).launcher;
         models.set(params.configId, String(params.value));
         return { configOptions: models.configOptions() };
@@ -111,7 +111,7 @@ async function repositoryAt(folder: string): Promise<Repository> {
 }
 
 /** Puts the cause in the error's message, which editors show. The SDK would send only "Internal error" there. */
-async function explained<Result>(handle: () => Promise<Result>): Promise<Result> {
+async function explained<Result>(handle: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await handle();
   } catch (error) {
