@@ -16,6 +16,8 @@ export type AgentCommand = Pick<Command, 'command' | 'env' | 'relayFolder' | 'is
 
 export interface AgentProcess {
   handle: number;
+  /** Returns the end of its standard error so far. */
+  output(): string;
   stop(): Promise<Exit>;
 }
 
@@ -40,13 +42,15 @@ export async function startInWorkTree(
   // Errors of the periodic check are ignored, because the next check finds the same changes.
   const look = (): Promise<void> => changeTrackerOf(session).scan();
   const looking = setInterval(() => void look().catch(() => undefined), FENCE_CHECK_MS);
+  const output = (): string => running.outputSoFar().slice(-KEPT_OUTPUT);
   return {
     handle,
+    output,
     async stop() {
       clearInterval(looking);
       await letExit(session.workspace, handle, running.result, signal).finally(() => running.stop());
       const { exitCode, notices = [] } = (await running.result) ?? {};
-      return { exitCode, output: running.outputSoFar().slice(-KEPT_OUTPUT), notices };
+      return { exitCode, output: output(), notices };
     },
   };
 }
@@ -70,23 +74,26 @@ export async function startUntracked(
   signal: AbortSignal,
 ): Promise<AgentProcess> {
   const handle = await workspace.start({ ...command, timeoutSeconds: Infinity, isPeer: true });
-  const exit = follow(workspace, handle);
+  let output = '';
+  const exit = follow(workspace, handle, (more) => (output = (output + more).slice(-KEPT_OUTPUT)));
   // Avoids an unhandled rejection. `stop` reports the failure.
   exit.catch(() => undefined);
   return {
     handle,
+    output: () => output,
     async stop() {
       await letExit(workspace, handle, exit, signal).finally(() => workspace.end(handle));
-      return exit;
+      return { exitCode: await exit, output, notices: [] };
     },
   };
 }
 
-async function follow(workspace: Workspace, handle: number): Promise<Exit> {
-  for (let output = ''; ;) {
+/** Reads a command's output to its end, and returns its exit code. */
+async function follow(workspace: Workspace, handle: number, onOutput: (output: string) => void): Promise<number> {
+  for (;;) {
     const next = await workspace.progress(handle);
-    if ('exitCode' in next) return { exitCode: next.exitCode, output, notices: [] };
-    output = (output + next.output).slice(-KEPT_OUTPUT);
+    if ('exitCode' in next) return next.exitCode;
+    onOutput(next.output);
   }
 }
 

@@ -46,6 +46,10 @@ export class AgentFault extends Error {
   }
 }
 
+export function limitFault(said: string, data?: unknown): AgentFault {
+  return new AgentFault('limit', `has reached its usage limit (${oneLine(said, 300)})`, data);
+}
+
 export interface OpenSession {
   id: string;
   isResumed: boolean;
@@ -66,10 +70,11 @@ type Offered = Pick<Acp.NewSessionResponse, 'modes' | 'configOptions'>;
 export class Connection {
   /** Whether a prompt may hold images. It is known once the session is open. */
   takesImages = false;
+  /** How many messages the agent has sent. */
+  messages = 0;
   private readonly link: Acp.ClientConnection;
   private sessionId = '';
   private isPrompted = false;
-  private messages = 0;
   private skipped = 0;
   private silence?: NodeJS.Timeout;
   private fault?: Error;
@@ -207,8 +212,7 @@ export class Connection {
   private faultOf(error: unknown): AgentFault {
     const { code, data } = error instanceof this.acp.RequestError ? error : { code: 0, data: undefined };
     const said = oneLine(`${messageOf(error)} ${data ? JSON.stringify(data) : ''}`, 400);
-    if (isUsageLimit(code, said))
-      return new AgentFault('limit', `has reached its usage limit (${oneLine(messageOf(error), 300)})`, data);
+    if (isUsageLimit(code, said)) return limitFault(messageOf(error), data);
     return code === AUTH_REQUIRED
       ? new AgentFault('login', `needs a login (${said})`)
       : new AgentFault('other', `answered with an error (${said})`);

@@ -8,11 +8,11 @@ import { ModelError, type Reply } from '../../../platform/models/model';
 import { within } from '../../../platform/workspace/timeout';
 import { type Exit, startBeside, startInWorkTree } from './agent-process';
 import { type AgentSession, agentSessionOf, throwIfBudgetSpent } from './agent-session';
-import { AgentFault } from './connection';
+import { AgentFault, limitFault } from './connection';
 import { describePermit, openingOf, promptOf } from './prompt';
 import { failureOf, RunningAgent } from './running-agent';
 import { isOwnResult, TurnRecorder } from './turn-recorder';
-import { secondsToWait } from './usage-limit';
+import { isLimitMessage, secondsToWait } from './usage-limit';
 
 /** How many crashes, errors or timeouts a turn may have before the mission pauses. */
 const MAX_FAILURES = 2;
@@ -136,6 +136,8 @@ export class AgentAsModel implements OutsideModel {
     const { end } = agent.turn ?? {};
     const calls = agent.server.takeCalls();
     if (calls.length === 0 && end && 'error' in end) throw end.error;
+    const text = recorder.takeText();
+    if (calls.length === 0 && isLimitMessage(text)) throw limitFault(text);
     recorder.hasAnswered = true;
     this.agentSession.countOutput(calls.map((call) => call.arguments).join());
     const stopping = calls.find(({ name }) => this.turn.tools.some((tool) => tool.name === name && tool.stopsAgent));
@@ -149,11 +151,7 @@ export class AgentAsModel implements OutsideModel {
         return this.exchange();
       }
     }
-    return this.replyOf(
-      recorder.takeText(),
-      calls,
-      end && 'reason' in end && calls.length === 0 ? end.reason : 'end_turn',
-    );
+    return this.replyOf(text, calls, end && 'reason' in end && calls.length === 0 ? end.reason : 'end_turn');
   }
 
   private async send(): Promise<NonNullable<AgentAsModel['running']>> {

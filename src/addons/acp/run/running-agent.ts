@@ -7,14 +7,17 @@ import { within } from '../../../platform/workspace/timeout';
 import type { RelayProgram, Workspace } from '../../../platform/workspace/workspace';
 import { AGENT_PRESETS, type AgentSetup, type OutsideAgent } from '../schema/agents';
 import type { AgentCommand, AgentProcess, Exit } from './agent-process';
-import { type AgentFault, type Channel, Connection, type Listener, type OpenSession } from './connection';
+import { type AgentFault, type Channel, Connection, limitFault, type Listener, type OpenSession } from './connection';
 import { SERVER_NAME, ToolServer } from './tool-server';
 import { shellWord } from './updates';
+import { isUsageLimit } from './usage-limit';
 
 /** How long the agent gets to end a cancelled turn. */
 const CANCEL_MS = 5000;
 /** Several agents give up on an MCP call after a minute. */
 const SLOW_CALL_SECONDS = 45;
+/** How long an agent may retry by itself after a limit, before Longhaul takes the wait over. */
+const OWN_RETRY_SECONDS = 20;
 const NOT_FOUND = 127;
 
 export interface AgentLaunch {
@@ -48,8 +51,7 @@ export class RunningAgent {
     });
     const relay = await workspace.openRelay();
     const closeRelay = (): Promise<void> => workspace.end(relay.handle);
-    const words = [...(workRoot ? [] : [`cd ${shellWord(relay.folder)} || exit;`]), agent.command, setup.flags ?? ''];
-    const command = { command: words.join(' ').trim(), env: setup.env, relayFolder: relay.folder, isReadOnly };
+    const command = { ...commandFor(agent, setup, relay, workRoot), relayFolder: relay.folder, isReadOnly };
     const started = await launch.start(command).catch(async (error: unknown) => {
       await closeRelay();
       throw error;
@@ -57,7 +59,11 @@ export class RunningAgent {
     const connection = await Connection.over(channelTo(started.handle), launch.listener);
     const server = new ToolServer(launch.tools, Math.min(SLOW_CALL_SECONDS, launch.silenceSeconds / 2));
     server.serve(channelTo(relay.handle)).catch((error: Error) => connection.close(error));
-    return new RunningAgent({ ...launch, setup, relay }, connection, server, () => started.stop().finally(closeRelay));
+    const endWatch = agent.loggedErrors && watchForLimit(agent.loggedErrors, started, connection);
+    return new RunningAgent({ ...launch, setup, relay }, connection, server, () => {
+      endWatch?.();
+      return started.stop().finally(closeRelay);
+    });
   }
 
   private constructor(
@@ -111,6 +117,41 @@ export class RunningAgent {
     this.connection.close();
     return this.endProcess();
   }
+}
+
+/**
+ * Closes the connection if the agent logs a limit and then sends nothing for a while, since it is then waiting by itself
+ * with no countdown. Returns a function that ends the watch.
+ */
+function watchForLimit(errors: RegExp, started: AgentProcess, connection: Connection): () => void {
+  let latest: string | undefined;
+  let limit: { said: string; messages: number; seconds: number } | undefined;
+  const timer = setInterval(() => {
+    const { messages } = connection;
+    const [line, said = ''] = [...started.output().matchAll(errors)].at(-1) ?? [];
+    if (limit?.messages !== messages) limit = undefined;
+    if (line !== latest && isUsageLimit(0, said)) limit ??= { said, messages, seconds: 0 };
+    latest = line;
+    if (limit && ++limit.seconds > OWN_RETRY_SECONDS) connection.close(limitFault(limit.said));
+  }, 1000);
+  return () => clearInterval(timer);
+}
+
+function commandFor(
+  { command, serversFlag }: OutsideAgent,
+  { flags, env }: AgentSetup,
+  { folder, ...server }: RelayProgram,
+  workRoot: string | undefined,
+): AgentCommand {
+  const line = [!workRoot && `cd ${shellWord(folder)} || exit;`, command, flags].filter(Boolean).join(' ');
+  if (!serversFlag) return { command: line, env };
+  // The servers go through a variable and a file, because other processes can read the relay's token in an argument.
+  const own = { type: 'local', command: server.command, args: server.args, env: server.env, tools: ['*'] };
+  const file = shellWord(`${folder}/mcp.json`);
+  return {
+    command: `printf %s "$LONGHAUL_SERVERS" >${file}; unset LONGHAUL_SERVERS; ${line} ${serversFlag} @${file}`,
+    env: { ...env, LONGHAUL_SERVERS: JSON.stringify({ mcpServers: { [SERVER_NAME]: own } }) },
+  };
 }
 
 /** Explains an agent's failure. The kind `unavailable` means that a new session is worth trying. */

@@ -73,6 +73,8 @@ export class ToolServer {
       name,
       description,
       inputSchema: { ...parameters, type: 'object' as const },
+      // Claude Code would otherwise hide the tools until its model searches for them.
+      _meta: { 'anthropic/alwaysLoad': true },
     }));
     server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
     server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) =>

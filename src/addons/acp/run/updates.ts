@@ -10,6 +10,8 @@ const text = loose(z.string());
 export const CallReport = z.object({
   toolCallId: z.string(),
   title: text,
+  /** The tool's name, as the agent's model knows it. */
+  name: text,
   kind: text,
   status: text,
   locations: loose(z.array(z.object({ path: text }))),
@@ -43,6 +45,9 @@ const Input = z
     ...{ content: text, oldString: text, old_string: text, newString: text, new_string: text },
   })
   .catch({});
+
+/** How Codex reports an MCP call, which it gives the kind `execute`. */
+const McpInput = z.strictObject({ server: z.literal('longhaul'), tool: z.string(), arguments: z.unknown() });
 
 /** Maps ACP's tool kinds to Longhaul's tool names, where they differ. */
 const TOOLS = new Map([
@@ -85,12 +90,14 @@ export function callOf({ kind = 'other', title, locations = [], content = [], ra
   };
 }
 
-/** Whether a reported call is to one of these tools of Longhaul's. ACP does not say, so this goes by the usual titles. */
-export function isCallTo(tools: readonly { name: string }[], { title = '', kind }: CallReport): boolean {
-  const prefixed = /^(?:Tool: )?(?:mcp[_.]+)?longhaul[_./-]+([\w-]+)$/.exec(title);
+/** Whether a reported call is to one of these tools of Longhaul's. Each agent shows that in its own way. */
+export function isCallTo(tools: readonly { name: string }[], report: CallReport): boolean {
+  const { title = '', kind, rawInput } = report;
+  const prefixed = /^(?:Tool: )?(?:mcp[_.]+)?longhaul[_./-]+([\w-]+)$/.exec(report.name ?? title);
   // A shell command could begin with the same words.
   const suffixed = kind === 'execute' ? undefined : /^([\w-]+) \(longhaul MCP Server\)/.exec(title);
-  return tools.some(({ name }) => name === (prefixed ?? suffixed)?.[1]);
+  const called = (prefixed ?? suffixed)?.[1] ?? McpInput.safeParse(rawInput).data?.tool;
+  return tools.some(({ name }) => name === called);
 }
 
 export function shellWord(word: string): string {

@@ -17,6 +17,11 @@ export function isUsageLimit(code: number, said: string): boolean {
   return LIMIT_CODES.includes(code) || LIMIT_WORDS.test(said);
 }
 
+/** Whether the last words of a turn that ended normally are a limit's error message, as Copilot CLI sends it. */
+export function isLimitMessage(text: string): boolean {
+  return text.startsWith('Error:') && LIMIT_WORDS.test(text.slice(0, 300));
+}
+
 /**
  * Returns how long to wait for a usage limit to end. If the agent's error names no time, or one that has passed, the
  * wait doubles with each of the `earlier` waits in a row.

@@ -6,6 +6,10 @@ export interface OutsideAgent {
   command: string;
   install?: string;
   login?: string;
+  /** For an agent that ignores ACP's stdio servers: its flag that takes `@` and the path of a file of MCP servers. */
+  serversFlag?: string;
+  /** For an agent that waits out a limit in silence: finds each error of its model in its standard error. */
+  loggedErrors?: RegExp;
   /** How it is started when it may change files. */
   writing?: AgentSetup;
   /** How it is started when it may use only Longhaul's tools. */
@@ -56,6 +60,7 @@ export const AGENT_PRESETS = new Map<string, OutsideAgent>([
       command: 'copilot --acp --stdio',
       install: 'npm install -g @github/copilot',
       login: 'copilot login',
+      serversFlag: '--additional-mcp-config',
       readOnly: { flags: '--deny-tool=write --deny-tool=shell' },
     },
   ],
@@ -73,9 +78,10 @@ export const AGENT_PRESETS = new Map<string, OutsideAgent>([
     'opencode',
     {
       name: 'opencode',
-      command: 'opencode acp',
+      command: 'opencode acp --print-logs --log-level ERROR',
       install: 'npm install -g opencode-ai',
       login: 'opencode auth login',
+      loggedErrors: /^(?=.* small=false ).* error\.error="(.*)"/gm,
       // `edit` and `bash` are named too, since a rule for them in the owner's settings would outrank `*`.
       readOnly: { env: { OPENCODE_PERMISSION: '{"*":"deny","edit":"deny","bash":"deny","longhaul_*":"allow"}' } },
     },

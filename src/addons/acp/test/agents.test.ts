@@ -5,7 +5,7 @@ import { modelNames, readModelSettings, routerModel, servedModel } from '../../.
 import { settingsFor } from '../../../hosts/vscode/models/model-choice';
 import { installedAgents } from '../client';
 import { isCallTo } from '../run/updates';
-import { isUsageLimit, secondsToWait } from '../run/usage-limit';
+import { isLimitMessage, isUsageLimit, secondsToWait } from '../run/usage-limit';
 
 const MODEL = { OPENAI_BASE_URL: 'http://localhost:1/v1', LONGHAUL_MODEL: 'm' };
 const rolesIn = ({ models }) => [models.master, models.development, models.acceptance].join();
@@ -72,13 +72,20 @@ describe("an agent's reports", () => {
   it('takes no other error for a limit', () => {
     for (const said of ['Internal error', 'Context limit exceeded', 'Authentication required'])
       assert.ok(!isUsageLimit(-32603, said), said);
+    assert.deepEqual(['Error: 429 Rate limit reached', 'I added the rate limit.'].map(isLimitMessage), [true, false]);
   });
 
   it("tells Longhaul's tools from the agent's own", () => {
-    const isOurs = (title, kind) => isCallTo([{ name: 'shell' }], { toolCallId: '1', title, kind });
+    const isOurs = (title, kind, rawInput) => isCallTo([{ name: 'shell' }], { toolCallId: '1', title, kind, rawInput });
     for (const title of ['mcp__longhaul__shell', 'longhaul_shell', 'mcp.longhaul.shell', 'shell (longhaul MCP Server)'])
       assert.ok(isOurs(title, 'other'), title);
     for (const title of ['shell', 'longhaul_shell; rm x', 'shell (longhaul MCP Server); rm x', 'longhaul_stop'])
       assert.ok(!isOurs(title, 'execute'), title);
+    assert.ok(
+      isCallTo([{ name: 'shell' }], { toolCallId: '1', title: 'longhaul: shell', name: 'mcp__longhaul__shell' }),
+    );
+    const rawInput = { server: 'longhaul', tool: 'shell', arguments: { command: 'ls' } };
+    assert.ok(isOurs('Run a tool', 'execute', rawInput));
+    assert.ok(!isOurs('rm x', 'execute', { ...rawInput, command: 'rm x' }));
   });
 });
