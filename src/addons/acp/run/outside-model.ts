@@ -184,6 +184,7 @@ export class AgentAsModel implements OutsideModel {
 
   private prompt({ agent, recorder }: NonNullable<AgentAsModel['running']>): void {
     const { agentSession, turn } = this;
+    this.throwIfInterrupted();
     const prompt = promptOf({
       messages: turn.transcript.messages,
       unseen: this.unseen(),
