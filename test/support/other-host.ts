@@ -38,7 +38,7 @@ export function describeWithOtherHost(title, file, define) {
       ];
       const own = Object.entries(process.env).filter(([name]) => !/_proxy$/i.test(name));
       const env = { ...Object.fromEntries(own), [INSIDE]: '1' };
-      const args = ['-rnm', 'sh', '-c', SET_UP, resolver, ...mocha, file];
+      const args = ['-rnm', 'sh', '-c', SET_UP, resolver, ...mocha, '--exit', file];
       const [error, output] = await new Promise((resolve) =>
         execFile('unshare', args, { env }, (failure, stdout, stderr) => resolve([failure, stdout + stderr])),
       );
@@ -49,11 +49,11 @@ export function describeWithOtherHost(title, file, define) {
 }
 
 /** Serves HTTP on the other host. `seen` lists each request's host and path. */
-export async function serveOtherHost(port = 0, answer = (_request) => 'far away') {
+export async function serveOtherHost(port = 0, answer = 'far away') {
   const seen = [];
   const server = createServer((request, response) => {
     seen.push(`${request.headers.host}${request.url}`);
-    response.setHeader('access-control-allow-origin', '*').end(answer(request));
+    response.setHeader('access-control-allow-origin', '*').end(answer);
   });
   await once(server.listen(port, OTHER_HOST), 'listening');
   const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());

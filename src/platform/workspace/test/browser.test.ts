@@ -304,7 +304,7 @@ describe('a visit in the browser', () => {
     const [copy, temporary] = [scratchFolder(), scratchFolder()];
     const contents = `
       import { Browsing } from './src/platform/workspace/browser/browse';
-      const browsing = new Browsing(String, () => process.env);
+      const browsing = new Browsing(process.cwd(), String, () => process.env);
       const visit = (url) =>
         browsing.visit({ session: '', url, steps: [], timeoutSeconds: 55 }, new Map(), new AbortController().signal);
       visit('${server.url}/help').then(({ after }) => console.log(after)).then(() => visit('${server.url}/silent'));`;

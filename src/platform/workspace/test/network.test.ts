@@ -127,7 +127,7 @@ describeWithOtherHost('the network of sandboxed commands', __filename, () => {
   });
 
   it("allows the sources of the owner's package managers and their download hosts, but not the repository's", async () => {
-    const index = await serveOtherHost(0, () => '<a href="http://files.test/pip-1.whl">');
+    const index = await serveOtherHost(0, '<a href="http://files.test/pip-1.whl">');
     const project = fresh({ 'package.json': {}, 'setup.py': '', '.npmrc': 'registry=http://planted.test/' });
     const home = scratchFolder({
       npmrc: 'registry=http://mirror.test/\n@own:registry=http://scoped.test/npm/',
