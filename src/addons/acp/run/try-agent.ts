@@ -24,7 +24,8 @@ const READY = {
  */
 export async function tryAgent(workspace: Workspace, agent: OutsideAgent): Promise<string | undefined> {
   const { signal } = new AbortController();
-  const sandbox = 'name' in (await workspace.sandbox()) && { confine: { allow: [], forbid: [] }, hidden: anywhere([]) };
+  const confined = { confine: { allow: [], forbid: [] }, hidden: anywhere([]), hosts: [ANY_HOST] };
+  const sandbox = 'name' in (await workspace.sandbox()) && confined;
   const served = new Set<string>();
   const running = await RunningAgent.start(workspace, {
     agent,

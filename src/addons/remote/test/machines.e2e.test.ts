@@ -250,7 +250,17 @@ describe('a mission on another machine', () => {
       '.agent/services.yaml': `services:\n  web: { start: node server.js, port: ${port} }\n`,
     });
     const page = `require('http').createServer((q, r) => r.setHeader('content-type', 'text/html').end('<button>Pay</button>')).listen(${port}, '127.0.0.1');`;
-    const script = scratchFolder({ 'script.json': { development: [[['edit', 'server.js', page]]] }, 'log.jsonl': '' });
+    const script = scratchFolder({
+      'script.json': {
+        development: [
+          [
+            ['edit', 'server.js', page],
+            ['tool', 'handoff', { summary: 'Serve the page' }],
+          ],
+        ],
+      },
+      'log.jsonl': '',
+    });
     const agent = `'${process.execPath}' '${join(__dirname, '../../../../test/support/scripted-agent.mjs')}' '${script}'`;
     const mission = await setUp({
       plan: { ...ONE_FILE, contract: '### VAL-1: It offers to pay\nSurface: ui\n' },
