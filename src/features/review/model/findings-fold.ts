@@ -38,7 +38,9 @@ export function applyFindings(mission: Mission, event: Event): void {
       return close(mission, isGone);
     }
     case 'reversal_noticed':
-      return void listReversal(mission, event);
+      // The later finding is closed while work goes on, so that no agent is sent it.
+      listReversal(mission, event).later.state = 'closed';
+      return;
     case 'reversal_found':
       mission.question = { kind: 'reversal', ...listReversal(mission, event) };
       return;
@@ -55,7 +57,7 @@ function findingById({ review: { findings } }: Mission, id: string): RaisedFindi
   );
 }
 
-/** Lists two opposite findings for the owner. The later one is closed meanwhile, so that no agent is sent it. */
+/** Lists two opposite findings for the owner, unless they are listed already. */
 function listReversal(
   mission: Mission,
   event: EventOf<'reversal_noticed' | 'reversal_found'>,
@@ -63,7 +65,6 @@ function listReversal(
   const [earlier, later] = [findingById(mission, event.earlier), findingById(mission, event.later)];
   const listed = mission.review.reversals.find((each) => each.later === later);
   if (listed) return listed;
-  later.state = 'closed';
   const reversal = { seq: event.seq, earlier, later };
   mission.review.reversals.push(reversal);
   return reversal;
@@ -77,6 +78,7 @@ function resolveReversal(mission: Mission, { seq, at, ruling }: EventOf<'reversa
   if (question?.kind === 'reversal') mission.question = undefined;
   review.reversals = review.reversals.filter((each) => each.later !== later);
   later.ruled = true;
+  if (ruling !== undefined) later.state = 'closed';
   const isLater = ({ finding }: Failure): boolean => finding === later.id;
   if (validation.fixAttempts.unfixed?.failures.some(isLater)) validation.fixAttempts.unfixed = undefined;
   if (ruling === undefined && ![...mission.fixes.values()].flat().some(isLater)) {

@@ -14,19 +14,19 @@ export function isReversal(mission: Mission, failure: Failure): boolean {
 export function dueReversal(mission: Mission): NewEvent | undefined {
   if (openValidation(mission)) return undefined;
   const { reversals } = mission.review;
-  for (const later of openFindings(mission)) {
+  const unlisted = openFindings(mission).flatMap((later) => {
     const earlier = reversedBy(mission, later);
-    if (earlier && !reversals.some((each) => each.later === later))
-      return { type: 'reversal_noticed', earlier: earlier.id, later: later.id };
-  }
-  const [first] = reversals;
-  if (!first) return undefined;
+    return earlier && !reversals.some((each) => each.later === later) ? [{ earlier, later }] : [];
+  });
+  const all = [...reversals, ...unlisted];
   const failed = mission.validation.fixAttempts.unfixed?.failures ?? [];
   const goesOn =
     mission.options.workAhead &&
     (hasWorkLeft(mission) || openMilestone(mission) !== undefined) &&
-    !reversals.some(({ later }) => failed.some(({ finding }) => finding === later.id));
-  return goesOn ? undefined : { type: 'reversal_found', earlier: first.earlier.id, later: first.later.id };
+    !all.some(({ later }) => failed.some(({ finding }) => finding === later.id));
+  const [next] = goesOn ? unlisted : all;
+  const type = goesOn ? 'reversal_noticed' : 'reversal_found';
+  return next && { type, earlier: next.earlier.id, later: next.later.id };
 }
 
 function reversedBy({ review: { findings } }: Mission, later: RaisedFinding): RaisedFinding | undefined {
