@@ -56,7 +56,7 @@ const TOOLS: Record<string, Tool> = {
   },
   'nyc 14': {
     probe: 'npx --version',
-    files: { 'a.js': '' },
+    files: { 'a.js': '', 'package.json': {} },
     command: 'npx --yes nyc@14.1.1 node a.js',
     prints: /All files/,
   },
@@ -103,7 +103,7 @@ const TOOLS: Record<string, Tool> = {
   },
   uvx: {
     probe: 'uv --version',
-    files: { a: '' },
+    files: { 'requirements.txt': '' },
     command: 'uvx pyflakes@3.2.0 --version && uv tool install pycodestyle==2.12.1 && pycodestyle --version',
     prints: /^3\.2\.0[^]*^2\.12\.1/m,
   },
@@ -174,9 +174,12 @@ describe('In the sandbox, with no setting', () => {
           ...[home, join(root, '.git/hooks'), join(root, '.git/info'), join(root, '.husky')].map(filesIn),
           readFileSync(join(root, '.git/config'), 'utf8'),
         ];
+        const workspace = await open(root);
+        // Longhaul asks the owner's package managers for their sources, and they note that in the home folder.
+        await workspace.knownHosts();
         const before = owners();
         const checkout = await checkoutOf(root, { install: { command } });
-        const inFolder = await (await open(root)).sh(command, { confine, timeoutSeconds: 600 });
+        const inFolder = await workspace.sh(command, { confine, timeoutSeconds: 600 });
         for (const result of [inFolder, (await checkout.switchTo()).install]) {
           assert.equal(result?.exitCode, 0, result?.output);
           assert.match(result.output, prints);

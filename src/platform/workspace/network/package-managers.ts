@@ -16,6 +16,7 @@ const OFFLINE = {
   COLUMNS: '1000',
   COREPACK_ENABLE_NETWORK: '0',
   DOTNET_CLI_TELEMETRY_OPTOUT: '1',
+  DOTNET_GENERATE_ASPNET_CERTIFICATE: 'false',
   GOTOOLCHAIN: 'local',
   RUSTUP_AUTO_INSTALL: '0',
   npm_config_update_notifier: 'false',
