@@ -88,12 +88,13 @@ function cliPage(commands: CliCommand[]): string[] {
     options.filter(({ term }) => !others.some((other) => other.term === term));
   const item = ({ term, description }: HelpEntry): string => `- ${code(term)}: ${description}`;
 
-  // A long list of options is printed once, and later commands that share it refer to the first.
+  // A long list of options is printed once, and later commands that share most of it refer to the first.
   const optionLines = (command: CliCommand): string[] => {
     const options = ownOptions(command);
     const first = commands.find((other) => options.length - lacking(options, other.options).length > 5);
     if (!first || first === command) return options.map(item);
     const missing = lacking(ownOptions(first), options).map(({ term }) => code(firstWord(term)));
+    if (missing.length > options.length) return options.map(item);
     const except = missing.length > 0 ? `, except ${missing.join(', ')}` : '';
     return [`- the options of ${code(first.name)}${except}`, ...lacking(options, first.options).map(item)];
   };
