@@ -4,6 +4,7 @@ import { execSync, spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { packageSourcesOf } from '../../src/platform/workspace/network/package-sources';
 import { useCheckouts } from '../../src/platform/workspace/test/checkouts';
 import { type Files, open, withEnvironment } from '../../src/platform/workspace/test/open';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch';
@@ -176,7 +177,7 @@ describe('In the sandbox, with no setting', () => {
         ];
         const workspace = await open(root);
         // Longhaul asks the owner's package managers for their sources, and they note that in the home folder.
-        await workspace.knownHosts();
+        await packageSourcesOf(root).portsOf('absent.invalid');
         const before = owners();
         const checkout = await checkoutOf(root, { install: { command } });
         const inFolder = await workspace.sh(command, { confine, timeoutSeconds: 600 });
