@@ -94,8 +94,31 @@ describe('an owner who changes their mind (scripted model)', () => {
     assertExit(await mission.cli('resume'), 0);
     const told = allText(mission.requestsOf('development').at(-1));
     assert.match(told, /The contract and the existing tests stand.*Clients need 200/);
-    assert.match(told, /No message of the owner is open/);
+    assert.match(told, /The owner has declined to amend the plan/);
     assert.equal(mission.requestsOf('amender').length, 1);
+  });
+
+  it('has Master correct an assertion that was wrongly called new, once the owner confirms', async () => {
+    const mission = await setUp({
+      files: { 'saves.txt': 'load\n' },
+      plan: {
+        contract: '### VAL-1: Old saves load\nKind: new\nCheck: `sh test/saves.sh`\n',
+        features: [{ id: 'tests', milestone: 'm1', description: 'Write test/saves.sh.', fulfills: ['VAL-1'] }],
+      },
+      development: inTurn(
+        write('test/saves.sh', 'grep -q load saves.txt\n'),
+        handoff(),
+        call('handoff', { summary: 'Old saves load today.', conflict: true }),
+        handoff(),
+      ),
+      amender: () => call('amend', { summary: 'VAL-1 holds already.', contract: [{ old: 'new', new: 'keep' }] }),
+    });
+    assertExit(await mission.run('--yes'), 3);
+    assert.match(allText(mission.requestsOf('development').at(-1)), /the contract is in error/);
+    assert.equal((await statusIn(mission.root)).question.kind, 'drafted_amendment');
+    assertExit(await mission.cli('approve'), 0);
+    assertExit(await mission.cli('resume'), 0);
+    assert.equal((await statusIn(mission.root)).assertions[0].proof, 'kept');
   });
 
   it('is asked before a fix would undo the change in a finished feature', async () => {

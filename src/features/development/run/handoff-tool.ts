@@ -23,7 +23,10 @@ export const handoff = toolFor<HandoffContext>()({
     status: z.enum(['done', 'blocked']).optional(),
     needs: z.array(z.string()).max(20).optional().describe('If blocked by the scope: the paths that must change'),
     hosts: z.array(z.string()).max(10).optional().describe('If blocked by the sandbox: the hosts to allow'),
-    conflict: z.boolean().optional().describe("True if the owner's message contradicts the contract or old tests"),
+    conflict: z
+      .boolean()
+      .optional()
+      .describe("True if the contract is in error, or the owner's message contradicts it or old tests"),
   }),
   stopsAgent: true,
   run({ summary, status = 'done', needs = [], hosts = [], conflict }, context, signal) {

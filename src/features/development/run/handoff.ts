@@ -35,7 +35,7 @@ const MAX_REFUSALS = 3;
 
 const AWAITS_AMENDMENT = 'The work depends on the amendment that waits for the owner.';
 const AMENDMENT_DRAFTED =
-  'The owner is asked to amend the plan to match their message. Leave your changes in place. The answer comes as a message.';
+  'The owner is asked to amend the plan. Leave your changes in place. The answer comes as a message.';
 
 /** Implements the handoff tool: handing off a slice, or asking for an amendment or an exception to the scope. */
 export function handoffContext(context: StepContext): HandoffContext {
@@ -87,16 +87,22 @@ async function handOff(context: StepContext, open: Slice, summary: string, signa
     mission.planning.requests.length > 0 &&
       failures.some(isAboutBehaviour) &&
       'If they fail because you did as the owner asked, keep your change and hand off with "conflict".',
+    open.refusals.length === 1 &&
+      !mission.planning.hasDeclinedDraft &&
+      failures.some(({ kind }) => kind === 'assertion') &&
+      'If no correct work can pass a check, because the contract is in error, say why and hand off with "conflict".',
   );
 }
 
-/** Has Master draft an amendment, since Development cannot meet both the owner's message and the contract. */
+/** Has Master draft an amendment, since Development finds the contract in error, or at odds with the owner's message. */
 async function askForAmendment(context: StepContext, reason: string, signal: AbortSignal): Promise<ToolResult> {
   const { mission } = context.session;
   const open = assertDefined(openSlice(mission), 'open slice');
   if (mission.planning.draft) return waitForDraft(context, open);
-  if (mission.planning.requests.length === 0)
-    throw new UserError('No message of the owner is open, so the contract stands. Hand off without "conflict".');
+  if (mission.planning.requests.length === 0 && mission.planning.hasDeclinedDraft)
+    throw new UserError(
+      'The owner has declined to amend the plan, so the contract stands. Hand off without "conflict".',
+    );
   const trouble = `The developer sees a conflict: ${reason}`;
   const refusal = await draftAmendment(context, { occasion: open.id, trouble }, signal);
   if (refusal === undefined) return waitForOwner(context, open, AMENDMENT_DRAFTED, reason);

@@ -67,6 +67,7 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
       !failures?.some(({ kind }) => kind === 'weakened') && termsOf(mission.plan).testsMayChange.join(', '),
     ),
     passedMilestone(mission, feature),
+    parkedWork(mission, feature),
     section(
       'Where this stands',
       !isOnly && `The goal: ${oneLine(mission.plan.goal.title, 300)}\n${todoList(mission, mission.context.hasWorked)}`,
@@ -91,6 +92,15 @@ function passedMilestone(mission: Mission, feature: Feature): string | false {
   );
 }
 
+/** Says what became of the previous slice's files, if its feature has been set aside. */
+function parkedWork(mission: Mission, feature: Feature): string | false {
+  const previous = activeSlices(mission).at(-1);
+  if (!previous || previous.feature === feature.id || !mission.patrol.parked.has(previous.feature)) return false;
+  return (
+    previous.handoff.changes.length > 0 && `${previous.feature} waits for the owner. Its changes stay in your files.`
+  );
+}
+
 /** Whether this is the last planned feature of a mission that minds the docs. */
 function isLastWithDocs(mission: Mission, feature: Feature): boolean {
   const isLast = !mission.features.some((each) => each !== feature && isWaiting(mission, each));
@@ -103,7 +113,7 @@ function describeFiles(mission: Mission, feature: Feature): string {
   const theirs = [...new Set(later.flatMap(filesOf))].filter((path) => !own.includes(path));
   const named = [
     ...(own.length > 0 ? [`This assignment names: ${someOf(own, 20)}`] : []),
-    ...(theirs.length > 0 ? [`Leave to later features, unless this one needs them: ${someOf(theirs, 10)}`] : []),
+    ...(theirs.length > 0 ? [`Later features name, though this one may need them too: ${someOf(theirs, 10)}`] : []),
   ];
   return [bullets(named), describeScope(mission)].filter(Boolean).join('\n');
 }

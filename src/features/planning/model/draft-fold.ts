@@ -33,6 +33,7 @@ export function applyDrafts(mission: Mission, event: Event): void {
     case 'draft_declined': {
       const declined = settle(mission);
       planning.overruled.push(...declined);
+      planning.hasDeclinedDraft = true;
       const text = `The contract and the existing tests stand. Where an earlier message conflicts with them, follow them, and take back what you changed for it. Their words: ${event.text}`;
       return addRuling(mission, event, text);
     }

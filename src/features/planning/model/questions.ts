@@ -83,7 +83,7 @@ export const PLANNING_QUESTIONS = {
 
   drafted_amendment: {
     example: { summary: 'Creating a user answers 201, not 200.', diff: '- 200\n+ 201' },
-    text: ({ summary, diff }, t) => `${t('Master drafted an amendment from what you said: {0}', summary)}\n\n${diff}`,
+    text: ({ summary, diff }, t) => `${t('Master drafted an amendment: {0}', summary)}\n\n${diff}`,
     block: ({ diff }) => diff,
     howToAnswer: () => 'Amend the plan with `longhaul approve`, or keep it as it is with `longhaul reject "why"`.',
     waitEvents: { begin: 'amendment_drafted', end: ['plan_amended', 'draft_declined'] },

@@ -22,6 +22,7 @@ export interface PlanningState {
   draft?: Draft;
   /** The `seq` of each message that led to a draft which the owner declined. */
   overruled: number[];
+  hasDeclinedDraft?: boolean;
   /** The globs of tests that may change, from the drafts that the owner confirmed. */
   confirmedTests: string[];
   /** Set if the mission is a follow-up. */

@@ -23,7 +23,9 @@ const WrittenAssertion = z.object({
   title: z.string().trim().min(1),
   description: z.string().default('').describe('One claim that can be seen to be true or false'),
   surface: Surface.optional(),
-  kind: Assertion.shape.kind.describe('new: its check must fail without the work. keep: it holds already'),
+  kind: Assertion.shape.kind.describe(
+    "new: today's source lacks it. keep: today's source does it already, even if its test is still to be written",
+  ),
   check: z.string().optional().describe('A shell command that exits with 0 only if the claim is true'),
   evidence: z.string().optional().describe('With no check: what a reviewer must see'),
 });
