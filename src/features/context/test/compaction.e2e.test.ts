@@ -85,7 +85,7 @@ describe('compaction (scripted model)', () => {
     assert.equal(new Set(briefs.map((brief) => brief.split('\n').at(-1))).size, 4);
     assert.match(
       briefs[1],
-      /names: beta\.txt\n- Leave to later.*gamma\.txt, delta\.txt[^]*The goal: Do the work.*\n- Under way: beta\n- Later.*gamma, delta\n\n.*$/,
+      /names: beta\.txt\n- Later features name.*gamma\.txt, delta\.txt[^]*The goal: Do the work.*\n- Under way: beta\n- Later.*gamma, delta\n\n.*$/,
     );
     assert.match(
       (await mission.cli('context')).stdout,
