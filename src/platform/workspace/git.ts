@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { ownPath } from './own-path';
 
 export interface GitCall {
   cwd: string;
@@ -25,7 +26,7 @@ export class GitFailure extends Error {
  */
 export function git(args: string[], call: GitCall): Promise<Buffer> {
   const { cwd, input, maxBytes, timeoutSeconds = 1800, okExitCodes = [] } = call;
-  const env = { ...inherited(), LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...call.env };
+  const env = { ...inherited(), PATH: ownPath(), LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...call.env };
   const limits = { maxBuffer: maxBytes ?? 2 ** 30, timeout: timeoutSeconds * 1000 };
   return new Promise((resolve, reject) => {
     const { stdin } = execFile(
@@ -66,7 +67,7 @@ export function batchesOf(paths: string[]): string[][] {
 
 /** Returns the environment variables that git needs to start and to find the owner's configuration. */
 function inherited(): NodeJS.ProcessEnv {
-  const system = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LD_LIBRARY_PATH|DEVELOPER_DIR|SUDO_UID)$/i;
+  const system = /^(PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LD_LIBRARY_PATH|DEVELOPER_DIR|SUDO_UID)$/i;
   const configuration = /^(HOME|HOMEDRIVE|HOMEPATH|USERPROFILE|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
   return Object.fromEntries(
     Object.entries(process.env).filter(([name]) => system.test(name) || configuration.test(name)),

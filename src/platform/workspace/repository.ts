@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../lib/user-error';
 import { git } from './git';
+import { distrustPrograms } from './own-path';
 
 /** A work tree's absolute, real paths. In a linked worktree, `gitDir` is its own git data and `commonDir` is shared. */
 export interface Repository {
@@ -13,6 +15,7 @@ export interface Repository {
 /** Returns the repository whose work tree contains the folder, or undefined if there is none. */
 export async function findRepository(folder: string): Promise<Repository | undefined> {
   const start = await realFolder(folder);
+  distrustAround(start);
   const answer = await ask(start, ['rev-parse', '--show-toplevel', '--git-dir', '--git-common-dir']).catch(
     (error: unknown) => {
       if (/not a git repository \(or any|must be run in a work tree/i.test(messageOf(error))) return '';
@@ -21,7 +24,14 @@ export async function findRepository(folder: string): Promise<Repository | undef
   );
   const paths = answer.split(/\r?\n/).filter(Boolean);
   const [root, gitDir, commonDir] = await Promise.all(paths.map((path) => realpath(resolve(start, path))));
+  if (commonDir) distrustAround(commonDir);
   return root && gitDir && commonDir ? { root, gitDir, commonDir } : undefined;
+}
+
+/** Finds the work tree without git, which must not be taken from it. */
+function distrustAround(folder: string): void {
+  if (existsSync(join(folder, '.git'))) distrustPrograms(folder);
+  else if (folder !== dirname(folder)) distrustAround(dirname(folder));
 }
 
 export async function hasCommits({ root }: Repository): Promise<boolean> {

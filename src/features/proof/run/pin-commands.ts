@@ -7,6 +7,7 @@ import type { Project } from '../../../core/plan';
 import type { Snapshot } from '../../../core/snapshot';
 import type { SourceFile } from '../../../lib/source-file';
 import type { Trees } from '../../../platform/workspace/checkout/trees';
+import { findShells, thisMachine } from '../../../platform/workspace/commands/shells';
 import { detectCommands } from '../../../platform/workspace/detect-commands';
 import { git } from '../../../platform/workspace/git';
 import type { Repository } from '../../../platform/workspace/repository';
@@ -68,8 +69,11 @@ function detectIn({ root }: Repository, trees: Trees, tree: Snapshot): Promise<R
     entries: (path) => readdir(join(root, path)).catch(() => []),
     run: ({ command, timeoutSeconds }) =>
       new Promise((resolve) =>
-        execFile('sh', ['-c', command], { cwd: tmpdir(), timeout: timeoutSeconds * 1000 }, (error) =>
-          resolve({ exitCode: error ? 1 : 0, timedOut: false, output: '', seconds: 0 }),
+        execFile(
+          findShells(thisMachine()).sh,
+          ['-c', command],
+          { cwd: tmpdir(), timeout: timeoutSeconds * 1000 },
+          (error) => resolve({ exitCode: error ? 1 : 0, timedOut: false, output: '', seconds: 0 }),
         ),
       ),
   });

@@ -7,6 +7,7 @@ import { describeRefused } from '../../../core/hosts';
 import { codeOf, UserError } from '../../../lib/user-error';
 import { closeNetwork } from '../network/close-network';
 import type { NetworkRule } from '../network/host-filter';
+import { ownPath } from '../own-path';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { CommandResult, HostsTried } from '../workspace';
@@ -14,7 +15,7 @@ import { Output } from './output';
 import { type Pipes, relayToProgram } from './peer';
 import type { ProcessRegistry } from './process-registry';
 import { findShells, thisMachine } from './shells';
-import { COMMAND_VARIABLE, inputLine, supervisorScript } from './supervisor';
+import { COMMAND_VARIABLE, inputLine, PATH_VARIABLE, supervisorScript } from './supervisor';
 
 export const TIMED_OUT = 124;
 const NOT_FOUND = 127;
@@ -135,7 +136,12 @@ async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProces
   try {
     const supervisor = spawn(sh, ['-c', script, 'longhaul', ...prefix, shell, '-c'], {
       cwd,
-      env: { ...env, [COMMAND_VARIABLE]: command },
+      env: {
+        ...env,
+        [COMMAND_VARIABLE]: command,
+        // Git Bash translates no list of folders but `PATH` itself.
+        [PATH_VARIABLE]: process.platform === 'win32' ? undefined : ownPath(),
+      },
       // A new session has no terminal to prompt on, and its process group contains none of our own processes.
       detached: process.platform !== 'win32',
       windowsHide: true,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { UserError } from '../../../lib/user-error';
+import { isInWorkTree } from '../own-path';
 
 export interface Machine {
   platform: NodeJS.Platform;
@@ -32,12 +33,12 @@ export function findShells(machine: Machine): { sh: string; shell: string } {
   return { sh: win32.join(launcher, '../sh.exe'), shell: '/usr/bin/bash' };
 }
 
-/** Searches the PATH, but not its relative folders, through which a repository could supply the program. */
+/** Searches the PATH, but not its relative folders or those in a work tree, where a command could leave the program. */
 export function findProgram(name: string, machine: Machine): string | undefined {
   const paths = machine.platform === 'win32' ? win32 : posix;
   return (machine.env.PATH ?? '')
     .split(paths.delimiter)
-    .filter((folder) => paths.isAbsolute(folder))
+    .filter((folder) => paths.isAbsolute(folder) && !isInWorkTree(folder))
     .map((folder) => paths.join(folder, name))
     .find((path) => machine.exists(path));
 }

@@ -1,5 +1,7 @@
 /** Passes the command to the supervisor. As an argument, it would make `pgrep -f` match the supervisor too. */
 export const COMMAND_VARIABLE = 'LONGHAUL_COMMAND';
+/** Passes the `PATH` for the supervisor's own tools, which run outside the sandbox. */
+export const PATH_VARIABLE = 'LONGHAUL_OWN_PATH';
 
 /**
  * The shell script that leads a command's process group. It runs its arguments with the command as the last one,
@@ -29,8 +31,9 @@ export function supervisorScript(
   // The output goes through `cat` because Node's pipes are sockets, on which opening /dev/stderr fails.
   return `
 exec 3<&0 4>&2 </dev/null 2>/dev/null
-text=$${COMMAND_VARIABLE}
-unset ${COMMAND_VARIABLE}
+text=$${COMMAND_VARIABLE} commands_path=$PATH
+PATH=\${${PATH_VARIABLE}:-$PATH}
+unset ${COMMAND_VARIABLE} ${PATH_VARIABLE}
 trap '' HUP INT TERM
 ${hasInput ? 'IFS= read -r input <&3' : ''}
 members() { ${find}; }
@@ -51,7 +54,7 @@ members() { ${find}; }
 exec 3<&-
 ${hasInput ? 'printf %b "$input" |' : ''} {
   trap : HUP INT TERM
-  (${mark}; exec "$@" "$text" 2>&1 4>&-)
+  (${mark}; PATH=$commands_path; exec "$@" "$text" 2>&1 4>&-)
   code=$?${keepsChildren ? keep : ''}
   echo $code >&4
 } | cat

@@ -51,7 +51,10 @@ async function environmentOf(folder: Folder, settings: string, requirements: str
     const canInstall = programs.includes('pip') && requirements.length > 0;
     return { install: canInstall ? run(`pip install -r ${requirements.join(' -r ')}`) : undefined, run };
   }
-  const python = (await folder.succeeds('python3 --version || ! python --version')) ? 'python3' : 'python';
+  // Windows has a `python3` that only opens its store. Elsewhere nothing is run, since a command may have left it.
+  const has = (name: string): string =>
+    `case $OSTYPE in msys | cygwin) ${name} --version ;; *) command -v ${name} ;; esac`;
+  const python = (await folder.succeeds(`${has('python3')} || ! ${has('python')}`)) ? 'python3' : 'python';
   return { run: (module) => `${python} -m ${module}` };
 }
 

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, realpathSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { findProgram, thisMachine } from '../commands/shells';
 import { attempt } from '../files/attempt';
-import { contains } from '../files/paths';
+import { ownPath } from '../own-path';
 import { startProxy } from './proxy';
 import { THIS_MACHINE } from './sockets';
 
@@ -111,16 +111,10 @@ export const PACKAGE_MANAGERS: PackageManager[] = [
 
 /**
  * Returns a `Run` that a repository has no say in. It runs at the file system's root, where no project's settings are
- * found, and takes no program or library from a folder that commands can write: `root`, or the working folder.
+ * found, and takes no program or library from the work tree at `root`.
  */
 export function runOutside(root: string): Run {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const projects = [root, ...[process.cwd()].filter((folder) => !contains(folder, homedir()))];
-  const isOutside = (folder: string): boolean => {
-    const real = attempt(() => realpathSync.native(folder));
-    return real !== undefined && isAbsolute(folder) && !projects.some((project) => contains(project, real));
-  };
-  const PATH = folders.filter(isOutside).join(delimiter);
+  const PATH = ownPath();
   const kept = Object.entries(process.env).filter(([, value]) => !value?.includes(root));
   return (line, added) => {
     const [name = '', ...args] = line.split(' ');

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { oneLine } from '../../../../../lib/text';
 import { UserError } from '../../../../../lib/user-error';
+import { ownPath } from '../../../../../platform/workspace/own-path';
 import type { GitHubApi } from './api';
 
 const TIMEOUT_MS = 60_000;
@@ -11,7 +12,14 @@ export function ghApi(host: string): Pick<GitHubApi, 'call'> {
     call: (method, path, { body, signal } = {}) =>
       new Promise((resolve, reject) => {
         const args = ['api', '--hostname', host, '--method', method, path.slice(1), ...(body ? ['--input', '-'] : [])];
-        const env = { ...process.env, GH_PROMPT_DISABLED: '1', NO_COLOR: '1', CLICOLOR_FORCE: '0', GH_FORCE_TTY: '' };
+        const env = {
+          ...process.env,
+          PATH: ownPath(),
+          GH_PROMPT_DISABLED: '1',
+          NO_COLOR: '1',
+          CLICOLOR_FORCE: '0',
+          GH_FORCE_TTY: '',
+        };
         const options = { env, signal, timeout: TIMEOUT_MS, windowsHide: true };
         const { stdin } = execFile('gh', args, options, (error, stdout, stderr) => {
           if (!error)
