@@ -2,6 +2,8 @@ import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { request as secureRequest, type RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
+import { addressOf } from '../network/upstream';
+import { portsThatLeadOut } from '../network/ways-out';
 import type { Mask } from '../secrets';
 import { LONGEST_TIMER_MS } from '../timeout';
 import type { HttpRequest, HttpResponse } from '../web';
@@ -16,6 +18,8 @@ const UNREACHED = ['ECONNREFUSED', 'EADDRNOTAVAIL', 'EAFNOSUPPORT', 'ENETUNREACH
 export async function request(wanted: HttpRequest, mask: Mask, signal: AbortSignal): Promise<HttpResponse> {
   signal.throwIfAborted();
   const url = loopbackUrl(wanted.url);
+  if (portsThatLeadOut().includes(addressOf(url).port))
+    throw new UserError(`${url.host} is a proxy or a resolver, which would pass the request on to another machine.`);
   const started = performance.now();
   const deadline = new AbortController();
   const giveUp = (): void => deadline.abort();

@@ -39,6 +39,11 @@ describe('an HTTP request', () => {
     assert.equal(shape, '{ method: string, token: string, body: string }');
   });
 
+  it("is not sent to the owner's proxy, which would pass it on to the host in its headers", async () => {
+    const sent = withEnvironment({ http_proxy: server.url }, () => send('/', { headers: { host: 'far.test' } }));
+    await refuses(sent, /is a proxy or a resolver/);
+  });
+
   it('follows no redirect, and shows no key', async () => {
     const { status, headers, body, shape } = await send('/moved');
     assert.deepEqual(
