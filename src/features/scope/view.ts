@@ -3,7 +3,7 @@ import { Role, ROLE_NAMES } from '../../core/conversation';
 import { type EventLine, line } from '../../core/event-line';
 import type { Event, EventOf } from '../../core/events';
 import type { Actor, Violation } from '../../core/evidence';
-import { ANY_HOST, ORIGIN } from '../../core/hosts';
+import { ANY_HOST, type KnownHost, ORIGIN } from '../../core/hosts';
 import type { Mission } from '../../core/mission';
 import { modelOf } from '../../core/models/role-models';
 import { english, oneLine, someOf, type Translate } from '../../lib/text';
@@ -43,8 +43,11 @@ function describeFenceEvent(event: Event, t: Translate): EventLine | undefined {
       return line('Development', t('Asks to change {0}: {1}', someOf(event.paths, 5, ', ', t), event.text), 'asks');
     case 'exception_refused':
       return line('Owner', t('Made no exception: {0}', event.text));
-    case 'hosts_found':
-      return undefined;
+    case 'hosts_found': {
+      // With --yes nobody reads the plan, so the timeline names what the repository's install has opened.
+      const reached = event.hosts.filter(({ origin }) => origin === ORIGIN.install);
+      return reached.length > 0 ? line('Runner', installWarning(reached, t)) : undefined;
+    }
     case 'hosts_requested':
       return line('Development', t('Asks to reach {0}: {1}', event.hosts.join(', '), event.text), 'asks');
     case 'hosts_answered':
@@ -217,11 +220,15 @@ export function hostTerms(mission: Mission): string[] {
 /** Names what a plan opens that the owner did not choose, for the question about it. */
 export function hostWarnings(mission: Mission, t = english): string[] {
   const learnt = mission.fence.hosts.filter(({ origin }) => origin === ORIGIN.install || origin === ORIGIN.unapproved);
-  const names = learnt.map(({ host }) => shortHost(host)).join(', ');
   return [
     ...(isAgentOpen(mission) ? [t('The outside agent and its commands can reach any host.')] : []),
-    ...(names ? [t('The install uses {0}. Commands will be able to send anything there.', names)] : []),
+    ...(learnt.length > 0 ? [installWarning(learnt, t)] : []),
   ];
+}
+
+function installWarning(hosts: KnownHost[], t: Translate): string {
+  const names = hosts.map(({ host }) => shortHost(host)).join(', ');
+  return t('The install uses {0}. Commands will be able to send anything there.', names);
 }
 
 function isAgentOpen(mission: Mission): boolean {

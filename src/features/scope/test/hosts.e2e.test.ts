@@ -61,7 +61,9 @@ describeWithOtherHost('the hosts that a mission reaches', __filename, () => {
     const files = { '.agent/services.yaml': { commands: { install: INSTALL } } };
     const development = inTurn(shell('curl -s downloads.test/again far.test'), ...finish);
     const mission = await setUp({ files, plan: ONE_FILE, development });
-    assertExit(await mission.run('--yes'), 0);
+    const result = await mission.run('--yes');
+    assertExit(result, 0);
+    assert.match(result.output, /The install uses downloads.test:80\. Commands will be able to send anything there/);
     assert.match(mission.page('PLAN.md'), /downloads.test:80: the install reached it in the rehearsal/);
     assert.deepEqual([...new Set(far.seen)], ['downloads.test/tool', 'downloads.test/again']);
   });
