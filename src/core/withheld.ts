@@ -12,7 +12,7 @@ export const Withheld = z.object({
   variables: z.array(z.string()),
   /** The stores and variables that only commands which install packages get. */
   forInstalls: z.array(z.string()),
-  /** Those that the owner has passed on to all commands. */
+  /** Those that all commands get: what the owner has passed on, and logins to servers on this machine. */
   allowed: z.array(z.string()),
 });
 export type Withheld = z.infer<typeof Withheld>;

@@ -5,7 +5,7 @@ import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
 import { pathExpander } from './expand-path';
-import { isSecret, splitSettings, splitValue } from './secret-text';
+import { isLocalLogin, isSecret, splitSettings, splitValue } from './secret-text';
 import { SHOWN, type Store, STORES } from './stores';
 
 /** How long a search is reused. A login that the owner makes during a mission is hidden after this time. */
@@ -39,6 +39,8 @@ export interface SecretVariable {
   /** The names of the stores that it belongs to. */
   stores: string[];
   isAddress: boolean;
+  /** It logs in to a server on this machine. Commands may reach those, so they get it. */
+  isLocal: boolean;
   /** What commands get instead. A package manager fails if a variable is missing that its settings refer to. */
   rest?: string;
 }
@@ -98,7 +100,10 @@ function search({ root, commonDir }: Repository, env: NodeJS.ProcessEnv): Creden
     const { rest, secrets } = splitValue(name, value);
     values.push(...secrets);
     const isKept = !isAddress && owners.some(({ installs, builds }) => installs ?? builds);
-    return [{ name, stores: owners.map((store) => store.name), isAddress, rest: isKept ? rest : undefined }];
+    // A proxy or a registry on this machine often takes the owner's company login.
+    const isLocal =
+      owners.every((store) => store.name === 'databases') && !/proxy/i.test(name) && isLocalLogin(name, env);
+    return [{ name, stores: owners.map((store) => store.name), isAddress, isLocal, rest: isKept ? rest : undefined }];
   });
   // The editor runs Longhaul from a copy in its own storage.
   const programs = [process.execPath, ...process.argv.slice(1, 2)].map((file) => dirname(file));
@@ -111,7 +116,7 @@ function realPaths(paths: string[]): string[] {
 }
 
 /** Returns the symbolic links in a folder. A dotfile manager keeps the keys elsewhere, and links each into its store. */
-function linksIn(folder: string): string[] {
+export function linksIn(folder: string): string[] {
   const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
   // An agent's instructions are often a link to a file of a project, and hold no secret.
   return entries.flatMap((entry) =>
@@ -125,7 +130,7 @@ function placeAt(path: string): FoundStore['places'] {
   return stats?.isDirectory() || stats?.isFile() || stats?.isSocket() ? [{ path, isFolder: stats.isDirectory() }] : [];
 }
 
-function isFile(path: string): boolean {
+export function isFile(path: string): boolean {
   return attempt(() => statSync(path).isFile()) ?? false;
 }
 

@@ -39,11 +39,27 @@ const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?="([^"\n]*)
 /** Text that stands for a secret which is kept elsewhere. */
 const REFERENCE = /^\$|\$[{(]|`|^%\w+%$/;
 
+/** The server in a connection string, or in a URL's query, where it overrides the URL's own. */
+const NAMED_HOST = /(?:^|[\s;?&])(?:host|hostaddr|server|data source)=([^\s;&]+)/gi;
+const LOCAL_HOST = /^(localhost|127(\.\d+){3}|\[::1\])([:,]\d+)?$/i;
+
 type Span = [start: number, end: number];
 
 /** Whether an environment variable, or a setting in a file, looks like a secret by its name or its value. */
 export function isSecret(name: string, value: string): boolean {
   return isSecretByName(name, value) || spansOf(SECRET_SHAPES, value).length > 0;
+}
+
+/** Whether all of a variable's secrets are the login to a server on this machine, such as the tests' database. */
+export function isLocalLogin(name: string, env: NodeJS.ProcessEnv): boolean {
+  const value = env[name] ?? '';
+  // `DB_PASSWORD` goes with `DB_HOST`, and `PGPASSWORD` with `PGHOST`.
+  const [, prefix] = /^(.+?)(?:PASSWORD|PASS|PWD)$/.exec(name) ?? [];
+  if (isSecretByName(name, value)) return prefix !== undefined && LOCAL_HOST.test(env[`${prefix}HOST`] ?? '');
+  const [, url] = /^[a-z][\w+:.-]*:\/\/(?:[^\s/?#]*@)?([^\s/?#@]+)(?:[/?][^\s@]*)?$/i.exec(value) ?? [];
+  const hosts = [...(url?.split(',') ?? []), ...[...value.matchAll(NAMED_HOST)].map(([, host = '']) => host)];
+  const isUnderstood = hosts.length > 0 && value.split('://').length === (url === undefined ? 1 : 2);
+  return isUnderstood && hosts.every((host) => LOCAL_HOST.test(host));
 }
 
 /** Splits a variable's value into its secrets and the rest, which for a URL is the URL without its login. */

@@ -65,8 +65,12 @@ export function listWithheld(repository: Repository, given: string[]): Withheld 
 }
 
 /** A key that Longhaul could use for its own model is passed on only by its exact name. */
-function isPassed({ name, stores }: SecretVariable, isGiven: (name: string) => boolean, allowed: string[]): boolean {
-  return isKeyVariable(name) ? allowed.includes(name) : [name, ...stores].some(isGiven);
+function isPassed(
+  { name, stores, isLocal }: SecretVariable,
+  isGiven: (name: string) => boolean,
+  allowed: string[],
+): boolean {
+  return isKeyVariable(name) ? allowed.includes(name) : isLocal || [name, ...stores].some(isGiven);
 }
 
 /** Returns the names of an outside agent's own login, or of the registries that a command fetches packages from. */

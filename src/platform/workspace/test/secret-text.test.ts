@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isSecret, splitSettings, splitValue } from '../credentials/secret-text';
+import { isLocalLogin, isSecret, splitSettings, splitValue } from '../credentials/secret-text';
 
 const MADE_UP = 'made-up-0123456789abcdef';
 const names = (text: string) => text.trim().split(/\s+/);
@@ -44,6 +44,35 @@ describe('what looks like a secret', () => {
     }
     assert.ok(isSecret('AWS_SECRET_ACCESS_KEY', `/${'a'.repeat(39)}`));
     assert.ok(isSecret('POSTGRES_PASSWORD', 'postgres'));
+  });
+
+  it('is told apart from the login to a server on this machine', () => {
+    const local = pairs(`
+      DATABASE_URL=postgres://app:pw@localhost:5432/app?sslmode=disable
+      DATABASE_URL=postgresql+asyncpg://app:p@w@127.0.0.1/app
+      REDIS_URL=redis://:pw@[::1]:6379
+      MONGO_URL=mongodb://app:pw@localhost:1,localhost:2/app
+      JDBC_URL=jdbc:postgresql://localhost/app?user=app&password=made-up
+      CONNECTION=Server=localhost,1433;User Id=sa;Password=made-up;
+      PGPASSWORD=made-up
+      DB_PASS=made-up`);
+    const others = pairs(`
+      DATABASE_URL=postgres://app:pw@db.test/app
+      DATABASE_URL=postgres://app:pw@localhost.db.test/app
+      DATABASE_URL=postgres://localhost:pw@db.test/app
+      DATABASE_URL=postgres://localhost:12/34@db.test/app
+      DATABASE_URL=postgres://app:pw@localhost/app?host=db.test
+      MONGO_URL=mongodb://app:pw@localhost,db.test/app
+      REPLICAS=redis://:pw@localhost/0,redis://:pw@db.test/0
+      CONNECTION=Server=db.test;Password=made-up
+      MAIL_PASSWORD=made-up
+      SHOP_PASSWORD=made-up
+      DB_TOKEN=made-up`);
+    const hosts = { PGHOST: 'localhost', DB_HOST: '127.0.0.1', MAIL_HOST: 'mail.test' };
+    assert.deepEqual(
+      [...local, ...others].filter(([name, value]) => isLocalLogin(name, { ...hosts, [name]: value })),
+      local,
+    );
   });
 
   it('leaves out the ordinary variables of real toolchains and CI systems', () => {
