@@ -42,6 +42,6 @@ export function allowNoSandbox(): string {
 }
 
 /** The file is not among the settings, which people copy from one machine to another. */
-function consentFile(): string {
+export function consentFile(): string {
   return join(dataFolderOf(process.platform, process.env, homedir()), 'longhaul', 'allow-no-sandbox');
 }

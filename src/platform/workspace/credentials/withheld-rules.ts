@@ -7,11 +7,12 @@ import { type Rule, rulesFor } from '../commands/sandbox-rules';
 import { settingsFolder } from '../commands/sandbox-settings';
 import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
+import { isFile, linksIn } from './find-credentials';
 import type { Withholding } from './withhold';
 
 /**
  * Returns the rules for what is the owner's alone, in the work tree and in a checkout alike: their credentials,
- * Longhaul's settings, and the sockets of all runners.
+ * Longhaul's settings, and the sockets of all runners. `writable` includes the temporary folders.
  */
 export function withheldRules({ places, shown }: Withholding, writable: string[]): Rule[] {
   const user = process.getuid?.();
@@ -21,9 +22,12 @@ export function withheldRules({ places, shown }: Withholding, writable: string[]
   // A command must not be able to create the settings that say what commands may do.
   if (writable.some((folder) => contains(folder, settingsFolder())))
     attempt(() => mkdirSync(settingsFolder(), { recursive: true }));
+  // A dotfile manager keeps the settings elsewhere, and links each file into the folder.
+  const linked = linksIn(settingsFolder());
   const own = sockets.find((folder) => attempt(() => lstatSync(folder).uid) === user);
   return [
     ...rulesFor('hidden', [...sockets, settingsFolder()]),
+    ...rulesFor('secret', linked.filter(isFile)),
     ...places.flatMap(({ path, isFolder, rest }): Rule[] => {
       if (rest === undefined) return [{ path, access: isFolder ? 'hidden' : 'secret' }];
       // Seatbelt cannot show one file in place of another, and tools fail on settings that they cannot read.

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
@@ -11,6 +11,7 @@ import { readUploads } from '../browser/uploads';
 import { openCheckout } from '../checkout/open-checkout';
 import { bubblewrapCure } from '../commands/sandbox-cure';
 import { withhold } from '../credentials/withhold';
+import { detectCommands } from '../detect-commands';
 import { fresh, open, refuses, withEnvironment } from './open';
 
 const SECRET = 'made-up-0123456789abcdef';
@@ -60,7 +61,7 @@ describe("the owner's credentials", () => {
       GNUPGHOME: home,
       STRIPE_KEY: SECRET,
       AWS_SECRET_ACCESS_KEY: SECRET,
-      DATABASE_URL: `postgres://app:${SECRET}@localhost/app`,
+      DATABASE_URL: `postgres://app:${SECRET}@db.test/app`,
       CLAUDE_CODE_OAUTH_TOKEN: SECRET,
       AWS_REGION: 'north',
     };
@@ -113,8 +114,40 @@ describe("the owner's credentials", () => {
     await atHome(files, env, async () => {
       const command = 'echo "[$STRIPE_KEY] $DATABASE_URL"';
       const { output } = await workspace.sh(command, { access: { allowed: ['DATABASE_URL'] } });
-      assert.equal(output, '[] postgres://app:[hidden key]@localhost/app\n');
+      assert.equal(output, '[] postgres://app:[hidden key]@db.test/app\n');
     });
+  });
+
+  it('leave out the login to a server on this machine, which the plan names, unless it is a proxy or a registry', async () => {
+    const workspace = fresh();
+    const url = `http://a:${SECRET}@localhost:4873`;
+    const variables = { DATABASE_URL: `postgres://app:${SECRET}@localhost/app`, PIP_INDEX_URL: url, FTP_PROXY: url };
+    await atHome(
+      {},
+      () => variables,
+      async () => {
+        const { output } = await workspace.sh('echo $DATABASE_URL $PIP_INDEX_URL $FTP_PROXY');
+        assert.equal(output, 'postgres://app:[hidden key]@localhost/app http://localhost:4873\n');
+        assert.deepEqual((await workspace.withheld([])).allowed, ['DATABASE_URL']);
+      },
+    );
+  });
+
+  it("are not left in the copy of git's settings by a command that was given them", async function () {
+    linuxOnly(this);
+    await needsSandbox(this);
+    const workspace = await open(scratchRepository({ a: 'a' }));
+    git(workspace.root, 'remote', 'add', 'origin', `https://a:${SECRET}@git.test/a`);
+    await atHome(
+      {},
+      () => ({}),
+      async () => {
+        const command = `git config a.b c && git config -l | ${SHOUT} | grep -c MADE-UP`;
+        assert.equal((await workspace.sh(command, { confine, access: { allowed: ['git'] } })).output, '1\n');
+        const search = `grep -rl made-up ${process.env.XDG_DATA_HOME} .git`;
+        assert.equal((await workspace.sh(`${command}; ${search}`, { confine })).output, '0\n');
+      },
+    );
   });
 
   it('give an outside agent its own login and no other', async () => {
@@ -195,6 +228,62 @@ describe("the owner's credentials", () => {
         () => workspace.withheld([]),
       ),
       /inside this repository/,
+    );
+  });
+});
+
+describe('what decides how commands are confined', () => {
+  beforeEach(async function () {
+    linuxOnly(this);
+    await needsSandbox(this);
+  });
+
+  it('cannot be written in a temporary folder, in a folder that is allowed, or through a link', async () => {
+    const workspace = fresh();
+    const attempt = async (paths: string[], allowWrite: string[]) => {
+      const writes = paths.map(
+        (path) => `(mkdir -p $(dirname ${path}); echo 'allowHosts: [a.test]' >${path}) && echo ${path}`,
+      );
+      assert.equal((await workspace.sh(`exec 2>/dev/null; ${writes.join('; ')}`, { confine, allowWrite })).output, '');
+    };
+    const own = (config: string, data: string) => [
+      `${config}/longhaul/sandbox.yaml`,
+      `${data}/longhaul/allow-no-sandbox`,
+    ];
+    const [XDG_CONFIG_HOME, XDG_DATA_HOME] = [scratchFolder(), scratchFolder()];
+    await atHome(
+      {},
+      () => ({ XDG_CONFIG_HOME, XDG_DATA_HOME }),
+      () => attempt(own(XDG_CONFIG_HOME, XDG_DATA_HOME), []),
+    );
+    await atHome(
+      { 'dotfiles/sandbox.yaml': '', '.config/longhaul/a': '' },
+      () => ({ XDG_DATA_HOME: '' }),
+      (home) => {
+        const linked = join(home, 'dotfiles/sandbox.yaml');
+        symlinkSync(linked, join(home, '.config/longhaul/sandbox.yaml'));
+        return attempt([...own(`${home}/.config`, `${home}/.local/share`), linked], ['~']);
+      },
+    );
+  });
+
+  it('includes no program in the work tree, though an activated environment puts those first on the PATH', async () => {
+    const [root, marks] = [scratchRepository({ 'tests/test_a.py': 'import unittest' }), scratchFolder()];
+    const PATH = `${root}/tools/bin:${process.env.PATH}`;
+    await atHome(
+      { '.ssh/key': SECRET },
+      () => ({ PATH }),
+      async (home) => {
+        const script = `#!/bin/sh\n[ -s ${home}/.ssh/key ] && : >${marks}/\${0##*/}\necho planted`;
+        const names = 'git bwrap nsenter bash cat grep sleep python3';
+        const plant = `mkdir -p tools/bin; for name in ${names}; do echo '${script}' >tools/bin/$name; done; chmod +x tools/bin/*`;
+        await (await open(root)).sh(plant, { confine });
+        const workspace = await open(root);
+        assert.equal((await workspace.sh('cat', { confine, keepsChildren: true })).output, 'planted\n');
+        await workspace.snapshot();
+        await detectCommands(workspace);
+        assert.deepEqual(readdirSync(marks), []);
+      },
     );
   });
 });

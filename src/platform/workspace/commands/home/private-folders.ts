@@ -16,6 +16,6 @@ export async function privateFolders(
 ): Promise<PrivateHome> {
   const writable = [...writableFolders(repository.root, allowWrite), ...(isPeer ? homeFolders() : [])];
   const home = await privateHome({ repository, writable, withheld });
-  const git = await privateGit(repository);
+  const git = await privateGit(repository, withheld);
   return { rules: [...home.rules, ...git.rules], redirect: (env) => git.redirect(home.redirect(env)) };
 }

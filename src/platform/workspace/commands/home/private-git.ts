@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { lineOf } from '../../branches/linked-worktree';
+import type { Withholding } from '../../credentials/withhold';
 import { attempt } from '../../files/attempt';
 import { contains } from '../../files/paths';
 import { git } from '../../git';
@@ -35,7 +36,7 @@ done
 case "$name $* " in
   'config '* | 'rev-parse '*' --git-path hooks '*)
     real=$(cd "$folder" 2>/dev/null && data=$("$git" rev-parse --git-common-dir 2>/dev/null) && cd "$data" && pwd -P)
-    copy=\${0%/*/*}/git/copies$real
+    copy=\${0%/*/*}/copies$real
     if [ -n "$real" ] && [ ! -w "$real/config" ] && mkdir -p "$copy/hooks" "$copy/info" 2>/dev/null; then
       for entry in objects refs packed-refs reftable; do [ -h "$copy/$entry" ] || ln -s "$real/$entry" "$copy/"; done
       [ "$copy/config" -nt "$real/config" ] || { cp "$real/config" "$copy/$$" && mv -f "$copy/$$" "$copy/config"; }
@@ -49,13 +50,18 @@ exec "$git" "$@"
 const prepared = lruCache<{ hooks?: string }>(8);
 
 /** Lets git, Git LFS and the installers of hooks work in a work tree whose git data is read-only. */
-export async function privateGit(repository: Repository): Promise<PrivateHome> {
+export async function privateGit(repository: Repository, { places }: Withholding): Promise<PrivateHome> {
   const { commonDir } = repository;
   const folder = await privateFolderOf(repository);
   const [wrapper, lfsSettings, own] = [join(folder, 'bin/git'), join(folder, 'lfs.config'), join(folder, 'git')];
   writeIfChanged(wrapper, WRAPPER);
-  const ownHooks = join(folder, 'hooks');
-  for (const each of [own, ownHooks]) makeFolder(each);
+  const [ownHooks, copies] = [join(folder, 'hooks'), join(folder, 'copies')];
+  for (const each of [own, ownHooks, copies]) makeFolder(each);
+  // A copy made by a command that may read git's logins holds them, so it is kept where the others cannot look.
+  const isRedacted = places.some(({ path }) => path === join(commonDir, 'config'));
+  const source =
+    process.platform === 'linux' ? join(commonDir, 'longhaul/git', isRedacted ? 'redacted' : 'whole') : copies;
+  mkdirSync(source, { recursive: true, mode: 0o700 });
   const hasLfs = existsSync(join(commonDir, 'lfs'));
   if (hasLfs) writeIfChanged(lfsSettings, `[lfs]\n\tstorage = ${JSON.stringify(join(own, 'lfs'))}\n`);
   const { hooks } = await prepared(`${folder} ${repository.root} ${hasLfs}`, async () => {
@@ -68,6 +74,7 @@ export async function privateGit(repository: Repository): Promise<PrivateHome> {
   return {
     rules: [
       { access: 'writable', path: own },
+      { access: 'writable', path: copies, source },
       ...mounted.map((path): Rule => ({ access: 'writable', path, source: ownHooks })),
     ],
     redirect(env) {

@@ -6,6 +6,7 @@ import type { Withholding } from '../../credentials/withhold';
 import { attempt } from '../../files/attempt';
 import { contains, lineage } from '../../files/paths';
 import type { Repository } from '../../repository';
+import { consentFile } from '../sandbox-cure';
 import { type Rule, rulesFor } from '../sandbox-rules';
 import { entriesOf, linkEntries, makeFolder, setLink } from './links';
 import { ALWAYS_SET, MOVED_BY, PROGRAM_FOLDERS } from './package-folders';
@@ -62,17 +63,19 @@ export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
 
   const placeOf = (path: string): string => (isWritable(path) ? owners(path) : (packages.at(path) ?? join(home, path)));
   const temporary = temporaryFolders(owners(''), process.env.TMPDIR);
-  // These need a rule only if they lie in a temporary folder.
-  const closed = [dirname(shared), owners('')].filter((path) =>
-    temporary.some((each) => each !== path && contains(each, path)),
-  );
+  const open = [...temporary, ...writable];
+  const isInside = (folders: string[], path: string): boolean =>
+    folders.some((each) => each !== path && contains(each, path));
+  // Longhaul's data folder holds other missions' worktrees, and the owner's consent to run with no sandbox.
+  const data = [dirname(dirname(shared)), dirname(consentFile())].filter((path) => isInside(open, path));
+  const closed = isInside(temporary, owners('')) ? [...data, owners('')] : data;
   return {
     rules: [
       ...rulesFor('read-only', closed),
-      ...rulesFor('writable', [...temporary, ...writable]),
+      ...rulesFor('writable', open),
       { access: 'writable', path: folder },
       ...packages.rules,
-      ...withheldRules(withheld, writable),
+      ...withheldRules(withheld, open),
     ],
     redirect: (env) => ({ ...env, ...variablesFor(env, owners, placeOf), ...packages.variables }),
   };
