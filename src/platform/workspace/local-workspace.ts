@@ -36,6 +36,7 @@ import { checkedOutSince, headOf } from './head';
 import { request } from './http/request';
 import { exposeServers } from './network/close-network';
 import { knownHosts } from './network/package-sources';
+import { distrustPrograms } from './own-path';
 import { once, queue } from './queue';
 import type { Repository } from './repository';
 import { maskOf } from './secrets';
@@ -63,6 +64,7 @@ interface Options {
 export function openWorkspace(repository: Repository, options: Options): Workspace {
   const { root } = repository;
   const { snapshotDir, secrets, quotaBytes, owner = repository } = options;
+  distrustPrograms(owner.root);
   const mask = maskOf(secrets);
   const resolve = (path: string): Promise<string> => Promise.resolve().then(() => resolvePath(root, path));
   const sandbox = once(findSandbox);

@@ -1,8 +1,7 @@
 import type { Socket as DatagramSocket } from 'node:dgram';
-import { lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { socketFolders } from '../../../core/socket-folders';
+import { realpathSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { mountedFile } from '../commands/mounted-file';
 import { attempt } from '../files/attempt';
 import { serveNames } from './dns';
 import type { HostFilter } from './host-filter';
@@ -128,20 +127,6 @@ class RelayedNames {
 function resolverMounts(server: string): string[] {
   const target = attempt(() => realpathSync.native('/etc/resolv.conf'));
   // The first look-up may wait while the owner's package managers are asked for their sources.
-  const text = `nameserver ${server}\noptions timeout:30 attempts:1\n`;
-  const user = process.getuid?.();
-  // These folders are hidden from commands. All of the user's missions share the files, which never change.
-  for (const folder of target ? socketFolders(tmpdir(), user) : []) {
-    const file = join(folder, `resolver-${server}`);
-    const isReady = attempt(() => {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      if (lstatSync(folder).uid !== user) return false;
-      if (attempt(() => readFileSync(file, 'utf8')) === text) return true;
-      writeFileSync(`${file}.${process.pid}`, text, { mode: 0o644 });
-      renameSync(`${file}.${process.pid}`, file);
-      return true;
-    });
-    if (isReady && target) return ['--ro-bind', file, target];
-  }
-  return [];
+  const file = mountedFile(`nameserver ${server}\noptions timeout:30 attempts:1\n`);
+  return file && target ? ['--ro-bind', file, target] : [];
 }
