@@ -7,7 +7,7 @@ import { commandMission } from '../../src/hosts/client/cli-process';
 import { findMission } from '../../src/platform/store/layout';
 import { claimsOf, HOLDER_FILE } from '../../src/platform/store/lock-holder';
 import { CLI, eventsIn, statusIn } from '../support/cli';
-import { assertExit, handoff, inTurn, setUp, TWO_FILES, write } from '../support/missions';
+import { allText, assertExit, handoff, inTurn, setUp, TWO_FILES, write } from '../support/missions';
 import { scratchFolder, until } from '../support/scratch';
 
 const never = () => new Promise(() => {});
@@ -37,7 +37,7 @@ describe("the owner's commands (scripted model)", () => {
   it('act once when the runner is killed before its reply arrives, from the editor and from the terminal', async () => {
     const mission = await setUp({ plan: TWO_FILES, development: bothFiles() });
     const { root, cli, scripts } = mission;
-    scripts.acceptance = (request) => (existsSync(join(root, 'b.txt')) ? never() : scripts.inspection(request));
+    scripts.acceptance = (request) => (/milestone "second"/.test(allText(request)) ? never() : scripts.inspection(request));
     const running = mission.run('--yes');
     await until(() => mission.requestsOf('acceptance').length === 2);
     const store = findMission(join(root, '.git'), undefined);

@@ -26,7 +26,7 @@ const NEEDS: Record<Surface, Need> = {
   },
   flow: {
     isMet: (cited) => cited.length >= 3,
-    what: 'at least three results: the state before, the action, and the state after it with any side effects',
+    what: 'at least three results, each with its own id: the state before, the action, and the state after it with any side effects',
   },
 };
 
