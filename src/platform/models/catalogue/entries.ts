@@ -18,6 +18,12 @@ const SERVICES = `anthropic openai google x-ai azure aws deepseek moonshotai zai
 /** OpenAI keeps this much of a large window for the reply, and refuses a prompt that reaches into it. */
 const OPENAI_OUTPUT = 128_000;
 
+/** The makers' own figures, where the library has none or an outdated one. Each is matched against a model's id. */
+const WINDOWS: [RegExp, number][] = [
+  [/(^|\/)gemini-(2\.5|3(\.\d)?)-(pro|flash)(-preview[-\d]*)?$/, 1_048_576],
+  [/^deepseek-(chat|reasoner)$/, 128_000],
+];
+
 export function catalogueServices(): CatalogueService[] {
   return SERVICES.split(/\s+/).map((id) => {
     const provider = findProvider({ providerId: id });
@@ -30,7 +36,8 @@ export function catalogueServices(): CatalogueService[] {
   });
 }
 
-function inputLimit({ id, context_window: window }: ModelInfo): number | undefined {
+function inputLimit({ id, context_window: listed }: ModelInfo): number | undefined {
+  const window = WINDOWS.find(([pattern]) => pattern.test(id))?.[1] ?? listed;
   return window && window >= 400_000 && /(^|[/.])gpt-(?!4)/.test(id) ? window - OPENAI_OUTPUT : window;
 }
 

@@ -36,6 +36,12 @@ describe('the catalogue', () => {
     });
   }
 
+  it('has the windows that the library lacks or understates', () => {
+    for (const model of ['gemini-2.5-pro', 'gemini-3-pro-preview', 'gemini-3.1-pro-preview'])
+      assert.equal(at('gemini', model).window, 1_048_576, model);
+    for (const model of ['deepseek-chat', 'deepseek-reasoner']) assert.equal(at('deepseek', model).window, 128_000);
+  });
+
   it('has a price for each hosted provider', () => {
     const models = {
       gemini: 'models/gemini-2.5-pro',
