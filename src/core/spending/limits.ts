@@ -22,7 +22,7 @@ export function readAmount(budget: Budget, typed: string): number {
   const text = typed.normalize('NFKC').trim().toLowerCase();
   const [, hours, minutes] = (budget === 'maxMinutes' && HOURS_AND_MINUTES.exec(text)) || [];
   if (hours && minutes) return readAmount(budget, hours) + readAmount(budget, minutes);
-  const [, digits, unit = ''] = AMOUNT.exec(budget === 'maxCost' ? text.replace(/^\p{Sc} ?/u, '') : text) ?? [];
+  const [, digits, unit = ''] = AMOUNT.exec(budget === 'maxCost' ? text.replace(/^\$ ?/, '') : text) ?? [];
   const amount = Number(digits?.replace(/[,_]/g, '')) * (UNITS[budget][unit] ?? NaN);
   // In floating point, 1.1 * 1000 is not quite 1100.
   return unit ? Number(amount.toPrecision(15)) : amount;

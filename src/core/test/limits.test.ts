@@ -30,6 +30,8 @@ describe("a budget's limit", () => {
       maxCost: {
         '12.50': 12.5,
         '$0.05': 0.05,
+        '¥500': undefined,
+        '€20': undefined,
         '.5': 0.5,
         '12,50': undefined,
         '0,500': undefined,
