@@ -64,7 +64,9 @@ async function call(kind, rawInput, asks, effect, title = kind) {
       name: each,
       kind: each,
     }));
-    const { result } = await ask('session/request_permission', { toolCall: { toolCallId, rawInput }, options });
+    // `asks` may be the title that the call has in the request.
+    const toolCall = { toolCallId, rawInput, ...(asks !== true && { title: asks }) };
+    const { result } = await ask('session/request_permission', { toolCall, options });
     if (title === kind) log({ asked: rawInput, answer: result.outcome.optionId });
     if (result.outcome.optionId !== 'allow_once') return update('tool_call_update', { toolCallId, status: 'failed' });
   }

@@ -137,10 +137,15 @@ export class TurnRecorder implements Listener {
     return 'allow_once';
   }
 
-  /** Remembers the answer, because an agent may change a call's title in a later report. */
+  /**
+   * Remembers the answer, because an agent may change a call's title in a later report, often to words that its model
+   * chose. So Development's own command or edit is checked as one, whatever it is called later.
+   */
   private isServed(report: CallReport): boolean {
     const { toolCallId: id } = report;
-    if (isCallTo(this.turn.tools, report)) this.served.add(id);
+    const earlier = this.calls.get(id)?.report;
+    const isOwn = !this.turn.isReadOnly && earlier && ['shell', 'edit'].includes(callOf(earlier).tool);
+    if (!isOwn && isCallTo(this.turn.tools, report)) this.served.add(id);
     if (this.served.has(id)) this.calls.delete(id);
     return this.served.has(id);
   }

@@ -46,7 +46,7 @@ describe('an outside agent (scripted, as is the model)', () => {
             ['tool', 'write', { path: 'locked/served.txt', content: 'x' }],
             ['read', '.env'],
             ['edit', 'locked/asked.txt', 'x', true],
-            ['shell', 'git reset --hard', true],
+            ['shell', 'git reset --hard', 'longhaul_read'],
             ['shell', 'echo changed > locked/f.txt', true],
             HAND_OFF,
           ],
