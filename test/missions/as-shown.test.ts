@@ -4,12 +4,37 @@ import { commandMission } from '../../src/hosts/client/cli-process';
 import { MissionView } from '../../src/hosts/client/mission-view';
 import { findRepository } from '../../src/platform/workspace/repository';
 import { CLI, eventsIn, statusIn } from '../support/cli';
-import { assertExit, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
+import { assertExit, call, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
 import { until, writeFiles } from '../support/scratch';
 import { linuxOnly } from '../support/skips';
 import { onTerminal } from '../support/terminal';
 
 describe('an answer or a confirmation (scripted model)', () => {
+  it('shows a person the question that has gone ahead of the one they read', async function () {
+    linuxOnly(this);
+    const asksForHost = call('handoff', { summary: 'The data is there.', status: 'blocked', hosts: ['data.test'] });
+    const mission = await setUp({
+      plan: TWO_FILES,
+      development: inTurn(write('a.txt', 'a\n'), handoff(), asksForHost),
+    });
+    assertExit(await mission.run(), 3);
+    assertExit(await mission.cli('approve', '--provisional'), 0);
+    assertExit(await mission.cli('resume'), 3);
+    for (const [typed, code] of [
+      ['n', 1],
+      ['y', 0],
+    ]) {
+      assert.equal((await statusIn(mission.root)).question.kind, 'hosts');
+      const terminal = onTerminal(mission, ['approve']);
+      await terminal.shows('Is your answer for this one?');
+      terminal.type(`${typed}\n`);
+      const ended = await terminal.ended;
+      assertExit(ended, code);
+      assert.match(ended.output, /2 questions are open[^]*data\.test/);
+    }
+    assert.equal((await statusIn(mission.root)).question.slice, 'S1');
+  });
+
   it('counts only for the question or the assertion that was shown', async function () {
     linuxOnly(this);
     let release;

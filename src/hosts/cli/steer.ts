@@ -3,8 +3,10 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { OwnerCommand } from '../../app/commands';
-import { kindOf, questionOf } from '../../app/questions';
+import { describeQuestion, kindOf, openQuestions, questionOf } from '../../app/questions';
+import type { Mission } from '../../core/mission';
 import type { Outcome } from '../../core/owner-command';
+import type { Question } from '../../core/question';
 import { lockForCommand } from '../../engine/locks';
 import { scopePath } from '../../features/scope/cli/scope-path';
 import { UserError } from '../../lib/user-error';
@@ -18,6 +20,7 @@ import { openSession } from '../runner/open-session';
 import { withMissionId } from './advice';
 import { hostWith, ownersRepository } from './environment';
 import { EXIT, print, printJson, tell } from './output';
+import { canAsk, confirm, dropTypedInput } from './prompt';
 
 export interface OfMission {
   mission?: string;
@@ -48,11 +51,28 @@ export async function steer(
   const isAnswer = command.type === 'approve' || command.type === 'reject';
   if (isAnswer && id === undefined && !flags.json && missionsIn(repository).length > 1)
     tell(`Answering the newest mission, ${mission.id}.`);
+  if (!isAnswer) return report(target, await target.send(command), flags);
+  const open = questionOf(mission);
+  if (open && !command.item && !flags.json && !(await isMeant(mission, open))) {
+    tell('Nothing was sent.');
+    return EXIT.notDone;
+  }
   // An answer names its question, since another may open while it waits in the queue. A question raised by an edit is
   // not named, because the runner reads the edit again when the answer arrives.
-  const open = questionOf(mission);
   const question = open && kindOf(open).isRaisedByEdit ? undefined : open?.seq;
-  return report(target, await target.send(isAnswer ? { ...command, question } : command), flags);
+  return report(target, await target.send({ ...command, question }), flags);
+}
+
+/**
+ * Asks a person at a terminal whether they mean this question, if several are open. It may have gone ahead of the one
+ * that they last read.
+ */
+async function isMeant(mission: Mission, question: Question): Promise<boolean> {
+  const { size } = new Set(openQuestions(mission).map(({ seq }) => seq));
+  if (size < 2 || !canAsk()) return true;
+  tell(`${size} questions are open, and this one is first:\n\n${describeQuestion(question)}\n`);
+  await dropTypedInput();
+  return confirm('Is your answer for this one?');
 }
 
 export function pathIn({ repository, workRoot }: MissionView, written: string): string {
