@@ -8,21 +8,22 @@ import { currentFolder, repositoryHere, withProvider } from '../../../hosts/cli/
 import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import { everyMission } from '../../../hosts/client/mission-list';
 import { MissionView } from '../../../hosts/client/mission-view';
-import { describeProblem, type Problem } from '../../../lib/source-file';
+import { describeProblem, type Problem, readSource } from '../../../lib/source-file';
 import { oneLine, plural } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { newestOf } from '../../../platform/store/layout';
 import { findRepository } from '../../../platform/workspace/repository';
 import { describeNearMiss, lookUpScope } from '../../scope/model/fence/scope-lookup';
 import { readPlanFiles } from '../model/files/plan-files';
+import { readServiceNames } from '../model/files/project';
 import type { PlanSources } from '../model/files/read-plan';
 import { type Terms, termsOf, writeTerms } from '../model/files/terms';
 import { unreadScopeWarnings } from '../model/files/unread-scope';
 import { featureOf } from '../model/imported/merge';
+import { describeOverview } from '../model/imported/parts';
 import { otherToolsPlan } from '../model/imported/recognise';
 import { namedFile, planSources } from '../run/plan-input';
 import { openPlan } from '../run/start-from-plan';
-import { describeOverview } from '../model/imported/parts';
 
 const KINDS = ['goal', 'contract', 'features', 'services'] as const;
 
@@ -59,7 +60,7 @@ export async function check(flags: Flags): Promise<number> {
     assertions: plan?.requirements ?? contract?.assertions ?? [],
     features,
     commands: project?.commands ?? {},
-    services: (project?.services ?? []).map(({ name }) => name),
+    services: (input.sources.services && readSource(input.sources.services, readServiceNames).value) ?? [],
     plan: plan?.overview,
   };
   const lines = [
@@ -85,7 +86,14 @@ export async function check(flags: Flags): Promise<number> {
       'command',
       Object.entries(result.commands).map(([name, command]) => `${name}: ${command}`),
     ),
-    ...listed('service', result.services),
+    ...listed(
+      'service',
+      result.services.map((name) =>
+        project?.services.some((each) => each.name === name)
+          ? name
+          : `${name} (has no start command, so it is not run)`,
+      ),
+    ),
   ];
   if (flags.json) printJson(result);
   else print([...lines, result.ready ? 'Ready.' : `Not ready: ${plural(problems.length, 'problem')}.`].join('\n'));

@@ -44,6 +44,9 @@ describe("a mission from another tool's plan (scripted model)", () => {
       assertExit(refused, 2);
       assert.match(refused.stderr, /requirements.md: .*--plan/);
     }
+    const services = scratchFolder({ 's.yaml': 'services:\n  db: {description: Hosted}\n  web: npm start' });
+    const listed = await mission.cli('check', '--services', join(services, 's.yaml'));
+    assert.match(listed.stdout, /2 services\n +db \(has no start command.*\n +web\nReady/);
     assert.ok(!existsSync(join(mission.root, '.agent')));
 
     assertExit(await mission.cli('run', '--plan', folder, '--worktree', '--yes'), 0);

@@ -54,6 +54,12 @@ export function readProject(text: string, report: Report): Project | undefined {
   };
 }
 
+/** Returns the names of all the services in services.yaml, also of those that are only described. */
+export function readServiceNames(text: string, report: Report): string[] {
+  const root = readYaml(text, report);
+  return root ? section(root, 'services', report).map(({ key }) => key) : [];
+}
+
 function reportUnknownKeys(root: Data, report: Report): void {
   if (root.kind === 'text' || root.kind === 'list') {
     report(
