@@ -98,6 +98,24 @@ describe("another tool's plan", () => {
     assert.deepEqual(open({ 'a.md': '# Lamp\n\nScope: src/lamp/' }, 'a.md').goal.scope.allow, []);
   });
 
+  it('puts requirements that have no ids in the goal, and says so', () => {
+    const text = [
+      '# Lamp\n## Requirements\n### Functional Requirements\n- FR-1: It shines',
+      '### Non-Functional Requirements\n#### Power\n1. It uses 5 W\n## Acceptance Criteria\n- [ ] It survives a fall',
+      '## Future Requirements\n- It sings\n## Non-Goals\n### Legal requirements\n- A permit',
+    ].join('\n');
+    const plan = open({ 'a.md': text }, 'a.md');
+    assert.deepEqual(claims(plan), ['FR-1: It shines']);
+    assert.match(
+      plan.goal.text,
+      /## Non-Functional Requirements[^]*5 W\n\n## Acceptance Criteria\n\n.*a fall\n\n## Con/,
+    );
+    assert.deepEqual(
+      plan.warnings.map((each) => /a\.md:\d+: Nothing under ".*"/.exec(each)[0]),
+      ['a.md:5: Nothing under "Non-Functional Requirements"', 'a.md:8: Nothing under "Acceptance Criteria"'],
+    );
+  });
+
   it('keeps both requirements of a repeated id, and names the line of each mistake', () => {
     const twice = open({ 'spec.md': '- FR-1: One\n- FR-1: Two\n' });
     assert.deepEqual(claims(twice), ['FR-1: One', 'FR-1-2: Two']);

@@ -4,17 +4,19 @@ import { excerpt } from '../../../../lib/text';
 import { readGoal } from '../files/goal';
 import type { ReadPlan } from './read';
 
-const MAX_SUMMARY = 4000;
+const MAX_SECTION = 4000;
 
 /**
- * Returns the goal of a mission that starts from another tool's plan: what the plan is for, and its non-goals. A plan
- * that is only prose is the goal as it stands.
+ * Returns the goal of a mission that starts from another tool's plan: what the plan is for, its non-goals, and any
+ * requirements that did not become assertions. A plan that is only prose is the goal as it stands.
  */
-export function goalOf({ overview, summary, prose }: ReadPlan): Goal {
+export function goalOf({ overview, summary, unread, prose }: ReadPlan): Goal {
   const list = (heading: string, items: string[]): string =>
     items.length > 0 ? `## ${heading}\n\n${items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n')}` : '';
+  const cut = (text: string): string => excerpt(text, MAX_SECTION, () => "[The rest is in the plan's files.]");
   const parts = [
-    excerpt(summary, MAX_SUMMARY, () => "[The rest is in the plan's files.]"),
+    cut(summary),
+    ...unread.map(({ name, text }) => `## ${name}\n\n${cut(text)}`),
     list('Constraints: these are non-goals, so do not build them', overview.nonGoals),
     list('Success criteria', overview.successCriteria),
   ];

@@ -4,6 +4,8 @@ import { isSectionName } from '../files/scope-labels';
 
 const NON_GOALS =
   /^(explicit(ly)? )?(non[- ]?goals?|out[- ]of[- ]scope|not in scope|won['’]t (do|have)|非目[标標]|不在[范範][围圍]|[范範][围圍]之?外|超出[范範][围圍]|(スコープ|対象)外|fuera del? alcance|fora d[eo] escopo)/i;
+const DEMANDS =
+  /^(?!future|deferred|removed|renamed|open)([\w-]+ ){0,2}(requirements|acceptance criteria|constraints)\s*($|[(（:*])|^(非?功能性?需求|[验驗]收[标標][准準])/i;
 const SUMMARY =
   /^(intro|overview|(executive |product |project )?(summary|overview)|why|what changes|purpose|problem|background|goals?$|objectives?$|primary user story|[简簡]介|引言|概述|背景|[导導]入|はじめに)/i;
 
@@ -115,6 +117,29 @@ export function summaryIn(lines: Line[]): string {
   const named = headings.filter(({ line }) => line.depth > 1 && SUMMARY.test(nameOf(line)));
   const texts = named.map(({ at }) => prose(at)).filter(Boolean);
   return texts.length > 0 ? texts.join('\n\n') : prose(headings[0]?.line.depth === 1 ? headings[0].at : -1);
+}
+
+/** Returns the sections whose headings promise requirements, but which have none of the lines that were `read` as one. */
+export function unreadSections(lines: Line[], read: number[]): { line: number; name: string; text: string }[] {
+  const [above, taken] = [headingsAbove(lines), new Set(read)];
+  const isRead = ({ number }: Line): boolean => taken.has(number);
+  const filled = new Set(lines.filter(isRead).flatMap((line) => [line, ...(above.get(line) ?? [])]));
+  const isUnread = (line: Line): boolean =>
+    line.kind === 'heading' &&
+    line.depth > 1 &&
+    DEMANDS.test(nameOf(line)) &&
+    !filled.has(line) &&
+    !above.get(line)?.some((each) => isRead(each) || isNonGoals(each));
+  const inside = new Set<Line>();
+  return lines.flatMap((line, at) => {
+    if (inside.has(line) || !isUnread(line)) return [];
+    const under = linesUnder(lines, at, isNonGoals);
+    for (const each of under) inside.add(each);
+    const text = textOf(
+      under.map((each) => (each.kind === 'heading' ? { ...each, raw: `**${nameOf(each)}**` } : each)),
+    );
+    return text ? { line: line.number, name: nameOf(line), text } : [];
+  });
 }
 
 export function isNonGoals(line: Line): boolean {

@@ -27,6 +27,8 @@ export interface Parts {
   requirements?: Requirement[];
   tasks?: (Task & { line: number })[];
   nonGoals?: string[];
+  /** Sections of requirements in which no item is clearly one. */
+  unread?: { line: number; name: string; text: string }[];
   warnings?: { line?: number; message: string }[];
 }
 

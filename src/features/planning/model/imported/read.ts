@@ -14,7 +14,7 @@ import type { ImportedPlan, Task } from '../../schema/imported';
 import { shortTitle } from '../files/title';
 import { readKiro } from './kiro';
 import { readOpenSpec } from './openspec';
-import { nonGoalsIn, planLines, summaryIn, titleIn } from './outline';
+import { nonGoalsIn, planLines, summaryIn, titleIn, unreadSections } from './outline';
 import type { Format, Parts, PlanOverview, Requirement } from './parts';
 import { isRalph, readRalph } from './ralph';
 import { isJson, markdownFormat, taskListFormat } from './recognise';
@@ -40,6 +40,8 @@ export interface PlanSource {
 export interface ReadPlan extends ImportedPlan {
   overview: PlanOverview;
   summary: string;
+  /** The sections that go to Master as text, since their requirements are not listed clearly. */
+  unread: NonNullable<Parts['unread']>;
   /** The whole text of a document that has neither requirements nor tasks. */
   prose?: string;
   problems: Problem[];
@@ -85,6 +87,9 @@ export function readImportedPlan(source: PlanSource): ReadPlan {
   if (prose === '') problems.push({ file, message: 'The plan is empty.' });
   else if (problems.length === 0 && claims.length === 0)
     warnings.push({ file, message: 'No requirement is listed clearly, so Master writes the contract from the text.' });
+  const unread = isProse ? [] : files.flatMap(({ file, unread = [] }) => unread.map((each) => ({ ...each, file })));
+  for (const { file, line, name } of unread)
+    warnings.push({ file, line, message: `Nothing under ${quote(name)} has an id, so that section joins the goal.` });
   return {
     overview: {
       format: source.format ?? files.find(({ format }) => format)?.format ?? 'prd',
@@ -100,6 +105,7 @@ export function readImportedPlan(source: PlanSource): ReadPlan {
       nonGoals: [...new Set(files.flatMap(({ nonGoals = [] }) => nonGoals))],
     },
     summary: files.find(({ summary }) => summary)?.summary ?? '',
+    unread,
     prose,
     requirements: claims.map((each) => assertionOf(each, tasks)),
     tasks,
@@ -130,7 +136,8 @@ function readFile(
   if (role === 'tasks') return { format: taskListFormat(lines), ...readTaskList(lines) };
   const format = markdownFormat(lines) ?? source.format;
   const read = format === 'openspec' ? readOpenSpec : format === 'kiro' ? readKiro : readSpecification;
-  return { format, ...read(lines) };
+  const parts = read(lines);
+  return { format, ...parts, unread: unreadSections(lines, parts.requirements?.map(({ line }) => line) ?? []) };
 }
 
 /** Real plans repeat an id by mistake. Both items are kept, the later one under a suffix. */
