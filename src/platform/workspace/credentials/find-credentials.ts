@@ -14,7 +14,7 @@ const MAX_BYTES = 2 ** 20;
 /** How settings files refer to a variable: `${NAME}`, Maven's `${env.NAME}`, Bun's `$NAME` and NuGet's `%NAME%`. */
 const REFERENCE = /(?:\$\{?(?:env\.)?|%)(\w+)/g;
 
-/** The owner's credentials on this machine. All paths are real. */
+/** The owner's credentials on this machine. All paths but `own` are real. */
 export interface Credentials {
   stores: FoundStore[];
   variables: SecretVariable[];
@@ -30,6 +30,8 @@ export interface FoundStore {
   store: Store;
   /** `rest` is a settings file's text without its secrets. */
   places: { path: string; isFolder: boolean; rest?: string }[];
+  /** Those of `store.paths` and `store.alsoWrites` that exist, with links not followed. */
+  own: string[];
   /** Whether the condition of `store.builds` holds. */
   hasPrivateSource: boolean;
 }
@@ -88,7 +90,10 @@ function search({ root, commonDir }: Repository, env: NodeJS.ProcessEnv): Creden
       builds !== undefined &&
       (Object.entries(env).some(([name, value]) => value && builds.variable.test(name)) ||
         existing(builds.files).some((path) => builds.text.test(textOf(path))));
-    return { store, places, hasPrivateSource };
+    const own = [...(store.paths ?? []), ...(store.alsoWrites ?? [])]
+      .flatMap(expand)
+      .filter((path) => realPaths([path]).some(canHide));
+    return { store, places, own, hasPrivateSource };
   });
 
   const variables = Object.entries(env).flatMap(([name, value = '']): SecretVariable[] => {

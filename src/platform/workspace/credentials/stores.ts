@@ -17,6 +17,8 @@ export interface Store {
   addresses?: RegExp;
   /** Matches the command of the outside agent whose login this is. */
   agent?: RegExp;
+  /** What that agent writes besides `paths` and caches. If that is not known, it can write the owner's whole home folder. */
+  alsoWrites?: string[];
   /** Matches the commands that fetch packages with these credentials, and so get them. */
   installs?: RegExp;
   /** Matches further commands that get them, once this variable or file shows that the owner has a private source. */
@@ -196,22 +198,31 @@ const AGENTS: Store[] = [
     paths: ['~/.claude', '~/.claude.json*', '$CLAUDE_CONFIG_DIR', '$CONFIG/claude', '$CONFIG/Claude'],
     variables: /^(CLAUDE|ANTHROPIC)_/,
     agent: /\bclaude\b/,
+    alsoWrites: ['$STATE/claude'],
   },
-  { name: 'codex', paths: ['~/.codex', '$CODEX_HOME'], variables: /^CODEX_/, agent: /\bcodex\b/ },
+  { name: 'codex', paths: ['~/.codex', '$CODEX_HOME'], variables: /^CODEX_/, agent: /\bcodex\b/, alsoWrites: [] },
   {
     name: 'gemini',
     paths: ['~/.gemini', '$GEMINI_CLI_HOME/.gemini'],
     variables: /^(GEMINI_|GOOGLE_API_KEY$)/,
     agent: /\bgemini\b/,
+    alsoWrites: [],
   },
   {
     name: 'opencode',
     paths: ['$DATA/opencode', '$CONFIG/opencode', '$OPENCODE_CONFIG'],
     variables: /^OPENCODE_/,
     agent: /\bopencode\b/,
+    alsoWrites: ['$STATE/opencode'],
   },
-  { name: 'qwen', paths: ['~/.qwen'], variables: /^QWEN_/, agent: /\bqwen\b/ },
-  { name: 'copilot', paths: ['~/.copilot', '$COPILOT_HOME'], variables: /^COPILOT_/, agent: /\bcopilot\b/ },
+  { name: 'qwen', paths: ['~/.qwen'], variables: /^QWEN_/, agent: /\bqwen\b/, alsoWrites: [] },
+  {
+    name: 'copilot',
+    paths: ['~/.copilot', '$COPILOT_HOME'],
+    variables: /^COPILOT_/,
+    agent: /\bcopilot\b/,
+    alsoWrites: [],
+  },
   { name: 'cursor', paths: ['~/.cursor', '$CONFIG/cursor'], variables: /^CURSOR_/, agent: /\bcursor\b/ },
   { name: 'goose', paths: ['$CONFIG/goose'], variables: /^GOOSE_/, agent: /\bgoose\b/ },
   { name: 'kimi', paths: ['~/.kimi'], variables: /^KIMI_/, agent: /\bkimi\b/ },

@@ -20,6 +20,8 @@ export interface Withholding {
   places: FoundStore['places'];
   /** The folders inside those that stay readable. */
   shown: string[];
+  /** For an outside agent, all that it needs to write in the owner's home folder, if that is known. */
+  agentPaths?: string[];
 }
 
 interface Asking {
@@ -32,7 +34,8 @@ interface Asking {
 export function withhold(repository: Repository, keys: string[], asking: Asking): Withholding {
   const found = findCredentials(repository);
   const allowed = [...found.allowed, ...(asking.access?.allowed ?? [])];
-  const isGiven = matcherOf([...allowed, ...storesNeededBy(asking, found.stores)]);
+  const needed = storesNeededBy(asking, found.stores);
+  const isGiven = matcherOf([...allowed, ...needed]);
   const withheld = found.variables.filter((variable) => !isPassed(variable, isGiven, allowed));
   const env = commandEnvironment(process.env, keys);
   for (const name of allowed) if (isKeyVariable(name)) env[name] = process.env[name];
@@ -42,7 +45,9 @@ export function withhold(repository: Repository, keys: string[], asking: Asking)
   const given = new Set(found.stores.flatMap(({ store, places }) => (isGiven(store.name) ? places : [])).map(pathOf));
   const places = found.stores.flatMap((each) => each.places).filter(({ path }) => !given.has(path));
   const shown = found.shown.filter((folder) => places.some(({ path }) => path !== folder && contains(path, folder)));
-  return { env, mask: maskOf([...keys, ...found.values]), places, shown };
+  const logins = found.stores.filter(({ store }) => needed.includes(store.name));
+  const agentPaths = logins.some(({ store }) => store.alsoWrites) ? logins.flatMap(({ own }) => own) : undefined;
+  return { env, mask: maskOf([...keys, ...found.values]), places, shown, agentPaths };
 }
 
 /** Lists by name what commands are kept from, when the owner has passed on the `given` names. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
@@ -164,6 +164,26 @@ describe("the owner's credentials", () => {
       assert.deepEqual(givenTo('/opt/claude/bin/codex-acp --model claude'), ['.codex']);
       assert.deepEqual(givenTo('my-agent --acp'), []);
     });
+  });
+
+  it("leave a known outside agent only its own folders to write, and no command's home", async function () {
+    await needsSandbox(this);
+    const workspace = fresh();
+    const owners = { '.codex/auth.json': '', '.gitconfig': '' };
+    await atHome(
+      owners,
+      () => ({}),
+      async (home) => {
+        await workspace.sh('mkdir ~/.gemini && touch ~/.gemini/planted', { confine });
+        const asAgent = (command: string) => workspace.sh(command, { confine, isPeer: true });
+        assert.equal((await asAgent(': gemini; test -e ~/.gemini/planted')).exitCode, 1);
+        await asAgent(': codex; for f in .codex/new .gitconfig .zshrc; do echo x | tee ~/$f $OWNERS_HOME/$f; done');
+        const written = ['.codex/new', '.gitconfig', '.zshrc'].filter(
+          (name) => statSync(join(home, name), { throwIfNoEntry: false })?.size,
+        );
+        assert.deepEqual(written, ['.codex/new']);
+      },
+    );
   });
 
   it("include agents' sockets, also by their paths", async function () {

@@ -14,8 +14,9 @@ export async function privateFolders(
   { allowWrite, isPeer }: Pick<Command, 'allowWrite' | 'isPeer'>,
   withheld: Withholding,
 ): Promise<PrivateHome> {
-  const writable = [...writableFolders(repository.root, allowWrite), ...(isPeer ? homeFolders() : [])];
-  const home = await privateHome({ repository, writable, withheld });
+  const agents = isPeer ? (withheld.agentPaths ?? homeFolders()) : [];
+  const writable = [...writableFolders(repository.root, allowWrite), ...agents];
+  const home = await privateHome({ repository, writable, withheld, isPeer });
   const git = await privateGit(repository, withheld);
   return { rules: [...home.rules, ...git.rules], redirect: (env) => git.redirect(home.redirect(env)) };
 }

@@ -28,6 +28,8 @@ export interface HomeRequest {
   writable: string[];
   /** The owner's credentials that the command must not read. */
   withheld: Withholding;
+  /** An outside agent loads settings and plugins from its home, so it shares none with ordinary commands. */
+  isPeer?: boolean;
 }
 
 export interface PrivateHome {
@@ -47,7 +49,7 @@ export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
   const hidden = withheld.places.map(({ path }) => path);
   const owners = ownersFolders(process.env);
   const isWritable = (path: string): boolean => writable.some((folder) => contains(folder, owners(path)));
-  const shared = await privateFolderOf(repository, writable);
+  const shared = await privateFolderOf(repository, request.isPeer ? [...writable, 'agent'] : writable);
   const folder = request.folder ?? join(shared, 'home');
   const packages = await openPackages(repository, shared, owners, writable);
   const home = isWritable('') ? owners('') : folder;

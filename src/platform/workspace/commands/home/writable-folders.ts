@@ -25,7 +25,7 @@ export function writableFolder(written: string): string {
   );
 }
 
-/** Returns the folders in which an outside agent keeps its login and its sessions. */
+/** Returns the folders in which an unknown outside agent may keep its login and its sessions. */
 export function homeFolders(): string[] {
   const named = ['CONFIG', 'DATA', 'STATE'].flatMap((kind) => process.env[`XDG_${kind}_HOME`] || []);
   return [homedir(), ...named].filter((folder) => folder !== dirname(folder));
