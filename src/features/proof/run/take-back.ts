@@ -21,6 +21,8 @@ export interface TakeBackRequest {
   plan: ProofPlan;
   /** The test files that changed along with the hunk. */
   tests: string[];
+  /** The names of the tests on the starting tree. */
+  oldTests: ReadonlySet<string>;
   trees: ProofTrees;
   checkout: Checkout;
   log: RunLog;
@@ -85,6 +87,9 @@ export async function takeBack(hunk: Hunk, request: TakeBackRequest, signal: Abo
       setting.signal.throwIfAborted();
       if (outcome === undefined) continue;
       if (outcome !== 'unpinned') return { outcome };
+      // A new test that is skipped on this machine may well pin the hunk.
+      if (without.tests.some(({ name, outcome }) => outcome === 'skipped' && !request.oldTests.has(name)))
+        return { outcome: 'unknown' };
       ran.push(...(without.isSelection && files ? files : [job.command]));
       if (isSuite && !without.isSelection) suitesLeft.delete(job.command);
     }

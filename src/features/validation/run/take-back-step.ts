@@ -16,7 +16,7 @@ import type { Run } from '../../proof/schema/proof';
 import { describeHunk, secondsForHunks, TEST_REQUEST, unpinnedHunks, unsentHunks } from '../model/hunks';
 import { planFor, withCheckout } from './checkout';
 import { inTurn } from './checkout-turns';
-import { hasNewFailure, runLogOf } from './run-log';
+import { hasNewFailure, runLogOf, storedRun } from './run-log';
 
 /** Less time than this is not worth opening the checkout for. */
 const MIN_SECONDS = 1;
@@ -63,14 +63,24 @@ async function tryHunks(context: StepContext, round: Round, signal: AbortSignal)
   const trees = treesOf(session.home);
   const suites = projectChecks(mission.plan.project).filter(({ subject }) => subject.startsWith('test'));
   const checks = [...suites, ...ownChecks(mission, featureById(mission, slice.feature))];
-  const start = assertDefined(mission.validation.baseline, 'baseline').snapshot;
+  const { snapshot: start, runs } = assertDefined(mission.validation.baseline, 'baseline');
   const plan = await planFor(context, { base: start, tree, checks }, signal);
   await followHunks(session, round);
   const split = await inTurn(session, () => splitChange(trees, slice.before, tree, plan));
   const tests = split.tests.filter((path) => !split.deletedTests.includes(path));
   if (!split.hadTests && split.tests.length === 0) return;
 
-  const request = { tree, plan, tests, trees, log: logOf(context, round), timings: mission.validation.timings };
+  const before = [...runs.values()].flatMap(({ id }) => storedRun(session.store, id)?.result.tests ?? []);
+  const oldTests = new Set(before.map(({ name }) => name));
+  const request = {
+    tree,
+    plan,
+    tests,
+    oldTests,
+    trees,
+    log: logOf(context, round),
+    timings: mission.validation.timings,
+  };
   const attempt = (id: string, hunk: Hunk, use: 'new' | 'again'): Promise<boolean> =>
     inTurn(session, async () => {
       const [seconds, startedAt] = [secondsForHunks(mission, use), performance.now()];

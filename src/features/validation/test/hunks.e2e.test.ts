@@ -54,6 +54,12 @@ describe('taking a change back', () => {
     assert.deepEqual([features, hunks.unpinned], [['discount'], [UNPINNED]]);
   });
 
+  it('asks for no test if a new one is skipped on this machine', async () => {
+    const skipped = write('tests/tax.test.js', TAX_TEST.replace("test('taxes'", "test.skip('taxes'"));
+    const { hunks, features } = await play({ moves: [skipped, ...WORK] });
+    assert.deepEqual([features, hunks.unpinned], [['discount'], []]);
+  });
+
   it('can be turned off', async () => {
     const { hunks, features } = await play({
       moves: WORK,
