@@ -105,6 +105,25 @@ describe('images in a mission (scripted model)', () => {
     assert.equal((await eventsIn(mission.root, 'images_refused')).length, 1);
   });
 
+  it('shows an image that a command saved in a temporary folder, but none that was there before', async () => {
+    const folder = scratchFolder({});
+    const [old, made] = [join(folder, 'old.png'), join(folder, 'made.png')];
+    writeFileSync(old, PASTED);
+    const mission = await setUp({
+      plan: ONE_FILE,
+      development: inTurn(
+        call('shell', { command: `cat ${old} > ${made}; echo ok > out.txt` }),
+        call('read', { path: old }),
+        call('read', { path: made }),
+        handoff(),
+      ),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    const last = mission.requestsOf('development').at(-1);
+    assert.match(allText(last), /old\.png is outside the repository/);
+    assert.deepEqual(imagesIn(last), [urlOf(PASTED)]);
+  });
+
   it('sends an image that is pasted into GOAL.md, and those from an MCP tool and the browser', async function () {
     needs(this, 'a browser', findChromium());
     const port = await freePort();

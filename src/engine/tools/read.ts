@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { secretsOf } from '../../core/scope';
+import { hasImageExtension } from '../../lib/image-header';
 import { UserError } from '../../lib/user-error';
 import { toolFor } from '../agent/tool';
 import { readPage } from './read-page';
@@ -18,6 +19,10 @@ export const read = toolFor<ToolContext>()({
   }),
   subject: ({ path }) => path,
   async run(input, context) {
+    // A command's screenshot belongs in a temporary folder, and not among the owner's files.
+    const since = Date.parse(context.mission.startedAt);
+    const image = hasImageExtension(input.path) && (await context.workspace.temporaryImage(input.path, since));
+    if (image) return { text: '', images: [image] };
     const path = await readablePath(context, input.path);
     return readPage(context, path, input);
   },

@@ -9,7 +9,7 @@ import type { Parts } from './stored-text';
 export interface ToolContext {
   role: Role;
   mission: Readonly<Mission>;
-  workspace: Pick<Workspace, 'resolve' | 'read' | 'search'>;
+  workspace: Pick<Workspace, 'resolve' | 'read' | 'search' | 'temporaryImage'>;
   /** The most characters that a result may have. */
   resultLimit: number;
   record(event: NewEvent): void;

@@ -3,7 +3,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Snapshot } from '../../core/snapshot';
 import { UserError } from '../../lib/user-error';
-import { projectFolderOf } from './branches/worktree';
+import { checkoutsFolderOf, projectFolderOf } from './branches/worktree';
 import { Browsing, usableBrowser } from './browser/browse';
 import { readUploads } from './browser/uploads';
 import { saveIgnored } from './checkout/save-ignored';
@@ -17,12 +17,12 @@ import { relocated } from './commands/relocated-environment';
 import { type CommandContext, runCommand, withoutFolder } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import { allowNoSandbox, allowsNoSandbox } from './commands/sandbox-cure';
-import type { Rule } from './commands/sandbox-rules';
+import { mainWorkTree, type Rule } from './commands/sandbox-rules';
 import { credentialSelector } from './credentials/in-repository';
 import { listWithheld, withhold } from './credentials/withhold';
 import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
 import { displacedBy } from './files/displaced';
-import { readImage } from './files/image';
+import { readImage, temporaryImage } from './files/image';
 import { isTracked, listFiles } from './files/listing';
 import { OwnFiles } from './files/own-files';
 import { PathFinder } from './files/path-finder';
@@ -140,6 +140,13 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       const read = await readLines(file.source, path, range, mask);
       return { ...read, version: file.bytes && (await storeBytes(path, file.bytes)) };
     },
+    temporaryImage: (path, since) =>
+      temporaryImage(path, since, [
+        root,
+        repository.commonDir,
+        checkoutsFolderOf(repository),
+        ...mainWorkTree(repository),
+      ]),
     async prepareEdit(written, change) {
       const [path, file] = [await resolve(written), readingOnce(disk)];
       const { bytes, line } = await changedText(file.source, path, change, mask);

@@ -24,6 +24,8 @@ export interface Workspace extends Snapshots, Checkouts {
   ignoresCase(): Promise<boolean>;
   /** Reads `limit` decoded lines from line `offset` (counting from 1), without endings. A folder gives its entries. */
   read(path: string, range: Range): Promise<{ lines: string[]; totalLines: number; version?: Version; image?: Image }>;
+  /** Returns the image at an absolute path in a temporary folder, if it was written after the time `since`. */
+  temporaryImage(path: string, since: number): Promise<Image | undefined>;
   /**
    * Stores the file's versions before and after the change, but leaves writing it to `applyEdit`. The new version keeps
    * the encoding, byte order mark and line endings. `line` is where the change begins.

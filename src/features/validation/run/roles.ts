@@ -41,6 +41,7 @@ export function reviewerContext(context: StepContext, snapshot: Snapshot): ToolC
     ...base,
     workspace: {
       resolve: (path) => workspace.resolve(path),
+      temporaryImage: (path, since) => workspace.temporaryImage(path, since),
       read: (path, range) =>
         path.startsWith('.agent/') ? base.workspace.read(path, range) : workspace.read(path, { ...range, snapshot }),
       search: (query) => workspace.search({ ...query, snapshot }),
