@@ -69,6 +69,9 @@ export const TWO_FILES = {
   ],
 };
 
+/** A hook on milestones keeps Development waiting while one is validated, for a script that depends on that order. */
+export const NO_OVERLAP = { '.agent/config.yaml': 'hooks:\n  - { name: sealed, on: milestone, run: "true" }\n' };
+
 afterEach(closeMissions);
 
 /**

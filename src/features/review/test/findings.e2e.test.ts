@@ -11,6 +11,7 @@ import {
   ONE_FILE,
   setUp,
   shell,
+  NO_OVERLAP,
   TWO_FILES,
   write,
 } from '../../../../test/support/missions';
@@ -190,6 +191,7 @@ describe('findings (scripted model)', () => {
     const withMoreWork = async (second, ...afterwards) => {
       const mission = await setUp({
         plan: TWO_FILES,
+        files: NO_OVERLAP,
         development: inTurn(...[write('a.txt', 'a\n'), handoff(), write('a.txt', 'more\n'), handoff()], ...afterwards),
         acceptance: inTurn(
           shell('cat a.txt'),

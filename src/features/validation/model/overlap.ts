@@ -1,17 +1,27 @@
 import { assertionsOf } from '../../../core/checks';
 import type { RaisedFinding } from '../../../core/evidence';
 import { openDoubts } from '../../../core/findings';
-import type { Mission, Slice } from '../../../core/mission';
+import { activeSlices, type Mission, type Slice } from '../../../core/mission';
 import { usesServices } from '../../proof/model/plan';
 import type { Validation } from '../schema/state';
 
 /**
  * Whether Development may begin the next milestone while this validation runs. It waits if the two would share the
- * mission's folder or its services, if a hook must see the sealed files, or if the milestone has already needed a fix.
+ * mission's folder or its services, if a hook must see the sealed files, or if the milestone is in doubt: it has
+ * already needed a fix, or has a feature whose checks have not passed at a handoff.
  */
 export function allowsOverlap(mission: Mission, { milestone }: Validation): boolean {
   const { place, sealed, fixAttempts } = mission.validation;
   if (milestone === null || place?.kind !== 'checkout' || fixAttempts.fixRounds > 0) return false;
+  const checked = new Set(
+    activeSlices(mission).flatMap(({ feature, handoff }) => (handoff.outcome === 'done' ? feature : [])),
+  );
+  if (
+    mission.features.some(
+      (each) => each.milestone === milestone && each.status !== 'cancelled' && !checked.has(each.id),
+    )
+  )
+    return false;
   const { services } = mission.plan.project;
   const needsServices = assertionsOf(mission, [milestone, ...sealed]).some((each) =>
     each.check ? usesServices(each, services) : services.length > 0 && each.surface !== 'cli',

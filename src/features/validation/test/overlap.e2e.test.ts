@@ -112,7 +112,7 @@ describe("a milestone's validation beside Development (scripted model)", () => {
       ...['a', 'b', 'first failed', 'fix-1', 'first passed'],
       ...['c', 'second passed', 'gate passed'],
     ]);
-    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /milestone "second"[^]*\+written ahead/);
+    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /milestone "second"[^]*added b\.txt/);
   });
 
   it('runs the tests again alone if they fail beside a command of Development', async () => {
