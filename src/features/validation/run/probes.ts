@@ -149,7 +149,9 @@ function serviceUrl(mission: Mission, role: Caller['role'], written: string): st
   const text = isPath ? `http://localhost:${ports[0]}${written}` : written.replace(/^(?![a-z]+:\/\/)/i, 'http://');
   if ((written.startsWith('/') && !isPath) || !URL.canParse(text))
     throw new UserError(`"${written}" is no URL. Give one such as http://localhost:3000/path.`);
-  const url = new URL(text).href;
+  const { href: url, protocol } = new URL(text);
+  if (protocol === 'file:')
+    throw new UserError('A file cannot be opened. Try the page as a server gives it, over http.');
   const port = portOf(url);
   if (role === 'development' || ports.length === 0 || ports.includes(port) || termsOf(mission.plan).mocks) return url;
   throw new UserError(`Port ${port} is not one of the project's services, which are on ${ports.join(', ')}.`);

@@ -31,6 +31,7 @@ describe('services and surfaces (scripted model)', () => {
       shell('cat server.js'),
       pass,
       call('http', { url: 'http://localhost:1/items' }),
+      call('browser', { url: 'file:///index.html' }),
       call('http', { url: '/items' }),
       pass,
     );
@@ -41,14 +42,15 @@ describe('services and surfaces (scripted model)', () => {
       behaviour,
     });
     assertExit(await mission.run('--yes'), 0);
-    const [brief, , refused, elsewhere, answer] = mission.requestsOf('behaviour').map(lastText);
+    const [brief, , refused, elsewhere, file, answer] = mission.requestsOf('behaviour').map(lastText);
     assert.match(brief, new RegExp(`web: http://localhost:${port}`));
     assert.match(refused, /VAL-1 is about the api surface, so it needs a request .* from the http tool/);
     assert.match(elsewhere, /Port 1 is not one of the project's services/);
+    assert.match(file, /A file cannot be opened/);
     assert.match(answer, /answered with 200[^]*JSON shape: \{ items: \[\{ qty: number \}\] \}/);
     assert.equal(await isFree(port), true);
     // The gate's tree is the milestone's, so the assertion is not tried twice.
-    assert.equal(mission.requestsOf('behaviour').length, 5);
+    assert.equal(mission.requestsOf('behaviour').length, 6);
     const { scrutiny, behaviour: tried } = JSON.parse(mission.page('validation/m1/synthesis.json'));
     assert.deepEqual([scrutiny.findings, tried.assertions[0].passed], [[], true]);
   });
