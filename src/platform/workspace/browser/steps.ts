@@ -75,7 +75,7 @@ export async function perform(
     case 'press': {
       const key = value || lacks(step, 'a key as its value, such as Enter');
       if (target) await (await element()).press(key, limit());
-      else return { acted: await pressOnFocused(current(), key) };
+      else await current().keyboard.press(key);
       return { acted: true };
     }
   }
@@ -125,12 +125,6 @@ async function evaluate(page: Page, source: string): Promise<string> {
 /** Compiles the source, and never runs it. */
 function parses(source: string): boolean {
   return attempt(() => new Script(source)) !== undefined;
-}
-
-async function pressOnFocused(page: Page, key: string): Promise<boolean> {
-  const isOnElement = (await page.locator('css=body :focus').count()) > 0;
-  await page.keyboard.press(key);
-  return isOnElement;
 }
 
 function lacks({ action }: BrowserStep, what: string): never {

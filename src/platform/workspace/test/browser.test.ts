@@ -116,7 +116,7 @@ describe('a visit in the browser', () => {
     assert.equal(Buffer.from(trace.screenshot).toString('latin1', 1, 4), 'PNG');
   });
 
-  it('follows a new tab, counts no step without an element, and opens no file', async () => {
+  it('follows a new tab, counts a key press but no wait as an interaction, and opens no file', async () => {
     const file = `file://${join(scratchFolder({ 'page.html': 'Private' }), 'page.html')}`;
     const trace = await visit([
       ['press', undefined, 'Escape'],
@@ -124,7 +124,7 @@ describe('a visit in the browser', () => {
       ['wait', 'Help page'],
       ['goto', file],
     ]);
-    assert.deepEqual([trace.interactions, trace.url], [1, `${server.url}/help`]);
+    assert.deepEqual([trace.interactions, trace.url], [2, `${server.url}/help`]);
     assert.match(trace.steps[3]!.error!, /not an http or https URL/);
     await refuses(visit([], { url: file }), /not an http or https URL/);
   });
