@@ -123,7 +123,7 @@ export function milestoneGraph(features: Feature[]): Map<string, string[]> {
 }
 
 const EXTENSION =
-  /\.([cm]?[jt]sx?|json[c5]?|ya?ml|toml|ini|cfg|xml|mdx?|rst|adoc|tex|txt|csv|svg|html?|s?css|less|vue|svelte|astro|pyi?|ipynb|go|rs|java|kts?|gradle|scala|swift|dart|rb|erb|exs?|lua|php|cs|[ch]|cc|[ch]pp|sh|ps1|sql|proto|graphql|tf)$/;
+  /\.([cm]?[jt]sx?|json[c5]?|ya?ml|toml|ini|cfg|xml|mdx?|markdown|rst|adoc|tex|txt|csv|svg|html?|s?css|less|vue|svelte|astro|pyi?|ipynb|go|rs|java|kts?|gradle|scala|swift|dart|rb|erb|exs?|lua|php|cs|[ch]|cc|[ch]pp|sh|ps1|sql|proto|graphql|tf)$/;
 /** Matches a product's name that looks like a file's, such as Node.js. */
 const PRODUCT = /^[A-Z][a-z]+\.js$/;
 

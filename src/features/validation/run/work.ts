@@ -90,5 +90,5 @@ export async function diffForReview({ mission, workspace }: Session, move: Move,
 
 function rankOf(path: string): number {
   if (isTestPath(path)) return 1;
-  return /\.(mdx?|rst|adoc|txt|svg|csv)$/i.test(path) ? 2 : 0;
+  return /\.(mdx?|markdown|rst|adoc|txt|svg|csv)$/i.test(path) ? 2 : 0;
 }
