@@ -1,6 +1,7 @@
 import type { Role } from '../core/conversation';
 import type { Event } from '../core/events';
 import { type Mission, openSlice } from '../core/mission';
+import { overlappedValidation } from '../core/queue';
 
 /** Folds what each role is doing now, for the status displays. */
 export function followActivity(mission: Mission, event: Event): void {
@@ -43,6 +44,7 @@ export function followActivity(mission: Mission, event: Event): void {
       delete mission.activity.master;
       break;
     case 'slice_inspected':
+    case 'validation_finished':
       delete mission.activity.acceptance;
       break;
     case 'runner_started':
@@ -54,7 +56,6 @@ export function followActivity(mission: Mission, event: Event): void {
     case 'command_asked':
     case 'rehearsal_finished':
     case 'baseline_recorded':
-    case 'validation_finished':
     case 'mission_paused':
     case 'mission_blocked':
     case 'mission_stopped':
@@ -67,5 +68,8 @@ export function followActivity(mission: Mission, event: Event): void {
 /** Returns the role that waits for the runner's commands. */
 function waiterOf(mission: Mission): Role {
   if (mission.stage !== 'approved') return 'master';
+  // A handoff's checks wait for those of a milestone that is validated meanwhile.
+  const beside = overlappedValidation(mission);
+  if (beside && !beside.experiments) return 'acceptance';
   return openSlice(mission) || !mission.validation.baseline ? 'development' : 'acceptance';
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { RAISES, RAISES_BOOKS, ratesMission, RESTORES_POST, WRITES_NOTE } from '../../../../test/support/changed-tests';
 import { eventsIn, statusIn } from '../../../../test/support/cli';
 import { allText, assertExit, handoff, setUp, shell } from '../../../../test/support/missions';
+import { until } from '../../../../test/support/scratch';
 import { onTerminal } from '../../../../test/support/terminal';
 
 const openItems = async (root) => (await statusIn(root)).question.failures.map(({ item, subject }) => [item, subject]);
@@ -46,7 +47,7 @@ describe('a failure that only the owner can accept', () => {
   it('can be answered while the mission goes on, and the rest is asked with the out-of-scope changes', async () => {
     let early;
     const answersMeanwhile = async () => {
-      early = await statusIn(mission.root);
+      await until(async () => (early = await statusIn(mission.root)).question);
       assertExit(await mission.cli('approve', '--item', '2'), 0);
       return shell('echo stray > stray.txt');
     };
