@@ -19,6 +19,7 @@ describe('a fallback', () => {
       const mission = {
         spent: nothingSpent(at(0)),
         patrol: { assigned: { escalation: {}, owner: {} } },
+        options: {},
         remote: {},
         runner,
       };

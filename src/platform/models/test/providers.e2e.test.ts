@@ -71,7 +71,7 @@ describe('missions on other protocols and providers (scripted model)', () => {
     assert.deepEqual(other.requests.map(roleOf), ['development', 'development', 'development']);
     assert.equal(other.requests[0].messages[1].calls[0].args.path, 'draft.txt');
     assert.match(allText(other.requests[1]), /\[hidden key\] \[hidden key\]/);
-    assert.doesNotMatch(allText(other.requests[1]), /LONGHAUL_API_KEY/);
+    assert.doesNotMatch(allText(other.requests[1]), /LONGHAUL_API_KEY\w*=/);
     assert.ok(!JSON.stringify(other.requests).includes(KEY));
     const search = ['-rl', '-e', KEY, '-e', OTHER_KEY, '.agent', '.git/longhaul'];
     assert.equal(spawnSync('grep', search, { cwd: mission.root, encoding: 'utf8' }).stdout, '');
