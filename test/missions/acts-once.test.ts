@@ -37,7 +37,8 @@ describe("the owner's commands (scripted model)", () => {
   it('act once when the runner is killed before its reply arrives, from the editor and from the terminal', async () => {
     const mission = await setUp({ plan: TWO_FILES, development: bothFiles() });
     const { root, cli, scripts } = mission;
-    scripts.acceptance = (request) => (/milestone "second"/.test(allText(request)) ? never() : scripts.inspection(request));
+    scripts.acceptance = (request) =>
+      /milestone "second"/.test(allText(request)) ? never() : scripts.inspection(request);
     const running = mission.run('--yes');
     await until(() => mission.requestsOf('acceptance').length === 2);
     const store = findMission(join(root, '.git'), undefined);
