@@ -5,6 +5,8 @@ import { writeFeatures } from '../model/files/features';
 import { earlierAssertions, ownTextOf } from '../model/follow-up';
 import { importedLists, importedRules } from './imported-brief';
 
+const UNATTENDED = 'Nobody will answer a question, so do not `ask`. Give your assumptions in `propose`.';
+
 /** Builds Master's brief: an overview of the repository, the plan so far, and its task. */
 export function planningBrief(mission: Mission, files: string[], notes: string): string {
   const {
@@ -21,7 +23,10 @@ export function planningBrief(mission: Mission, files: string[], notes: string):
     section('Assertions of earlier missions', fitted(earlierList(mission))),
     section(`${whose(given.features)} features`, plan.features.length > 0 && fitted(writeFeatures(plan.features))),
     imported && importedLists(mission, imported),
-    section('Your task', sections(task(mission), imported && importedRules(imported))),
+    section(
+      'Your task',
+      sections(task(mission), imported && importedRules(imported), mission.options.yes && UNATTENDED),
+    ),
   );
 }
 
