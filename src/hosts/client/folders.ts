@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { Listing } from '../../features/scope/model/fence/scope-lookup';
+import { listFiles } from '../../platform/workspace/repository';
 
 const MAX_CANDIDATES = 3000;
 
@@ -30,7 +29,5 @@ export function listingOf(root: string): Listing {
 }
 
 async function filesIn(root: string): Promise<string[]> {
-  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
-  const { stdout } = await promisify(execFile)('git', args, { cwd: root, maxBuffer: Infinity, windowsHide: true });
-  return stdout.split('\0').filter((each) => each && !each.startsWith('.agent/'));
+  return (await listFiles(root)).filter((each) => !each.startsWith('.agent/'));
 }

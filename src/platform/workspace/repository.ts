@@ -39,6 +39,13 @@ export async function hasCommits({ root }: Repository): Promise<boolean> {
   return /^[0-9a-f]{40,}$/m.test(answer);
 }
 
+/** Lists the files in a work tree that git does not ignore. */
+export async function listFiles(root: string): Promise<string[]> {
+  distrustAround(await realFolder(root));
+  const answer = await ask(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  return answer.split('\0').filter(Boolean);
+}
+
 export async function initRepository(folder: string): Promise<Repository> {
   const root = await realFolder(folder);
   await ask(root, ['init']).catch((error: unknown) => {

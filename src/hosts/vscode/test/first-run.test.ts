@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { readIn } from '../../../../test/support/cli';
 import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
 import { posixOnly } from '../../../../test/support/skips';
@@ -60,6 +60,19 @@ describe('the choices before a mission', () => {
       ['pay', 'src', 'src\\pay', '*.sql', 'o', 'docs', 'src/pa', 'new'].map((typed) => resolveTypedPath(typed, places)),
       ['src/pay/', 'src/', 'src/pay/', '*.sql', 'o', 'docs', 'src/pa', 'new'],
     );
+  });
+
+  it('are not listed by a git that lies in the repository', async function () {
+    posixOnly(this);
+    const root = scratchRepository({ 'bin/git': '#!/bin/sh\necho planted/a.js\n' });
+    chmodSync(join(root, 'bin/git'), 0o755);
+    const { PATH } = process.env;
+    process.env.PATH = join(root, 'bin') + delimiter + PATH;
+    try {
+      assert.deepEqual(await scopeCandidates(root), ['bin/']);
+    } finally {
+      process.env.PATH = PATH;
+    }
   });
 });
 
