@@ -85,9 +85,13 @@ function trackingOf(platform: NodeJS.Platform, tag: number): Record<'mark' | 'fi
       // The tag is stored as the file lock limit, which has no effect, is inherited, and can be read from /proc.
       return {
         mark: `ulimit -S -w ${tag} || ulimit -S -x ${tag}`,
-        find: `for file in $(grep -ls '^Max file locks  *${tag} ' /proc/[0-9]*/limits); do file=\${file%/*}; echo \${file##*/}; done`,
-        // Neither a zombie nor the sandbox's own first process counts.
-        left: `for id in $(members); do read -r _ name state _ </proc/$id/stat && [ "$state" != Z ] && [ "$name" != '(bwrap)' ] && echo $id; done`,
+        // A zombie with no other thread is left out. Where nothing reaps it promptly, it would be looked for again.
+        find: `for file in $(grep -ls '^Max file locks  *${tag} ' /proc/[0-9]*/limits); do
+          folder=\${file%/*}; read -r stat <$folder/stat; set -- $folder/task/*
+          case $#\${stat##*\\)} in '1 Z'*) ;; *) echo \${folder##*/} ;; esac
+        done`,
+        // The sandbox's own first process does not count.
+        left: `for id in $(members); do read -r _ name _ </proc/$id/stat && [ "$name" != '(bwrap)' ] && echo $id; done`,
         signal: kill,
       };
     case 'win32':
