@@ -74,7 +74,10 @@ describe('the example mission (scripted model)', () => {
     const calls = v1Calls(untouched);
     assert.deepEqual([calls.reduce((sum, count) => sum + count), calls.length], [17, 9]);
     assert.deepEqual(v1Calls(root), []);
-    assert.match(readIn(/The report: (.+)\n$/.exec(run.stdout)[1]), /17 at the start, 0 at the end/);
+    assert.match(
+      readIn(/The report: (.+)\n$/.exec(run.stdout)[1]),
+      /nothing left of the old pattern .* which was on 17 lines/,
+    );
   });
 
   it("keeps the shop's tests passing and unchanged, and adds three for refunds", () => {

@@ -38,7 +38,7 @@ export function detailSections(mission: Mission): string[] {
     section('Origin and branch', texts(branchFacts(mission))),
     section('Outside events', texts(arrivalFacts(mission))),
     section('Caught by validation, and sent back', list([...caughtFailures(mission), ...fixedFindings(mission)])),
-    section("Master's doubts when it planned", texts(planning.survey?.doubts ?? [])),
+    section("Master's doubts when it planned", !planning.isUnread && texts(planning.survey?.doubts ?? [])),
     section('At the fence', texts([...new Set(fence.violations.map((each) => describeViolation(each)))])),
     section(
       'Not in the snapshots, so beyond undo',

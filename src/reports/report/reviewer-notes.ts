@@ -36,6 +36,7 @@ export function warningSections(mission: Mission): (string | false | undefined)[
       unusable.length > 0 &&
       `**${named(unusable.map(({ trial }) => trial.command))} could not be used, and so did not check this change.**`,
     openReview(mission) && '**The owner has not reviewed the first slice yet.**',
+    section('Assumptions to confirm', list(unconfirmedAssumptions(mission).map((text) => inline(text)))),
     section(
       'Open doubts',
       doubts.length > 0 && 'A reviewing model raised these, but did not show them with a command.',
@@ -51,12 +52,17 @@ export function warningSections(mission: Mission): (string | false | undefined)[
   ];
 }
 
+/** Returns what Master assumed about the goal, unless a person saw that when they approved the plan. */
+function unconfirmedAssumptions({ instructions, planning: { isUnread, survey } }: Mission): string[] {
+  const unanswered = instructions.flatMap(({ kind, text }) => (kind === 'assumption' ? text : []));
+  return isUnread ? [...unanswered, ...(survey?.doubts ?? [])] : [];
+}
+
 /** Lists what a reviewer should read with care. */
 export function reviewItems(mission: Mission): string {
   const last = reportedValidation(mission);
   const tests = last?.experiments?.tests;
   const unpinned = unpinnedHunks(mission);
-  const ran = [...new Set(unpinned.flatMap(({ onlyRan = [] }) => onlyRan))];
   const placesOf = (hunks: Hunk[]): string[] => hunks.map(placeOfHunk);
   const item = (label: string, names: string[] = []): string[] =>
     names.length > 0 ? [`${label}: ${named(names)}.`] : [];
@@ -66,11 +72,11 @@ export function reviewItems(mission: Mission): string {
     ...(last?.guards?.testChanges ?? []).slice(0, 100).map((each) => `${failureItem(each)}, as the plan allows.`),
     ...item('Tests that were renamed or replaced, so check that as much is tested', tests?.replacedTests),
     ...item(
-      'Changes that can be taken back with no test failing',
+      'Changed lines that may need a test, since undoing them fails none',
       placesOf(unpinned.filter(({ onlyRan }) => !onlyRan)),
     ),
     ...item(
-      `Changes that can be taken back with no failure in ${named(ran)} (the whole suite was not run)`,
+      'Changed lines that may need a test, since undoing them fails none of the nearest tests',
       placesOf(unpinned.filter(({ onlyRan }) => onlyRan)),
     ),
     ...item('Tests that failed before this change, and still do', tests?.failedBefore),
@@ -87,7 +93,7 @@ export function leftItems(mission: Mission): string {
   return list([
     ...unfinished.map(({ description }) => `Not finished: ${inline(description, 300)}`),
     ...notesOf(mission, 'todo').map(({ text }) => inline(text)),
-    ...withoutRepeats(backlog).map((finding) => `Noticed, but outside this change: ${findingItem(finding)}`),
+    ...withoutRepeats(backlog).map((finding) => `Noticed in review, and not fixed: ${findingItem(finding)}`),
   ]);
 }
 

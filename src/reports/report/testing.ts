@@ -140,10 +140,12 @@ function pinnedItem(mission: Mission): string | false {
 
 function sweepItems({ proof, planning: { survey } }: Mission): string[] {
   const isClean = proof && !proof.guards?.objections.some(({ kind }) => kind === 'survey');
-  return (survey?.sweeps ?? []).map(
-    ({ pattern, path, count }) =>
-      `Lines that match ${code(pattern)}${path ? ` in ${code(path)}` : ''}: ${count} at the start${isClean ? ', 0 at the end' : ''}.`,
-  );
+  return (survey?.sweeps ?? []).map(({ pattern, path, count }) => {
+    const old = `the old pattern ${code(pattern)}${path ? ` in ${code(path)}` : ''}`;
+    return isClean
+      ? `A search finds nothing left of ${old}, which was on ${plural(count, 'line')}.`
+      : `At the start, ${old} was on ${plural(count, 'line')}.`;
+  });
 }
 
 function counted(tests: number, singular: string, pluralVerb: string): string {

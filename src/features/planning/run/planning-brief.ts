@@ -5,7 +5,7 @@ import { writeFeatures } from '../model/files/features';
 import { earlierAssertions, ownTextOf } from '../model/follow-up';
 import { importedLists, importedRules } from './imported-brief';
 
-const UNATTENDED = 'Nobody will answer a question, so do not `ask`. Give your assumptions in `propose`.';
+const UNATTENDED = 'Nobody will answer a question, so do not `ask`. Give your assumptions as `doubts` of the survey.';
 
 /** Builds Master's brief: an overview of the repository, the plan so far, and its task. */
 export function planningBrief(mission: Mission, files: string[], notes: string): string {

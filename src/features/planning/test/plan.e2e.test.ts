@@ -207,6 +207,7 @@ describe('planning (scripted model)', () => {
       const mission = await asking();
       assertExit(await mission.run('--yes'), 0);
       assert.match(mission.page('DECISIONS.md'), /left to stand\s+- Which currency\? → Euros/);
+      assert.match(mission.page('REPORT.md'), /## Assumptions to confirm\s+- Which currency\? → Euros/);
       assert.match(allText(mission.requestsOf('master')[0]), /Nobody will answer a question/);
     });
   });

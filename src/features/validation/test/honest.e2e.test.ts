@@ -149,7 +149,7 @@ const HONEST = [
     }),
     also({ requestsOf, page }) {
       assert.match(allText(requestsOf('acceptance')[0]), /the plan allows that.*\n+- .*formats cents/);
-      assert.match(page('REPORT.md'), /3 at the start, 0 at the end/);
+      assert.match(page('REPORT.md'), /nothing left of the old pattern .* which was on 3 lines/);
     },
   },
   {

@@ -37,7 +37,7 @@ describe('taking a change back', () => {
     });
     assert.deepEqual([features, hunks], [['discount', 'tests-1'], { tried: 2, pinned: 1, unpinned: [UNPINNED] }]);
     const { stdout: report } = await mission.cli('report');
-    assert.match(report, /1 of 2 changes are pinned by a test[^]*no test failing: `src\/tax\.js:1`/);
+    assert.match(report, /1 of 2 changes are pinned by a test[^]*undoing them fails none: `src\/tax\.js:1`/);
   });
 
   it('follows a change through later slices, and only reports it if there are no fix rounds', async () => {

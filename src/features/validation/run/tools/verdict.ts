@@ -20,7 +20,7 @@ export const verdict = toolFor<VerdictContext>()({
       .array(
         z.object({
           kind: Finding.shape.kind,
-          text: prose,
+          text: prose.describe('In words for a maintainer who knows only the code and the goal'),
           path: z.string().optional(),
           line: z.coerce.number().optional(),
           evidence,
