@@ -26,15 +26,20 @@ export const USER_SETTINGS = {
 };
 
 let started;
+let special = {};
 
 /** One code-server with the packaged extension, and one browser, for all tests: they take long to start. The first call sets the language. */
 export function codeServer(locale = undefined) {
   return (started ??= start(locale));
 }
 
-after(async () => {
+/** Ends the editor. The next one starts with these variables in `env` and these `settings`, besides the usual ones. */
+export async function replaceEditor(next = {}) {
   await (await started?.catch(() => undefined))?.close();
-});
+  [started, special] = [undefined, next];
+}
+
+after(() => replaceEditor());
 
 /** VS Code takes up a language only if it has a pack. With this one its own texts stay English. */
 function emptyLanguagePack(home, locale) {
@@ -56,6 +61,7 @@ async function start(locale) {
   // With no login, `gh` refuses before it contacts any host.
   env.GH_CONFIG_DIR = join(home, 'gh');
   for (const name of Object.keys(env)) if (/^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/.test(name)) env[name] = undefined;
+  Object.assign(env, special.env);
   await promisify(execFile)(program, [...args, '--install-extension', VSIX], { env });
 
   if (locale) args.push('--locale', locale);
@@ -92,7 +98,7 @@ async function start(locale) {
     };
     // Each window begins with no model set up.
     const newPage = () => {
-      writeFiles(home, { 'data/User/settings.json': USER_SETTINGS });
+      writeFiles(home, { 'data/User/settings.json': { ...USER_SETTINGS, ...special.settings } });
       return context.newPage();
     };
     return { host, newPage, close, logs: join(home, 'data/logs') };
