@@ -17,9 +17,9 @@ export function percent(part: number, whole: number): string {
   return whole > 0 ? PERCENT.format(part / whole) : '–';
 }
 
-/** Formats a cost without a currency symbol, since the owner's prices may be in any currency. */
+/** Formats a cost, which is in US dollars. */
 export function cost(value: number): string {
-  return value.toLocaleString(lang, { minimumFractionDigits: 2, maximumFractionDigits: value < 0.01 ? 4 : 2 });
+  return `$${value.toLocaleString(lang, { minimumFractionDigits: 2, maximumFractionDigits: value < 0.01 ? 4 : 2 })}`;
 }
 
 export function duration(seconds: number): string {

@@ -83,7 +83,7 @@ describeInBrowser('the example mission', () => {
     await dashboard.region('At a glance').getByText('On course').waitFor();
     await dashboard
       .region('Spending')
-      .getByText(/forecast 0\.\d+ to/)
+      .getByText(/forecast \$0\.\d+ to/)
       .waitFor();
     middle.release();
     await window.approveUntilDone();
@@ -171,7 +171,7 @@ async function readDashboard(dashboard, assertions) {
   await dashboard.region('Since you last looked').getByText('3 milestones passed').waitFor();
   await dashboard
     .region('Spending')
-    .getByRole('row', { name: /^Development [\d.]+K \d+% [\d.]+K 0\.\d+$/ })
+    .getByRole('row', { name: /^Development [\d.]+K \d+% [\d.]+K \$0\.\d+$/ })
     .waitFor();
   await dashboard.marks('Development', /^Stall/).waitFor();
   await dashboard
