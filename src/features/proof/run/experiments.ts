@@ -7,6 +7,7 @@ import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import type { CommandResult } from '../../../platform/workspace/workspace';
 import type { Observations, ProofAssertion, ProofCommand, ProofPlan, Run } from '../schema/proof';
 import type { TestRun } from '../schema/test-run';
+import { effectsOfBuilds } from './build-effects';
 import { runTests } from './run-tests';
 
 const MAX_PATHS = 1000;
@@ -28,6 +29,8 @@ export interface Setting {
   checkout: Checkout;
   plan: ProofPlan;
   trees: Partial<Record<Experiment, Snapshot>>;
+  /** An experiment whose tree nothing will come back to, so that its build is not worth saving. */
+  usedOnce?: Experiment;
   log: RunLog;
   signal: AbortSignal;
 }
@@ -54,8 +57,9 @@ export function checkJob(
 }
 
 /**
- * Runs commands on the experiments' trees in one checkout. It never runs the same thing on the same tree twice, except
- * for the builds: they run first whenever the checkout gets a tree, because tests may need what they make.
+ * Runs commands on the experiments' trees in one checkout. It never runs the same thing on the same tree twice. Tests may
+ * need what the builds make, so that is saved, and put back whenever the checkout gets their tree again. Where it cannot
+ * be, the builds run again.
  */
 export class Experiments {
   /** The runs that this proof has used, whether it made them or found them in the log. */
@@ -83,7 +87,7 @@ export class Experiments {
   }
 
   private runWith({ key }: Pick<Run, 'key'>): Run | undefined {
-    return this.runs.find((each) => each.key === key) ?? this.setting.log.find?.(key);
+    return this.runs.findLast((each) => each.key === key) ?? this.setting.log.find?.(key);
   }
 
   get failedInstalls(): Observations['failedInstalls'] {
@@ -130,12 +134,36 @@ export class Experiments {
     if (install) await log.onInstall?.(experiment, tree, install.command ?? plan.install ?? 'install', install);
     const failedInstall = install?.exitCode ? install.output : undefined;
     const prepared: PreparedTree = { tree, failedInstall, built: new Map(), rewritten: [] };
+    if (this.builds.length > 0 && !(await this.restoreBuilds(experiment, prepared)))
+      await this.build(experiment, prepared);
+    return (this.prepared = prepared);
+  }
+
+  private async restoreBuilds(experiment: Experiment, prepared: PreparedTree): Promise<boolean> {
+    const built = new Map<Job, Run>();
+    for (const build of this.builds) {
+      const wanted = this.describe(experiment, build, {});
+      const run = this.runWith(wanted);
+      if (!run) return false;
+      built.set(build, run);
+    }
+    const isRestored = await this.setting.checkout.restoreBuild(nameOfBuild(built));
+    if (isRestored) prepared.built = built;
+    return isRestored;
+  }
+
+  private async build(experiment: Experiment, prepared: PreparedTree): Promise<void> {
+    const { checkout, usedOnce } = this.setting;
     for (const build of this.builds) {
       const run = await this.make(experiment, this.describe(experiment, build, {}), build, prepared);
       prepared.built.set(build, run);
       prepared.rewritten.push(...(run.result.rewritten ?? []));
+      this.runs.push(run);
     }
-    return (this.prepared = prepared);
+    if (experiment === usedOnce || prepared.rewritten.length > 0 || prepared.failedInstall !== undefined) return;
+    const effects = await effectsOfBuilds(checkout, this.builds);
+    // A build that should have written files, and has left none here, may have put them elsewhere.
+    if (effects !== 'outside') await checkout.saveBuild(nameOfBuild(prepared.built), effects === 'none');
   }
 
   private make(experiment: Experiment, wanted: Omit<Run, 'result'>, job: Job, prepared: PreparedTree): Promise<Run> {
@@ -178,4 +206,9 @@ export class Experiments {
     const problem = { kind: 'timed_out' as const, message: `It was stopped after ${timeoutSeconds} seconds.` };
     return { ...result, tests: [], source: 'none', ...(timedOut && { problem }) };
   }
+}
+
+/** Saved files belong to the runs that made them, and not to a later run of the same commands. */
+function nameOfBuild(built: PreparedTree['built']): string {
+  return [...built.values()].map(({ key, result }) => `${key} ${result.evidence ?? ''}`).join();
 }

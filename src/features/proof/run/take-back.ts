@@ -70,7 +70,7 @@ export async function takeBack(hunk: Hunk, request: TakeBackRequest, signal: Abo
     [hunk.path]: withoutHunk((await trees.read(tree, hunk.path)) ?? '', hunk),
   });
   const setting = { checkout, plan, trees: { final: tree, red }, log, signal: AbortSignal.any([signal, deadline]) };
-  const experiments = new Experiments(setting);
+  const experiments = new Experiments({ ...setting, usedOnce: 'red' });
   const ran: string[] = [];
   const suitesLeft = new Set(plan.commands.filter(({ kind }) => kind === 'test').map(({ command }) => command));
   try {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { scratchRepository } from '../../../../test/support/scratch';
+import { join } from 'node:path';
+import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 import { useCheckouts } from '../../../platform/workspace/test/checkouts';
 import { proofPlan } from '../model/plan';
 import { prove } from '../run/prove';
@@ -7,24 +8,34 @@ import { prove } from '../run/prove';
 describe('prove', () => {
   const { checkoutOf } = useCheckouts();
 
-  async function setUp(commands) {
-    const root = scratchRepository({ 'value.txt': '1\n', 'test.sh': 'grep -q 1 out.txt\n' });
+  async function setUp(commands, files = {}) {
+    const root = scratchRepository({ 'value.txt': '1\n', 'test.sh': 'grep -q 1 out.txt\n', ...files });
     const { checkout, trees, base, edited } = await checkoutOf(root, {
       install: commands.install && { command: commands.install },
     });
     const project = { commands: { build: 'cp value.txt out.txt', test: 'sh test.sh', ...commands }, services: [] };
     const plan = proofPlan(project, [], { timeoutSeconds: 60, testPaths: [], testsMayChange: [] });
-    return async (texts, earlierRuns = []) => {
-      const tested = [];
+    return async (texts, earlierRuns = [], checks = []) => {
+      const [tested, built] = [[], []];
       const log = {
         find: (key) => earlierRuns.find((run) => run.key === key),
-        record(experiment, { command }, execute) {
+        record(experiment, { command, kind }, execute) {
+          if (kind === 'build') built.push(experiment);
           if (command === 'sh test.sh') tested.push(experiment);
           return execute();
         },
       };
-      const request = { from: base, to: await edited(texts), plan, trees, checkout, log, findsRedTests: true };
-      return { ...(await prove(request, new AbortController().signal)), tested };
+      const assertions = checks.map((check, at) => ({ id: `VAL-${at}`, title: check, check }));
+      const request = {
+        from: base,
+        to: await edited(texts),
+        plan: { ...plan, assertions },
+        trees,
+        checkout,
+        log,
+        findsRedTests: true,
+      };
+      return { ...(await prove(request, new AbortController().signal)), tested, built };
     };
   }
 
@@ -34,6 +45,36 @@ describe('prove', () => {
     assert.deepEqual([first.verdict.holds, first.tested.length], [true, 2]);
     const second = await proveChange({ 'value.txt': '12\n', 'test.sh': 'grep -q 12 out.txt\n' }, first.runs);
     assert.deepEqual([second.verdict.redGreenTests, second.tested], [['sh test.sh'], ['final', 'red']]);
+  });
+
+  it("puts back what a tree's build made, and not another tree's, instead of building it again", async () => {
+    const proveChange = await setUp({
+      build: 'mkdir -p out/empty && cp value.txt out.txt && ln -s ../out.txt out/alias',
+    });
+    const check = 'test -d out/empty && test -L out/alias && grep -q 12 out/alias';
+    const first = await proveChange({ 'value.txt': '12\n' }, [], ['grep -q 2 out.txt && echo spoilt > out.txt']);
+    assert.deepEqual(first.built, ['baseline', 'final']);
+    const second = await proveChange({ 'value.txt': '12\n' }, first.runs, [`${check} && ! test out.txt -ot value.txt`]);
+    assert.deepEqual([second.built, second.verdict.assertions[0].proof], [[], 'red-green']);
+  });
+
+  it('builds again if the build may write outside the checkout, or changes tracked files', async () => {
+    const outside = join(scratchFolder(), 'out.txt');
+    const files = {
+      'build.sh': `cp value.txt out.txt; cp value.txt ${outside}`,
+      'hidden.sh': `cp value.txt ${outside}`,
+    };
+    for (const build of [
+      'sh build.sh',
+      'cat hidden.sh | sh',
+      `cat hidden.sh | sh; cp value.txt out.txt; echo >> hidden.sh`,
+    ]) {
+      const proveChange = await setUp({ build, test: 'true' }, files);
+      const first = await proveChange({ 'value.txt': '12\n' }, [], [`grep -q 2 ${outside}`]);
+      const second = await proveChange({ 'value.txt': '12\n' }, first.runs, [`grep -q 12 ${outside}`]);
+      assert.equal(second.verdict.assertions[0].proof, 'red-green', build);
+      assert.equal(second.built[0], 'final', build);
+    }
   });
 
   it('remembers a failed install along with the runs that it reuses', async () => {

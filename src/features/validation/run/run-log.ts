@@ -24,7 +24,7 @@ const MAX_FAULTS = 20;
 type Subject = Pick<Evidence, 'command' | 'cwd' | 'snapshot' | 'experiment'>;
 
 /** Records each run in the clean checkout as evidence, and offers it to later proofs. */
-export function runLogOf(context: StepContext, chosen?: ProofPlace): RunLog {
+export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<RunLog> {
   const { session } = context;
   const { mission, store } = session;
   const place = (): ProofPlace | undefined => chosen ?? mission.validation.place;

@@ -129,7 +129,10 @@ async function followHunks({ mission, home }: Session, { slice, lines }: Round):
   }
 }
 
-/** Reuses the mission's runs, but adds none to its evidence: a failure without a hunk is no failure of the work. */
+/**
+ * Reuses the mission's runs, and adds to its evidence only those that a validation could reuse: whole runs on the slice's
+ * own tree. A failure without a hunk is no failure of the work.
+ */
 function logOf(context: StepContext, { runs }: Round): RunLog {
   const recorded = runLogOf(context);
   const keep = (run: Run): Run => {
@@ -138,9 +141,12 @@ function logOf(context: StepContext, { runs }: Round): RunLog {
   };
   return {
     find(key) {
-      const run = runs.find((each) => each.key === key) ?? recorded.find?.(key);
+      const run = runs.find((each) => each.key === key) ?? recorded.find(key);
       return run && keep(run);
     },
-    record: async (_experiment, _wanted, execute) => keep(await execute()),
+    async record(experiment, wanted, execute) {
+      const isEvidence = experiment === 'final' && !wanted.files;
+      return keep(await (isEvidence ? recorded.record(experiment, wanted, execute) : execute()));
+    },
   };
 }

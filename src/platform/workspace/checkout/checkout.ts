@@ -22,6 +22,13 @@ export interface Checkout {
    * the new paths that git does not ignore. A folder that is new as a whole is one path, which ends with a slash.
    */
   changedFiles(): Promise<{ rewritten: string[]; added: string[] }>;
+  /**
+   * Keeps a copy, under this name, of the untracked files that commands have written since `switchTo`. It keeps none if
+   * they are very large, if commands also removed some, or if they wrote none and `mayBeEmpty` is false.
+   */
+  saveBuild(name: string, mayBeEmpty: boolean): Promise<void>;
+  /** Puts back the files that were saved under this name. Returns false if they are not at hand: only the last few are kept. */
+  restoreBuild(name: string): Promise<boolean>;
   /** Like `Workspace.startServices`. They run until `stopServices`, `switchTo` or `close`. */
   startServices(services: Service[], signal: AbortSignal): Promise<ServiceFault | undefined>;
   stopServices(): Promise<void>;

@@ -31,6 +31,7 @@ import { isNodePackage } from './included-files';
 import { recordingHome, resetHome } from './installed-home';
 import { PRINT_SITE_FOLDERS, refuseOutsideImports } from './python-environment';
 import { readFiles } from './read-files';
+import { restoreBuild, saveBuild } from './saved-builds';
 import { savedIgnored } from './saved-copy';
 import { sweep } from './sweep';
 import { Switcher } from './switcher';
@@ -158,6 +159,8 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     launchOf,
     run,
     changedFiles: () => switcher.changedFiles(),
+    saveBuild: (name, mayBeEmpty) => saveBuild(layout, switcher.switched, name, mayBeEmpty),
+    restoreBuild: (name) => restoreBuild(layout, name),
     startServices: (wanted, signal) =>
       services.start(
         { services: wanted, waitSeconds: SERVICE_WAIT_SECONDS },

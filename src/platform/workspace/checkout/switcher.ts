@@ -29,6 +29,7 @@ import {
   makesEnvironment,
   reinstallCommands,
 } from './python-environment';
+import type { Switched } from './saved-builds';
 import { filesAmong, stampAt, stampOthers, type Stamps, sweep } from './sweep';
 import { changedFiles, examine, indexOf, writeTrackedFiles } from './tracked-files';
 import { withoutEnvironments } from './trees';
@@ -86,6 +87,7 @@ interface Project {
 export class Switcher {
   /** Whether the present tree has Python files, and no virtual environment of its own. */
   usesOutsidePython = false;
+  switched: Switched = { tracked: new Set(), others: new Map() };
   private readonly store: Archive;
   private readonly root: string;
   private installed?: Installed;
@@ -276,6 +278,8 @@ export class Switcher {
         (intact.has(path) && stamps.get(path)) || stampAt(root, path),
       ]),
     };
+    const copies = this.written.included.map(([path, , copy]) => [path, copy] as const);
+    this.switched = { tracked, others: new Map([...made, ...copies]) };
     await this.save('written.json', this.written);
     return [...made.keys()].every((path) => intact.has(path) && !tracked.has(path));
   }

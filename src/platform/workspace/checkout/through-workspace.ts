@@ -10,7 +10,18 @@ export async function checkoutOf(
 ): Promise<Checkout & { handle: number }> {
   const opened = await workspace.openCheckout(request, signal);
   const methods = forwarding<Checkout>()(
-    ['switchTo', 'run', 'changedFiles', 'startServices', 'stopServices', 'readFiles', 'writeScratch', 'close'],
+    [
+      'switchTo',
+      'run',
+      'changedFiles',
+      'saveBuild',
+      'restoreBuild',
+      'startServices',
+      'stopServices',
+      'readFiles',
+      'writeScratch',
+      'close',
+    ],
     (method, args) => workspace.callCheckout(opened.handle, method, args),
   );
   return { ...opened, ...methods };

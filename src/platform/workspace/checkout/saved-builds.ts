@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { lutimesSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { copyFiles } from '../branches/copy-work-tree';
+import { removeFolder } from '../branches/linked-worktree';
+import { attempt } from '../files/attempt';
+import { isAmong } from '../files/paths';
+import { fileOf, lstatOf, type RawPath } from '../files/raw-paths';
+import { namesIn } from '../files/read-raw';
+import { freeBytes } from '../free-bytes';
+import { compiledCrates } from './cargo-cache';
+import type { Layout } from './confine';
+import { filesAmong, stampOthers, type Stamps } from './sweep';
+
+/** A proof and the review after it go back and forth between this many trees. */
+const KEPT_BUILDS = 4;
+const MAX_BYTES = 512 * 2 ** 20;
+/** The copy is made only if the disk has this many times the room for it. */
+const ROOM_FACTOR = 10;
+const STAMPS_FILE = 'stamps.json';
+
+/** What a switch has left in the checkout. */
+export interface Switched {
+  tracked: Set<RawPath>;
+  others: Stamps;
+}
+
+/** Implements `Checkout.saveBuild`. */
+export async function saveBuild(layout: Layout, switched: Switched, name: string, mayBeEmpty: boolean): Promise<void> {
+  const { files: root, records } = layout.folders;
+  const { tracked, others } = switched;
+  const now = stampOthers(root, tracked);
+  const isCache = isAmong([...compiledCrates(root, tracked)]);
+  const made = new Map([...now].filter(([path, stamp]) => others.get(path) !== stamp && !isCache(path)));
+  const files = filesAmong(made);
+  const bytes = files.reduce((sum, path) => sum + (lstatOf(root, path)?.size ?? 0), 0);
+  const hasRemoved = [...others.keys()].some((path) => !now.has(path));
+  const isTooLarge = bytes > Math.min(MAX_BYTES, freeBytes(records) / ROOM_FACTOR);
+  if (hasRemoved || isTooLarge || (files.length === 0 && !mayBeEmpty)) return;
+
+  const folder = folderOf(layout, name);
+  const copy = join(folder, 'files');
+  await removeFolder(folder);
+  await removeOldBuilds(join(records, 'builds'));
+  await mkdir(copy, { recursive: true, mode: 0o700 });
+  await copyFiles(root, copy, [...made.keys()]);
+  // The stamps come last, so that a copy that is interrupted is never used.
+  await writeFile(join(folder, STAMPS_FILE), describe(stampOthers(copy, new Set())));
+}
+
+/** Implements `Checkout.restoreBuild`. */
+export async function restoreBuild(layout: Layout, name: string): Promise<boolean> {
+  const [root, folder] = [layout.folders.files, folderOf(layout, name)];
+  const copy = join(folder, 'files');
+  const expected = attempt(() => readFileSync(join(folder, STAMPS_FILE), 'utf8'));
+  const saved = expected === undefined ? undefined : attempt(() => stampOthers(copy, new Set()));
+  if (!saved || describe(saved) !== expected) return false;
+  const files = filesAmong(saved);
+  for (const path of files) rmSync(fileOf(root, path), { force: true, recursive: true });
+  await copyFiles(copy, root, [...saved.keys()]);
+  // The sources have just been written, and make would build again whatever is older than they are.
+  const now = new Date();
+  for (const path of files) lutimesSync(fileOf(root, path), now, now);
+  utimesSync(folder, now, now);
+  return true;
+}
+
+function folderOf({ folders, snapshotDir, root }: Layout, name: string): string {
+  const hash = createHash('sha256').update(JSON.stringify([snapshotDir, root, name]));
+  return join(folders.records, 'builds', hash.digest('hex').slice(0, 16));
+}
+
+function describe(stamps: Stamps): string {
+  return JSON.stringify([...stamps].sort());
+}
+
+/** Makes room for one more build, by removing those that were used longest ago. */
+async function removeOldBuilds(builds: string): Promise<void> {
+  const usedAt = (name: string): number => lstatOf(builds, name)?.mtimeMs ?? 0;
+  const names = namesIn(builds, '').sort((a, b) => usedAt(b) - usedAt(a));
+  for (const name of names.slice(KEPT_BUILDS - 1)) await removeFolder(join(builds, name));
+}
