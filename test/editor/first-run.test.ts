@@ -67,6 +67,7 @@ describeInBrowser('the first run', () => {
     const consent = window.page.locator('.monaco-dialog-box', { hasText: 'mcp-server.js' });
     await consent.waitFor();
     await window.screenshot('consent');
+    await consent.locator('.monaco-button:focus', { hasText: 'Leave It Out' }).waitFor();
     await consent.getByRole('button', { name: 'Use This Server' }).click();
     await summary('Waits for you');
     await window.pick('at the plan only');

@@ -159,6 +159,7 @@ describeInBrowser("the machine's agents, credentials, sandbox and proxy", () => 
     const { mission, window } = await planned();
     await window.page.locator('.monaco-dialog-box', { hasText: 'uid map: Permission denied' }).waitFor();
     await window.screenshot('no sandbox');
+    await window.page.keyboard.press('Enter');
     await window.decide('There is no sandbox', 'Cancel');
     await window.notification('Nothing was started').waitFor();
     assert.ok(!(await statusIn(mission.root)).runnerPid);

@@ -81,12 +81,15 @@ async function consents({ name, source, description }: Server): Promise<boolean>
     'This repository defines it, in {0}. It would work with your rights, outside any sandbox.',
     source,
   );
+  // Enter presses the first button, so that one must give no consent.
+  const [leave, use] = [vscode.l10n.t('Leave It Out'), vscode.l10n.t('Use This Server')];
   const answer = await vscode.window.showWarningMessage(
     vscode.l10n.t('Use the MCP server "{0}"?', plain(name, 100)),
     { modal: true, detail: printable([warning, '', ...description].join('\n')) },
-    vscode.l10n.t('Use This Server'),
+    leave,
+    use,
   );
-  return answer !== undefined;
+  return answer === use;
 }
 
 async function list({ root }: ChoicesDraft, control: MissionControl): Promise<Listing> {
