@@ -42,7 +42,7 @@ const HOSTED = [parts('cli', 'vscode', 'client'), '^src/addons/router/run/'];
 /** The only files of platform/ that the extension and its client import. None of them writes a mission. */
 const READ_ONLY_PLATFORM = [
   '^src/platform/store/(layout|journal-reader|line-reader|lock-holder|private-socket)\\.ts$',
-  '^src/platform/workspace/(repository|snapshots/snapshot-reader)\\.ts$',
+  '^src/platform/workspace/(repository|own-path|commands/shells|snapshots/snapshot-reader)\\.ts$',
 ];
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });

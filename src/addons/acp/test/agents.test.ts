@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import { delimiter } from 'node:path';
-import { scratchFolder } from '../../../../test/support/scratch';
+import { delimiter, join } from 'node:path';
+import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 import { modelNames, readModelSettings, routerModel, servedModel } from '../../../core/models/settings';
 import { settingsFor } from '../../../hosts/vscode/models/model-choice';
+import { findRepository } from '../../../platform/workspace/repository';
+import { withEnvironment } from '../../../platform/workspace/test/open';
 import { installedAgents } from '../client';
 import { isCallTo } from '../run/updates';
 import { isLimitMessage, isUsageLimit, secondsToWait } from '../run/usage-limit';
@@ -47,9 +49,12 @@ describe('choosing agents', () => {
     assert.throws(() => settingsFor({ agent: 'codex', models: { router: { agent: 'codex' } } }, {}), /Only a role/);
   });
 
-  it('finds the installed ones', () => {
+  it('finds the installed ones, but none in a work tree', async () => {
+    const root = scratchRepository({ 'bin/opencode': '' });
+    await findRepository(root);
     const folders = [scratchFolder({ gemini: '', claude: '' }), scratchFolder({ 'copilot.exe': '' })];
-    assert.deepEqual(installedAgents(folders.join(delimiter)), ['copilot', 'gemini']);
+    const PATH = [join(root, 'bin'), ...folders].join(delimiter);
+    assert.deepEqual(await withEnvironment({ PATH }, async () => installedAgents()), ['copilot', 'gemini']);
   });
 });
 

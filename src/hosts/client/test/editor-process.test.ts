@@ -1,14 +1,16 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer as createProxy } from 'node:http';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { CLI } from '../../../../test/support/cli';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 import { needs, posixOnly } from '../../../../test/support/skips';
+import { findRepository } from '../../../platform/workspace/repository';
+import { withEnvironment } from '../../../platform/workspace/test/open';
 import { callCli } from '../cli-process';
 import { certificateVariables, proxyVariables } from '../editor-network';
 import { lastingNode, usableNode } from '../lasting-node';
@@ -87,13 +89,26 @@ describe("the Node that outlasts the editor's updater", () => {
     it(`is ${expected ?? 'none'} after ${JSON.stringify(answer)}`, () => assert.equal(usableNode(answer!), expected));
   }
 
+  const sought = (platform: NodeJS.Platform, ...folders: string[]) =>
+    withEnvironment({ PATH: folders.join(delimiter) }, () => lastingNode(platform));
+
   it('is sought only on Windows, and is none if it does not start', async function () {
     posixOnly(this);
     const [working, broken] = [scratchFolder(), scratchFolder({ 'node.exe': '' })];
     symlinkSync(process.execPath, join(working, 'node.exe'));
-    assert.equal(await lastingNode('win32', `.;${scratchFolder()};${working}`), process.execPath);
-    assert.equal(await lastingNode('linux', working), undefined);
-    assert.equal(await lastingNode('win32', broken), undefined);
+    assert.equal(await sought('win32', '.', scratchFolder(), working), process.execPath);
+    assert.equal(await sought('linux', working), undefined);
+    assert.equal(await sought('win32', broken), undefined);
+  });
+
+  it("is not taken from a work tree, also if a version manager's stand-in names it", async function () {
+    posixOnly(this);
+    const root = scratchRepository({ 'bin/node.exe': '#!/bin/sh\necho 22.0.0 /planted\n' });
+    const manager = scratchFolder({ 'node.exe': `#!/bin/sh\necho 22.0.0 ${root}/bin/node.exe\n` });
+    for (const folder of [join(root, 'bin'), manager]) chmodSync(join(folder, 'node.exe'), 0o755);
+    await findRepository(root);
+    assert.equal(await sought('win32', join(root, 'bin')), undefined);
+    assert.equal(await sought('win32', manager), undefined);
   });
 
   it('runs the process', async function () {
