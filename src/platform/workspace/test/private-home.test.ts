@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
-import { linuxOnly, needsSandbox } from '../../../../test/support/skips';
+import { appliesOnly, linuxOnly, needsSandbox } from '../../../../test/support/skips';
 import { MOVED_BY } from '../commands/home/package-folders';
 import { ownersFolders } from '../commands/home/private-home';
 import type { Command } from '../workspace';
@@ -22,6 +23,7 @@ describe("a sandboxed command's home folder", () => {
   const { checkoutOf } = useCheckouts();
   const names = ['HOME', ...Object.keys(MOVED_BY).filter((name) => name !== 'XDG_DATA_HOME')];
   const inherited = names.map((name) => [name, process.env[name]] as const);
+  const pyenv = process.env.PYENV_ROOT ?? join(homedir(), '.pyenv');
   let home: string;
 
   beforeEach(async function () {
@@ -66,6 +68,19 @@ describe("a sandboxed command's home folder", () => {
     writeFiles(home, { '.later': 'later' });
     rmSync(join(home, '.profile'));
     assert.equal(await sh('cat ~/.later; test ! -h ~/.profile'), 'later');
+  });
+
+  it("lets pip install under pyenv, and leaves pyenv's shims alone", async function () {
+    appliesOnly(this, 'beside pyenv', existsSync(join(pyenv, 'libexec/pyenv')));
+    const pip = '.pyenv/versions/3.0.0/bin/pip';
+    writeFiles(home, { [pip]: '#!/bin/sh\necho "pip $1"\n', '.pyenv/version': '3.0.0\n', '.pyenv/shims/.keep': '' });
+    chmodSync(join(home, pip), 0o755);
+    const { sh } = await project();
+    assert.equal(
+      await sh(`PYENV_ROOT=${home}/.pyenv PYENV_VERSION= ${pyenv}/libexec/pyenv exec pip install`),
+      'pip install',
+    );
+    assert.deepEqual(readdirSync(join(home, '.pyenv/shims')), ['.keep']);
   });
 
   it('is not led into the real one by a link that a command leaves', async () => {

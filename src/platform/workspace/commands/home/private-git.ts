@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { lineOf } from '../../branches/linked-worktree';
 import type { Withholding } from '../../credentials/withhold';
@@ -11,6 +11,7 @@ import type { Rule } from '../sandbox-rules';
 import { linkTree, makeFolder } from './links';
 import { privateFolderOf } from './packages';
 import type { PrivateHome } from './private-home';
+import { writeIfChanged } from './write-if-changed';
 
 /**
  * Stands in for git on the `PATH`. Where a repository's git data is read-only, `git config` and the question of where
@@ -104,11 +105,4 @@ async function unseenHooks({ root }: Repository): Promise<string | undefined> {
 /** A link is left out, since it usually leads to tracked hooks, which a command may edit like any other file. */
 function isRealFolder(path: string): boolean {
   return attempt(() => realpathSync.native(path) === path && statSync(path).isDirectory()) ?? false;
-}
-
-function writeIfChanged(file: string, text: string): void {
-  if (attempt(() => readFileSync(file, 'utf8')) === text) return;
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.${process.pid}`, text, { mode: 0o700 });
-  renameSync(`${file}.${process.pid}`, file);
 }

@@ -11,6 +11,7 @@ import { type Rule, rulesFor } from '../sandbox-rules';
 import { entriesOf, linkEntries, makeFolder, setLink } from './links';
 import { ALWAYS_SET, MOVED_BY, PROGRAM_FOLDERS } from './package-folders';
 import { openPackages, type Packages, privateFolderOf } from './packages';
+import { pyenvVariables } from './pyenv';
 
 /** Folders in which each program makes one of its own. */
 const SHARED_BY_PROGRAMS = ['.config', '.local/share', '.local/state'];
@@ -79,7 +80,12 @@ export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
       ...packages.rules,
       ...withheldRules(withheld, open),
     ],
-    redirect: (env) => ({ ...env, ...variablesFor(env, owners, placeOf), ...packages.variables }),
+    redirect: (env) => ({
+      ...env,
+      ...variablesFor(env, owners, placeOf),
+      ...packages.variables,
+      ...pyenvVariables(shared, env),
+    }),
   };
 }
 
