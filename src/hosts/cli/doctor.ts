@@ -124,6 +124,10 @@ async function checkProvider(provider: WorkspaceProvider): Promise<Finding[]> {
       ? { name: 'browser', status: 'ok', detail: browser.name }
       : { name: 'browser', status: 'warning', detail: `assertions about pages cannot be tried: ${browser.missing}` },
   ];
+  if ('name' in sandbox && sandbox.cannotCloseNetwork) {
+    const detail = `the sandbox cannot close it, so commands run only with --allow-host '*'. ${sandbox.cannotCloseNetwork}`;
+    findings.push({ name: 'network', status: 'failed', detail });
+  }
   findings.push(
     await finding(
       'credentials',

@@ -106,8 +106,8 @@ export interface Workspace extends Snapshots, Checkouts {
   end(handle: number): Promise<void>;
   /** Ends the processes that dead runners left running in this repository. */
   endAbandoned(): Promise<void>;
-  /** Returns the name of the OS sandbox that works here, or why none does. */
-  sandbox(): Promise<{ name: string } | { missing: string }>;
+  /** Returns the name of the OS sandbox that works here, or why none does. `cannotCloseNetwork` also gives a reason. */
+  sandbox(): Promise<{ name: string; cannotCloseNetwork?: string } | { missing: string }>;
   /** Whether the owner lets missions go on unattended on this machine while it has no sandbox. */
   allowsNoSandbox(): Promise<boolean>;
   /** Keeps the owner's word that they may, and returns the file that holds it. */

@@ -5,13 +5,14 @@ import { dirname, join } from 'node:path';
 import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { checkoutsFolderOf } from '../branches/worktree';
+import { NO_NSENTER } from '../network/namespace';
 import { bubblewrapArguments } from './bubblewrap';
 import { bubblewrapCure } from './sandbox-cure';
 import { type Confinement, type Rule, sandboxRules } from './sandbox-rules';
 import { seatbeltProfile } from './seatbelt';
-import { findProgram, type Machine, thisMachine } from './shells';
+import { findProgram, findSystemProgram, type Machine, thisMachine } from './shells';
 
-export type Sandbox = { name: string } | { missing: string };
+export type Sandbox = { name: string; cannotCloseNetwork?: string } | { missing: string };
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
@@ -34,9 +35,12 @@ export async function findSandbox(machine: Machine = thisMachine()): Promise<San
     return { missing: 'Commands can be sandboxed only on Linux and macOS. On Windows, run Longhaul inside WSL 2.' };
   const program = findProgram('bwrap', machine);
   if (!program) return { missing: 'bubblewrap is not installed. Install the package "bubblewrap".' };
-  return probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':'], () =>
+  const sandbox = await probe('bubblewrap', program, [...bubblewrapArguments([], ''), '/bin/sh', '-c', ':'], () =>
     bubblewrapCure(realpathSync(program)),
   );
+  return 'missing' in sandbox || findSystemProgram('nsenter', machine)
+    ? sandbox
+    : { ...sandbox, cannotCloseNetwork: NO_NSENTER };
 }
 
 /** Returns the command prefix that runs a program inside the sandbox, and the rules that apply there. */

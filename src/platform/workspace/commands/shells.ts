@@ -42,3 +42,8 @@ export function findProgram(name: string, machine: Machine): string | undefined 
     .map((folder) => paths.join(folder, name))
     .find((path) => machine.exists(path));
 }
+
+/** Searches the system's own folders, and then the PATH. */
+export function findSystemProgram(name: string, machine: Machine): string | undefined {
+  return findProgram(name, { ...machine, env: { PATH: `/usr/bin:/bin:${machine.env.PATH}` } });
+}

@@ -3,8 +3,10 @@ import type { Socket as DatagramSocket } from 'node:dgram';
 import { closeSync, openSync, readlinkSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { messageOf, UserError } from '../../../lib/user-error';
-import { findProgram, thisMachine } from '../commands/shells';
+import { findSystemProgram, thisMachine } from '../commands/shells';
 import type { Address, Side } from './sockets';
+
+export const NO_NSENTER = 'nsenter is not installed. Install the package "util-linux".';
 
 /**
  * The program that lives in the namespace. A socket stays in the namespace where it was made, so the program only makes
@@ -63,7 +65,8 @@ export class Namespace implements Side {
 
   static async open(): Promise<Namespace> {
     try {
-      const nsenter = programAt('nsenter');
+      const nsenter = findSystemProgram('nsenter', thisMachine());
+      if (!nsenter) throw new Error(NO_NSENTER);
       const namespace = new Namespace(startSocketMaker());
       await namespace.start(nsenter);
       return namespace;
@@ -154,18 +157,11 @@ function startSocketMaker(): ChildProcess {
   const rights = ['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_BIND_SERVICE'];
   // The helper listens on ports below 1024, which root may do anyway.
   const args = ['--unshare-net', ...(process.getuid?.() === 0 ? [] : rights), ...mounts];
-  return spawn(programAt('bwrap'), [...args, process.execPath, '-e', SOCKET_MAKER], {
+  return spawn(findSystemProgram('bwrap', thisMachine()) ?? 'bwrap', [...args, process.execPath, '-e', SOCKET_MAKER], {
     cwd: '/',
     env: { ELECTRON_RUN_AS_NODE: '1', LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     // Ctrl-C must not end the helper before the commands that use it.
     detached: true,
   });
-}
-
-function programAt(name: string): string {
-  const machine = thisMachine();
-  const program = findProgram(name, { ...machine, env: { PATH: `/usr/bin:/bin:${machine.env.PATH}` } });
-  if (!program) throw new Error(`${name} is not installed. It needs the packages "bubblewrap" and "util-linux".`);
-  return program;
 }

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { win32 } from 'node:path';
-import { appliesOnly } from '../../../../test/support/skips';
+import { appliesOnly, linuxOnly, needsSandbox } from '../../../../test/support/skips';
 import { findSandbox } from '../commands/sandbox';
 import { seatbeltProfile } from '../commands/seatbelt';
-import { findShells } from '../commands/shells';
+import { findShells, thisMachine } from '../commands/shells';
 import { supervisorScript } from '../commands/supervisor';
 import { isTransientLock } from '../files/bytes';
 import { extendedSyntax, utf8Locale } from '../files/grep';
@@ -125,6 +126,14 @@ describe('differences between platforms', () => {
     assert.throws(() => findShells(machine('win32', {})), /Install Git for Windows/);
     assert.match(JSON.stringify(await findSandbox(machine('win32', {}))), /missing.*only on Linux and macOS/);
     assert.match(JSON.stringify(await findSandbox(machine('linux', {}))), /missing.*not installed/);
+  });
+
+  it('says that the sandbox cannot close the network without nsenter', async function () {
+    linuxOnly(this);
+    await needsSandbox(this);
+    const exists = (path: string) => !path.endsWith('/nsenter') && existsSync(path);
+    assert.match((await findSandbox({ ...thisMachine(), exists })).cannotCloseNetwork, /nsenter.*"util-linux"/);
+    assert.deepEqual(await findSandbox(), { name: 'bubblewrap' });
   });
 
   it('has a supervisor for Windows that a POSIX shell can parse, and that MSYS neither cuts nor changes', () => {
