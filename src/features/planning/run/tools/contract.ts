@@ -22,7 +22,7 @@ const WrittenAssertion = z.object({
   id: z.string().trim().min(1).describe('Such as VAL-CART-001'),
   title: z.string().trim().min(1),
   description: z.string().default('').describe('One claim that can be seen to be true or false'),
-  surface: Surface.optional(),
+  surface: Surface.optional().describe('With no check. api is HTTP and ui a web page. A library is tried through cli'),
   kind: Assertion.shape.kind.describe(
     "new: today's source lacks it. keep: today's source does it already, even if its test is still to be written",
   ),

@@ -30,7 +30,7 @@ export const propose = toolFor<ProposeContext>()({
     );
     if (served && !context.mission.planning.given.contract && plan.project.services.length === 0) {
       throw new UserError(
-        `${served.id} is tried against a running service, and there is none. Declare one with project.`,
+        `${served.id} is tried against a running service, and there is none. Declare one with project or, if a command can try it, give it the surface cli.`,
       );
     }
     const problems = await context.rehearse(signal);
