@@ -98,9 +98,11 @@ function itemOf({ first }: Change): string {
   return `${sentence(subject)}${/^(- |```)/.test(text) ? '\n' : ' '}${text}`;
 }
 
+/** A later slice that only added to the tests has corrected nothing. */
 function laterWords({ later }: Change): string {
+  const corrections = later.filter(({ handoff }) => !handoff.changes.every(({ path }) => isTestPath(path)));
   return list(
-    later.map((slice) => {
+    corrections.map((slice) => {
       const { subject, body } = messageOf(slice);
       return `Then corrected: ${sentence(subject ?? wholeSentences(body, 300))}`;
     }),

@@ -113,5 +113,5 @@ export function describeHunk(hunk: TriedHunk): string {
     function: `the body of ${quoted(lines)}`,
     removal: `the removal of ${quoted(reverted.slice(0, -1))}`,
   }[kind];
-  return `${placeOfHunk(hunk)}: ${what}${onlyRan ? ` (only ${oneLine(onlyRan.join(', '), 200)} ran)` : ''}`;
+  return `${placeOfHunk(hunk)}: ${what}${onlyRan ? ' (the whole suite was not run, so skip this if another test covers it)' : ''}`;
 }
