@@ -3,6 +3,7 @@ import { assertionsOf } from '../../../core/checks';
 import { describeEnding, type Evidence, runKey, succeeded } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
 import type { Assertion } from '../../../core/plan';
+import { termsOf } from '../../planning/model/files/terms';
 import type { CheckOutcome } from '../schema/proof-record';
 import type { CheckResult, Validation } from '../schema/state';
 
@@ -18,6 +19,24 @@ export function assertionsToJudge(mission: Mission, validation: Validation): Ass
     const result = mission.validation.results.get(id);
     return !check && !(result?.passed && stands(result.validation));
   });
+}
+
+/** Whether trying these assertions takes the project's services. */
+export function needServices({ plan }: Mission, assertions: Assertion[]): boolean {
+  return plan.project.services.length > 0 && assertions.some(({ surface }) => surface !== 'cli');
+}
+
+/**
+ * Returns the assertions to judge if a shell is enough for all of them. Scrutiny has one, so it is asked to try them,
+ * which saves a second conversation. Only the behaviour validator is told about allowed mocks.
+ */
+export function assertionsForShell(mission: Mission, validation: Validation): Assertion[] {
+  const assertions = assertionsToJudge(mission, validation);
+  const needsMore =
+    needServices(mission, assertions) ||
+    assertions.some(({ surface }) => surface === 'api' || surface === 'ui') ||
+    Boolean(termsOf(mission.plan).mocks);
+  return needsMore ? [] : assertions;
 }
 
 function hasShownFault({ review: { findings } }: Mission, { id }: Validation): boolean {

@@ -9,7 +9,7 @@ import { BASE_REF, type FileChange } from '../../../core/snapshot';
 import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
-import { assertionsToJudge, assertionsToRetry } from '../model/checks';
+import { assertionsForShell, assertionsToJudge, assertionsToRetry } from '../model/checks';
 import { ownersFailures } from '../model/due';
 import { doubtsIn, laterSlices } from '../model/overlap';
 import { requiredEvidence } from '../model/verdict';
@@ -53,7 +53,11 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     ),
     section(
       'The developer wrote the tests for these. Try each once with inputs of your own, and list it in "assertions"',
-      bullets(assertionsToRetry(mission, validation).map(describeAssertion)),
+      bullets(assertionsToRetry(mission, validation).map(describeWithoutCheck)),
+    ),
+    section(
+      'No check decides these. Try each for real, with no mock, and list it in "assertions"',
+      bullets(assertionsForShell(mission, validation).map(describeClaim)),
     ),
     section(
       'Earlier demands, said to be met. If you ask for the opposite of one, give its id in "reverses"',
@@ -125,6 +129,10 @@ function describeFeature({ id, description, expectedBehavior }: Feature): string
   return [`${id}: ${description}`, ...expectedBehavior].join('\n');
 }
 
+function describeWithoutCheck({ id, title, description }: Assertion): string {
+  return describeAssertion({ id, title, description });
+}
+
 function describeClaim(assertion: Assertion): string {
   const need = requiredEvidence(assertion);
   return `${describeAssertion(assertion)}${need ? `\nTo pass, it needs ${need}.` : ''}`;
@@ -145,7 +153,7 @@ function backlog(mission: Mission): string {
   const filed = openFindings(mission).filter(({ weight }) => weight === 'backlog');
   return section(
     'Already in the backlog, so do not show or report these again',
-    bullets(filed.slice(-20).map((each) => describeFinding({ ...each, text: inShort(each.text, 160) }))),
+    bullets(filed.slice(-20).map((each) => describeFinding({ ...each, text: oneLine(each.text, 200) }))),
   );
 }
 

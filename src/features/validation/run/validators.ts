@@ -10,7 +10,7 @@ import { othersLines } from '../../scope/run/edits/line-authors';
 import { type PrepareCheckout, shellContext } from '../../scope/run/shell/agent-command';
 import { jobsOf } from '../../scope/run/shell/jobs';
 import type { ShellContext } from '../../scope/run/tools/shell';
-import { assertionsToJudge } from '../model/checks';
+import { assertionsForShell, assertionsToJudge, needServices } from '../model/checks';
 import { startOfMilestone } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
 import type { Validation } from '../schema/state';
@@ -62,7 +62,7 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
     return session.record({ type: 'mission_blocked', reason });
   }
   const { services } = mission.plan.project;
-  const hasServices = services.length > 0 && assertions.some(({ surface }) => surface !== 'cli');
+  const hasServices = needServices(mission, assertions);
   await withAgentCheckout(context, { tree: validation.snapshot, isReview: true }, signal, async (checkout) => {
     const fault = hasServices && (await checkout.startServices(services));
     if (fault) {
@@ -110,11 +110,15 @@ async function review(
     if (voidIfTainted()) throw new DeferredToolCall();
     return result;
   };
-  let verdict: Verdict | undefined;
+  let verdicts: { validator: Validator; verdict: Verdict }[] = [];
   const giveVerdict = (claimed: Verdict): void => {
     const admitted = admitVerdict(mission, validation, validator, claimed);
     if ('lacks' in admitted) throw new UserError(`The verdict is refused.\n${admitted.lacks.join('\n')}`);
-    verdict = admitted.verdict;
+    verdicts = [{ validator, verdict: admitted.verdict }];
+    if (validator !== 'scrutiny' || assertionsForShell(mission, validation).length === 0) return;
+    // If Scrutiny has not tried all of those assertions, the behaviour validator still does.
+    const tried = admitVerdict(mission, validation, 'behaviour', { ...claimed, findings: [], cleared: [] });
+    if ('verdict' in tried) verdicts.push({ validator: 'behaviour', verdict: tried.verdict });
   };
   try {
     await take({
@@ -123,6 +127,6 @@ async function review(
     });
   } finally {
     await jobs.stopAll('acceptance');
-    if (!voidIfTainted() && verdict) session.record({ type: 'verdict_given', validator, verdict });
+    if (!voidIfTainted()) for (const given of verdicts) session.record({ type: 'verdict_given', ...given });
   }
 }

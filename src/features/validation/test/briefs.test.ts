@@ -30,7 +30,8 @@ describe('what the agents are told', () => {
     const { record, reviews } = afterFirstMilestone();
     const text = `Names are not\ntrimmed. ${'More detail follows, at a length that no reviewer needs '.repeat(5)}.`;
     record({ type: 'slice_inspected', slice: 'S1', findings: [{ kind: 'defect', text, evidence: [], backlog: true }] });
-    for (const brief of reviews()) assert.match(brief, /in the backlog.*\n- F1, defect: Names are not trimmed\.\n\n/);
+    for (const brief of reviews())
+      assert.match(brief, /in the backlog.*\n- F1, defect: Names are not trimmed\. More detail.{100,180}…\n\n/);
   });
 
   it('quotes a milestone, and cuts a later feature between words', () => {

@@ -171,6 +171,32 @@ test('no litter', () => { if (require('fs').existsSync('litter')) throw new Erro
       assert.deepEqual((await statusIn(mission.root)).assertions[0].evidence, ['E2']);
     });
 
+    it('reviews and tries in one conversation, if a shell is enough for the assertions', async () => {
+      for (const passed of [true, false]) {
+        const mission = await setUp({
+          plan: JUDGED,
+          development: inTurn(...finish),
+          acceptance: inTurn(shell('cat out.txt'), (request) => judge(passed, [lastEvidence(request)])),
+        });
+        assertExit(await mission.run('--yes', '--max-fix-rounds', '0'), passed ? 0 : 1);
+        assert.match(allText(mission.requestsOf('acceptance')[0]), /No check decides these.*\n- VAL-1/);
+        assert.deepEqual(mission.requestsOf('behaviour'), []);
+        const [{ status, proof }] = (await statusIn(mission.root)).assertions;
+        assert.deepEqual([status, proof], passed ? ['passed', 'observed'] : ['failed', null]);
+      }
+    });
+
+    it('still tries an assertion that the review passed without evidence', async () => {
+      const mission = await setUp({
+        plan: JUDGED,
+        development: inTurn(...finish),
+        acceptance: () => judge(true, ['E1']),
+        behaviour: inTurn(shell('cat out.txt'), (request) => judge(false, [lastEvidence(request)])),
+      });
+      assertExit(await mission.run('--yes', '--max-fix-rounds', '0'), 1);
+      assert.equal((await statusIn(mission.root)).assertions[0].status, 'failed');
+    });
+
     it('judges again at the gate when the tree has changed since', async () => {
       const contract = '### VAL-1: a is there\n\n### VAL-B: b is there\nCheck: `test -f b.txt`\n';
       const mission = await setUp({
