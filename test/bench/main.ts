@@ -1,6 +1,7 @@
 import { warmCheckout } from './checkout';
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
 import { measureMachines } from './machines';
+import { besideDevelopment } from './overlap';
 import { benchRouter } from './router';
 import { besideBareClient, manyEvents, manyFiles, manySteps } from './speed';
 
@@ -44,6 +45,7 @@ const PARTS = {
   files: manyFiles,
   checkout: warmCheckout,
   context,
+  overlap: besideDevelopment,
   router: benchRouter,
   machines: measureMachines,
 };
