@@ -25,7 +25,7 @@ export async function slice(context: StepContext, featureId: string, signal: Abo
   const feature = featureById(mission, featureId);
   // A branch that was brought in may need other packages. If the install fails, Development will meet that itself.
   if (mission.threads.isInstallDue && !openSlice(mission)) await installInWorkTree(context, signal);
-  const open = openSlice(mission) ?? (await begin(context, featureId));
+  const open = openSlice(mission) ?? (await begin(context, featureId, signal));
   const ending = await talkToDevelopment(
     context,
     {
@@ -54,9 +54,11 @@ function newFindingMessages({ session }: StepContext): PendingMessage[] {
   return ids.length > 0 ? [{ key: ids.join(), text: () => describeNewFindings(unsent), onTold }] : [];
 }
 
-async function begin({ session }: StepContext, feature: string): Promise<Slice> {
+async function begin({ session }: StepContext, feature: string, signal: AbortSignal): Promise<Slice> {
   const { mission, workspace } = session;
   const snapshot = await workspace.snapshot();
+  // A validation may have failed meanwhile, and its fix comes first.
+  signal.throwIfAborted();
   session.record({ type: 'slice_started', id: `S${mission.slices.length + 1}`, feature, snapshot });
   // Pruning would remove the trees of a hunk or a milestone that is being tried. A later slice prunes instead.
   if (!overlappedValidation(mission)) await inTurn(session, () => pruneSnapshots(session));

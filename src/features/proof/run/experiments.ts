@@ -22,7 +22,12 @@ export interface RunLog {
   onSwitch?(experiment: Experiment): void;
   onInstall?(experiment: Experiment, tree: Snapshot, command: string, result: CommandResult): Promise<void>;
   /** Makes a run by calling `execute`, and returns it. */
-  record?(experiment: Experiment, wanted: Omit<Run, 'result'>, execute: () => Promise<Run>): Promise<Run>;
+  record?(
+    experiment: Experiment,
+    wanted: Omit<Run, 'result'>,
+    execute: () => Promise<Run>,
+    signal: AbortSignal,
+  ): Promise<Run>;
 }
 
 export interface Setting {
@@ -167,7 +172,7 @@ export class Experiments {
   }
 
   private make(experiment: Experiment, wanted: Omit<Run, 'result'>, job: Job, prepared: PreparedTree): Promise<Run> {
-    const { checkout, log } = this.setting;
+    const { checkout, log, signal } = this.setting;
     const execute = async (): Promise<Run> => {
       const result = (await this.setServices(job, prepared)) ?? (await this.execute(job, wanted.files));
       const changed = await checkout.changedFiles();
@@ -177,7 +182,7 @@ export class Experiments {
       if (changed.added.length > 0) result.added = changed.added.slice(0, MAX_PATHS);
       return { ...wanted, result, failedInstall: prepared.failedInstall };
     };
-    return log.record?.(experiment, wanted, execute) ?? execute();
+    return log.record?.(experiment, wanted, execute, signal) ?? execute();
   }
 
   /**

@@ -71,7 +71,10 @@ function shownFailures(mission: Mission, validation: Validation): Failure[] {
 
 /** Returns what the experiments found. A check that did not pass is a failure even if they do not name it. */
 function experimentFailures(mission: Mission, validation: Validation): Failure[] {
-  const named = unaccepted(mission, validation.experiments?.failures ?? []);
+  // The owner may have waived an assertion while its check ran.
+  const named = unaccepted(mission, validation.experiments?.failures ?? []).filter(
+    ({ kind, subject }) => kind !== 'assertion' || !mission.validation.waivers.has(subject),
+  );
   if (!named.every(isGuardFailure)) return named;
   const results = new Map(validation.trials.map((result) => [keyOf(result.trial), result]));
   const failures = checksOf(mission, validation).flatMap((check): Failure[] => {

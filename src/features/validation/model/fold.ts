@@ -45,6 +45,7 @@ export function applyValidation(mission: Mission, event: Event): void {
         : markOutdated(mission, event.snapshot);
     case 'slices_undone':
     case 'slices_redone':
+    case 'branch_merged':
       return markOutdated(mission, event.after);
     case 'conversation_opened':
       // A validator can cite only what it gathered itself, in the conversation that gives the verdict.

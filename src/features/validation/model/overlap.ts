@@ -2,31 +2,61 @@ import { assertionsOf } from '../../../core/checks';
 import type { RaisedFinding } from '../../../core/evidence';
 import { openDoubts } from '../../../core/findings';
 import { activeSlices, type Mission, type Slice } from '../../../core/mission';
+import { type Feature, milestonesOf } from '../../../core/plan';
 import { usesServices } from '../../proof/model/plan';
 import type { Validation } from '../schema/state';
+import { isAccepted, isForOwner } from './for-owner';
 
 /**
  * Whether Development may begin the next milestone while this validation runs. It waits if the two would share the
- * mission's folder or its services, if a hook must see the sealed files, or if the milestone is in doubt: it has
- * already needed a fix, or has a feature whose checks have not passed at a handoff.
+ * mission's folder or a server, if a hook must see the sealed files, or if the milestone is in doubt.
  */
-export function allowsOverlap(mission: Mission, { milestone }: Validation): boolean {
-  const { place, sealed, fixAttempts } = mission.validation;
-  if (milestone === null || place?.kind !== 'checkout' || fixAttempts.fixRounds > 0) return false;
+export function allowsOverlap(mission: Mission, validation: Validation): boolean {
+  const { milestone } = validation;
+  return (
+    milestone !== null &&
+    mission.validation.place?.kind === 'checkout' &&
+    !mission.options.hooks.some(({ on }) => on === 'milestone') &&
+    !isInDoubt(mission, validation) &&
+    !needsServer(mission, milestone)
+  );
+}
+
+/** Whether the milestone has already needed a fix, has failed a guard, or has a feature that did not pass its handoff. */
+function isInDoubt(mission: Mission, { milestone, guards }: Validation): boolean {
   const checked = new Set(
     activeSlices(mission).flatMap(({ feature, handoff }) => (handoff.outcome === 'done' ? feature : [])),
   );
-  if (
+  return (
+    mission.validation.fixAttempts.fixRounds > 0 ||
+    (guards?.objections ?? []).some((each) => !isAccepted(mission, each) && !isForOwner(mission, each)) ||
     mission.features.some(
       (each) => each.milestone === milestone && each.status !== 'cancelled' && !checked.has(each.id),
     )
-  )
-    return false;
-  const { services } = mission.plan.project;
-  const needsServices = assertionsOf(mission, [milestone, ...sealed]).some((each) =>
-    each.check ? usesServices(each, services) : services.length > 0 && each.surface !== 'cli',
   );
-  return !needsServices && !mission.options.hooks.some(({ on }) => on === 'milestone');
+}
+
+/**
+ * Whether this validation or the next milestone's handoffs need a server. Only one tree's can have the port, and it
+ * would then answer for the other tree too.
+ */
+function needsServer(mission: Mission, milestone: string): boolean {
+  const { sealed } = mission.validation;
+  const { services } = mission.plan.project;
+  const next = milestonesOf(mission.plan.features).filter((each) => each !== milestone && !sealed.has(each));
+  return assertionsOf(mission, [...sealed, milestone, ...next.slice(0, 1)]).some((assertion) => {
+    const { check, surface } = assertion;
+    if (check) return usesServices(assertion, services) || services.some(({ start }) => check.includes(start));
+    // If no service is declared, Acceptance starts the server itself.
+    return services.length > 0 ? surface !== 'cli' : surface === 'api' || surface === 'ui' || surface === 'flow';
+  });
+}
+
+/** Returns the features of later milestones that the validation's tree has, since they were begun before a fix. */
+export function earlyFeatures(mission: Mission, { milestone, sliceCount }: Validation): Feature[] {
+  const begun = new Set(mission.slices.slice(0, sliceCount).flatMap(({ feature, undone }) => (undone ? [] : feature)));
+  const isLater = (each: string): boolean => each !== milestone && !mission.validation.sealed.has(each);
+  return mission.features.filter((each) => milestone !== null && begun.has(each.id) && isLater(each.milestone));
 }
 
 /** Returns the slices that began after the validation did. Its snapshot does not hold their work. */

@@ -44,7 +44,7 @@ function exclude(session: Session, { tests: wanted }: CommandOf<'exclude'>): Pro
   });
 }
 
-/** Cancels any validation that is running, which would otherwise finish without the change. */
+/** Cancels any validation that is running. One that runs beside a slice learns of the change through the fold. */
 function betweenValidations(session: Session, action: () => Outcome): Promise<Outcome> {
   const run = (): Promise<Outcome> => Promise.resolve(action());
   return openSlice(session.mission) ? run() : session.exclusiveAccess.while(run);

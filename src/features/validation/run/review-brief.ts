@@ -11,7 +11,7 @@ import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { assertionsForShell, assertionsToJudge, assertionsToRetry } from '../model/checks';
 import { ownersFailures } from '../model/due';
-import { doubtsIn, laterSlices } from '../model/overlap';
+import { doubtsIn, earlyFeatures, laterSlices } from '../model/overlap';
 import { requiredEvidence } from '../model/verdict';
 import { rewrittenTestFiles } from '../schema/proof-record';
 import type { Validation } from '../schema/state';
@@ -45,6 +45,10 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
   return sections(
     milestone === null ? '# Final review of the whole mission' : `# Review of milestone "${milestone}"`,
     section('What the developer was asked to do', bullets(features.map(describeFeature))),
+    section(
+      'Also in this diff, and reviewed with a later milestone',
+      bullets(earlyFeatures(mission, validation).map(describeBriefly)),
+    ),
     stillToCome(mission, laterSlices(mission, validation)),
     section('Already run by the runner', bullets(trials.map((each) => describeCheckResult(mission, each)))),
     section(
@@ -143,10 +147,11 @@ function stillToCome(mission: Mission, unseen: Slice[]): string {
   const isToCome = (each: Feature): boolean =>
     isWaiting(mission, each) || unseen.some(({ feature }) => feature === each.id);
   const later = mission.features.filter(isToCome).slice(0, 20);
-  return section(
-    'Still to come, so not missing',
-    bullets(later.map((each) => `${each.id}: ${inShort(each.description, 120)}`)),
-  );
+  return section('Still to come, so not missing', bullets(later.map(describeBriefly)));
+}
+
+function describeBriefly({ id, description }: Feature): string {
+  return `${id}: ${inShort(description, 120)}`;
 }
 
 function backlog(mission: Mission): string {

@@ -45,10 +45,13 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<Ru
       const subject = { command, snapshot, experiment };
       await finish(context, { id: start(session, subject), ...subject, ...ending }, output);
     },
-    async record(experiment, { key, tree, command, cwd }, execute) {
+    async record(experiment, { key, tree, command, cwd }, execute, signal) {
       const subject = { command, cwd, snapshot: tree, experiment };
       const id = start(session, subject);
-      const { made, isDoubtful } = await undisturbed(session, experiment, execute);
+      const { made, isDoubtful } =
+        place()?.kind === 'folder'
+          ? { made: await execute() }
+          : await undisturbed(session, experiment, execute, signal);
       const run = { ...made, result: { ...made.result, evidence: id } };
       const { output, ...result } = run.result;
       saveEvidence(
@@ -82,12 +85,15 @@ async function undisturbed(
   session: Session,
   experiment: Experiment,
   execute: () => Promise<Run>,
+  signal: AbortSignal,
 ): Promise<{ made: Run; isDoubtful?: boolean }> {
   const { result: made, wasShared } = await watchAgents(session, execute);
   if (!wasShared || made.kind !== 'test' || hasPassed(made.result)) return { made };
   if (experiment === 'red') return { made, isDoubtful: true };
-  const isWorthRepeating = !made.result.rewritten && hasNewFailure(session, made);
-  return { made: isWorthRepeating ? await withoutAgents(session, execute) : made };
+  // A check must pass even though it failed on the starting tree.
+  const isCheck = session.mission.plan.contract.assertions.some(({ check }) => check === made.command);
+  const isWorthRepeating = !made.result.rewritten && (isCheck || hasNewFailure(session, made));
+  return { made: isWorthRepeating ? await withoutAgents(session, execute, signal) : made };
 }
 
 /** Whether a run fails in a way that the same command did not on the starting tree. */

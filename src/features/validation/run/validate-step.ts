@@ -49,7 +49,8 @@ export async function validate(context: StepContext, milestone: string | null, s
   const found = await objectionsOf(session, validation, outOfScope);
   const changes = await missionChanges(session, validation.snapshot);
   signal.throwIfAborted();
-  // The owner may have answered while the diffs were read.
+  // While the diffs were read, the owner may have answered, or Development may have been sent the doubts.
+  if (dueValidator(mission, validation)) return;
   const objections = found.filter((each) => !isAccepted(mission, each));
   const failures = [...failuresOf(mission, validation), ...outOfScope];
   session.record({ type: 'validation_finished', milestone, failures, changes, changedSince, objections });

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { eventsIn } from '../../../../test/support/cli';
 import {
   allText,
@@ -9,10 +11,12 @@ import {
   handoff,
   inTurn,
   lastEvidence,
+  lastText,
   setUp,
   shell,
   write,
 } from '../../../../test/support/missions';
+import { scratchFolder, until, writeFiles } from '../../../../test/support/scratch';
 
 const planOf = (milestones) => ({
   contract: Object.keys(milestones)
@@ -112,7 +116,9 @@ describe("a milestone's validation beside Development (scripted model)", () => {
       ...['a', 'b', 'first failed', 'fix-1', 'first passed'],
       ...['c', 'second passed', 'gate passed'],
     ]);
-    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /milestone "second"[^]*added b\.txt/);
+    const [again, last] = mission.requestsOf('acceptance').slice(-2).map(allText);
+    assert.match(again, /milestone "first"[^]*reviewed with a later milestone\n- b: /);
+    assert.match(last, /milestone "second"[^]*added b\.txt/);
   });
 
   it('runs the tests again alone if they fail beside a command of Development', async () => {
@@ -142,5 +148,54 @@ describe("a milestone's validation beside Development (scripted model)", () => {
     assertExit(await mission.run('--yes').finally(() => server.close()), 0);
     assert.equal(refusals, 1);
     assert.deepEqual(await orderOf(mission), ['a', 'b', 'first passed', 'second passed', 'gate passed']);
+  });
+
+  it("runs a handoff's check again once the reviewer's background job has ended", async () => {
+    // The job holds this file's place as a server would hold a port. The check has never passed before.
+    const folder = scratchFolder();
+    const serving = moment();
+    const plan = planOf({ a: 'first', b: 'second' });
+    plan.contract = plan.contract.replace('test -f b.txt', `test -f b.txt && sh ${folder}/connect`);
+    writeFiles(folder, { connect: `[ ! -e ${folder}/held ] || { touch ${folder}/refused; exit 1; }` });
+    const mission = await setUp({
+      plan,
+      development: inTurn(write('a.txt', 'a'), handoff(), serving.after(write('b.txt', 'b')), handoff()),
+      acceptance: inTurn(
+        shell(`touch ${folder}/held; sleep 600`, { background: true }),
+        async () => {
+          serving.mark()();
+          await until(() => existsSync(join(folder, 'refused')), 'the check to be refused');
+          return shell(`rm ${folder}/held`);
+        },
+        call('verdict', {}),
+      ),
+    });
+    assertExit(await mission.run('--yes', '--allow-write', folder), 0);
+    assert.deepEqual(await eventsIn(mission.root, 'handoff_refused'), []);
+    assert.deepEqual(await orderOf(mission), ['a', 'b', 'first passed', 'second passed', 'gate passed']);
+  });
+
+  it('resumes on its own snapshot after the runner was killed', async () => {
+    const [written, reviewing] = [moment(), moment()];
+    const never = () => new Promise(() => undefined);
+    const mission = await setUp({
+      plan: planOf({ a: 'first', b: 'second' }),
+      development: inTurn(write('a.txt', 'a'), handoff(), write('b.txt', 'b'), () => (written.mark()(), never())),
+      acceptance: () => (reviewing.mark()(), never()),
+    });
+    const running = mission.run('--yes');
+    await Promise.all([written.after()(), reviewing.after()()]);
+    running.child.kill('SIGKILL');
+    await running;
+    Object.assign(mission.scripts, {
+      development: () => handoff(),
+      acceptance: inTurn(shell('ls *.txt'), call('verdict', {})),
+    });
+    assertExit(await mission.cli('resume'), 0);
+    assert.deepEqual(await orderOf(mission), ['a', 'b', 'first passed', 'second passed', 'gate passed']);
+    assert.equal((await eventsIn(mission.root, 'validation_started')).length, 3);
+    const listed = mission.requestsOf('acceptance').find(({ messages }) => messages.at(-1).role === 'tool');
+    assert.match(lastText(listed), /^a\.txt$/m);
+    assert.doesNotMatch(lastText(listed), /b\.txt/);
   });
 });

@@ -3,6 +3,7 @@ import type { StepContext } from '../../../../engine/step-context';
 import { LONGEST_TIMER_MS, within } from '../../../../platform/workspace/timeout';
 import { changeTrackerOf } from '../tracking/change-tracker';
 import { CheckoutTracker } from '../tracking/checkout-tracker';
+import { inOrder } from './quiet';
 import { type FencedCommand, RunningCommand } from './running-command';
 import { servicesOf } from './services';
 
@@ -14,7 +15,7 @@ export async function runFenced(
   fenced: FencedCommand,
   signal: AbortSignal,
 ): Promise<{ evidence: Evidence; notices: string[] }> {
-  const running = await startFenced(context, fenced, signal);
+  const running = await inOrder(context.session, () => startFenced(context, fenced, signal));
   const evidence = await within(LONGEST_TIMER_MS, running.result, signal);
   if (evidence) return { evidence, notices: evidence.notices ?? [] };
   await running.interrupt();
