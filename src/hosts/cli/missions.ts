@@ -2,13 +2,13 @@ import { lockForCommand } from '../../engine/locks';
 import { oneLine, plural } from '../../lib/text';
 import { UserError } from '../../lib/user-error';
 import { setArchived } from '../../platform/store/archive';
-import { filesOnlyIds, findMission, type MissionStore } from '../../platform/store/layout';
+import { filesOnlyIds, findMission, type MissionStore, missionStore } from '../../platform/store/layout';
 import { LockSocket } from '../../platform/store/lock';
 import type { Repository } from '../../platform/workspace/repository';
 import { describeAge, describeCostOrTokens } from '../../reports/listing';
 import { describeStatus } from '../../reports/status-report';
 import type { Deletion } from '../client/deletion';
-import { openOrPreview } from '../client/files-only-mission';
+import { viewOrPreview } from '../client/files-only-mission';
 import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
 import { ownersRepository, repositoryHere } from './environment';
 import { EXIT, print, printJson, tell } from './output';
@@ -57,11 +57,11 @@ export function addMissionCommands(): void {
 async function list(wanted: string[], { json, all }: Json & { all?: boolean }): Promise<number> {
   const repository = await repositoryHere();
   const ids = everyMission(repository).filter((id) => wanted.length === 0 || wanted.some((part) => id.includes(part)));
-  const entries = await Promise.all(
-    ids
-      .filter((id) => all || !isArchived(repository, id))
-      .map((id) => openOrPreview(repository, id).then(listingOf, (error) => unreadable(repository, id, error))),
-  );
+  const entries: Listed[] = [];
+  for (const id of ids.filter((each) => all || !isArchived(repository, each))) {
+    const opening = viewOrPreview(repository, missionStore(repository.commonDir, id));
+    entries.push(await opening.then(listingOf, (error) => unreadable(repository, id, error)));
+  }
   const rows = entries.map(cellsOf);
   const widths = [0, 1, 2, 3].map((column) => Math.max(0, ...rows.map((cells) => cells[column]?.length ?? 0)));
   const lines = rows.map((cells) => cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));

@@ -1,7 +1,13 @@
 import { existsSync } from 'node:fs';
 import { fold } from '../../app/fold';
 import { rebuiltFrom } from '../../features/notes/model/rebuild';
-import { filesOnlyIds, readRebuildSources, findMission, worktreeOf } from '../../platform/store/layout';
+import {
+  filesOnlyIds,
+  readRebuildSources,
+  findMission,
+  type MissionStore,
+  worktreeOf,
+} from '../../platform/store/layout';
 import { type MissionReader, MissionView, notRebuilt } from './mission-view';
 import type { Repository } from '../../platform/workspace/repository';
 
@@ -10,8 +16,11 @@ import type { Repository } from '../../platform/workspace/repository';
  * shown paused, as it would be after a rebuild. Nothing is written.
  */
 export async function openOrPreview(repository: Repository, id?: string): Promise<MissionView> {
-  const store = findMission(repository.commonDir, id, filesOnlyIds(repository));
-  if (existsSync(store.journal)) return MissionView.open(repository, store.id);
+  return viewOrPreview(repository, findMission(repository.commonDir, id, filesOnlyIds(repository)));
+}
+
+export async function viewOrPreview(repository: Repository, store: MissionStore): Promise<MissionView> {
+  if (existsSync(store.journal)) return MissionView.of(repository, store);
   return new MissionView(repository, store, previewReader(repository, store.id));
 }
 

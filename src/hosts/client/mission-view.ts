@@ -38,6 +38,10 @@ export class MissionView {
   static async open(repository: Repository, id?: string): Promise<MissionView> {
     const store = findMission(repository.commonDir, id, filesOnlyIds(repository));
     if (!existsSync(store.journal)) throw new UserError(notRebuilt(store.id));
+    return MissionView.of(repository, store);
+  }
+
+  static async of(repository: Repository, store: MissionStore): Promise<MissionView> {
     const pid = await runnerPid(store.lock);
     const view = new MissionView(repository, store, new JournalReader(store.journal, 1));
     await view.read();
