@@ -16,9 +16,12 @@ const MAX_OUTPUT = 800;
 /** Runs the baseline before approval, so that the plan can say what will protect the work. */
 export async function rehearsePlan(context: StepContext, signal: AbortSignal): Promise<void> {
   const { session } = context;
-  if (context.sandbox !== null) await recordKnownHosts(session);
   const checks = await runnableChecks(context);
-  const rehearsal = checks && (await rehearse(context, await session.workspace.snapshot(), signal, checks));
+  const [tree] = await Promise.all([
+    checks && session.workspace.snapshot(),
+    context.sandbox !== null && recordKnownHosts(session),
+  ]);
+  const rehearsal = tree ? await rehearse(context, tree, signal, checks) : undefined;
   signal.throwIfAborted();
   session.record({ type: 'rehearsal_finished', rehearsal });
 }

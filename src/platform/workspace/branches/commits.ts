@@ -8,7 +8,16 @@ import { rawOf, readableOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import { openStore } from '../snapshots/store';
 import { refuseBadBranch } from './branch-name';
-import { commit, type Committer, committerOf, linkDependencies, unattendedCommitter } from './committer';
+import {
+  commit,
+  type Committer,
+  committerOf,
+  commitTree,
+  dependencyFolders,
+  linkDependencies,
+  mayRunPrograms,
+  unattendedCommitter,
+} from './committer';
 import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
 import { treeWithSlice } from './slice-tree';
 import { StagingWorktree } from './staging-worktree';
@@ -85,29 +94,64 @@ async function commitEach(
   { snapshotDir, commits, builtOn }: Omit<CommitRequest, 'branch'>,
 ): Promise<Committed> {
   const staging = new StagingWorktree(worktree, await openStore(worktree, snapshotDir), committer.env);
+  const commitOnHead = await ((await mayRunPrograms(worktree, committer)) ? inCheckout : withoutCheckout)({
+    home,
+    worktree,
+    staging,
+    committer,
+  });
   const result: Committed = { commits: [], notices: [], lacking: builtOn ? await lackingOf(staging, builtOn) : [] };
-  await staging.checkOut(await staging.tip());
+  let tip = await staging.tip();
   for (const [index, planned] of commits.entries()) {
     const message = planned.message.replaceAll('\0', '').trim() || `Slice ${index + 1}`;
     const subject = `"${message.split('\n', 1)[0]?.trim().slice(0, 72)}"`;
     try {
-      const tip = await staging.tip();
       const { tree, notices } = await treeWithMoves(home, staging, tip, planned.moves);
       result.notices.push(...notices.map((notice) => `In ${subject}, ${notice}.`));
       result.beforeHooks &&= (await treeWithMoves(home, staging, result.beforeHooks, planned.moves)).tree;
       if (tree === tip) continue;
-      await staging.checkOut(tree);
-      await linkDependencies(home.root, worktree.root);
-      await commit(worktree, committer, message);
-      const made = await headOf(worktree);
-      if (!made || made === result.commits.at(-1)) throw new Error('git made no commit');
-      result.commits.push(made);
-      if ((await staging.tip()) !== tree) result.beforeHooks ??= tree;
+      const made = await commitOnHead(tree, message);
+      if (!made.commit || made.commit === result.commits.at(-1)) throw new Error('git made no commit');
+      result.commits.push(made.commit);
+      tip = made.tree;
+      if (tip !== tree) result.beforeHooks ??= tree;
     } catch (error) {
       throw new Error(`${subject} could not be committed: ${messageOf(error)}`, { cause: error });
     }
   }
   return result;
+}
+
+interface Committing {
+  home: Repository;
+  worktree: Repository;
+  staging: StagingWorktree;
+  committer: Committer;
+}
+
+/** Commits a tree on the worktree's HEAD, and returns the commit with its tree, which a hook may have changed. */
+type CommitOnHead = (tree: string, message: string) => Promise<{ commit: string | undefined; tree: string }>;
+
+/** Commits as the owner would, with all files and the installed tools in place for hooks and filters. */
+async function inCheckout({ home, worktree, staging, committer }: Committing): Promise<CommitOnHead> {
+  const dependencies = await dependencyFolders(home.root);
+  await staging.checkOut(await staging.tip());
+  return async (tree, message) => {
+    await staging.checkOut(tree);
+    await linkDependencies(home.root, worktree.root, dependencies);
+    await commit(worktree, committer, message);
+    return { commit: await headOf(worktree), tree: await staging.tip() };
+  };
+}
+
+async function withoutCheckout({ worktree, staging, committer }: Committing): Promise<CommitOnHead> {
+  let head = await headOf(worktree);
+  return async (tree, message) => {
+    await staging.clean();
+    head = await commitTree(worktree, committer, { tree, parents: head ? [head] : [], message });
+    await hooklessGit(['update-ref', '-m', 'commit', 'HEAD', head], { cwd: worktree.root, env: committer.env });
+    return { commit: head, tree };
+  };
 }
 
 async function lackingOf(

@@ -13,6 +13,7 @@ import { lineOf } from './linked-worktree';
 export interface Committer {
   env: NodeJS.ProcessEnv;
   settings: string[];
+  hooksFolder: string;
 }
 
 /** Ignored folders that hold the programs which hooks run. */
@@ -40,19 +41,47 @@ export async function committerOf({ root }: Repository): Promise<Committer> {
   }
   const identity = fieldsOf(await git(['config', '-z', '--get-regexp', IDENTITY], { ...call, okExitCodes: [1] }));
   // A relative hooks folder, such as husky's, is partly ignored, so only the owner's folder has all of it.
-  const hooks = resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], call)));
-  return { env, settings: [...identity.map((entry) => entry.replace('\n', '=')), `core.hooksPath=${hooks}`, ...FIXED] };
+  const hooksFolder = resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], call)));
+  return { env, settings: [...identity.map((entry) => entry.replace('\n', '=')), ...FIXED], hooksFolder };
 }
 
 /** Like `committerOf`, but it needs no identity, and turns off the hooks, which could change the files that were proven. */
 export async function unattendedCommitter(home: Repository): Promise<Committer> {
   const fallback = { env: commandEnvironment(process.env, []), settings: [...NO_IDENTITY, ...FIXED] };
-  const { env, settings } = await committerOf(home).catch(() => fallback);
-  return { env, settings: [...settings, 'core.hooksPath=/dev/null'] };
+  return { ...(await committerOf(home).catch(() => fallback)), hooksFolder: '/dev/null' };
+}
+
+/** Whether committing may run a hook or a filter, which can read any of the project's files. Git LFS's filter reads none. */
+export async function mayRunPrograms({ root }: Repository, { env, hooksFolder }: Committer): Promise<boolean> {
+  const hooks = await readdir(hooksFolder).catch(() => []);
+  if (hooks.some((name) => !name.endsWith('.sample'))) return true;
+  const args = ['config', '-z', '--name-only', '--get-regexp', String.raw`^(filter|hook)\.`];
+  return fieldsOf(await git(args, { cwd: root, env, okExitCodes: [1] })).some((key) => !key.startsWith('filter.lfs.'));
+}
+
+/** Makes a commit of a tree, and returns it. It needs no index or files, moves no ref, and runs no hook. */
+export async function commitTree(
+  { root }: Repository,
+  { env, settings }: Committer,
+  { tree, parents, message }: { tree: string; parents: string[]; message: string },
+): Promise<string> {
+  const isSigned = settings.some((setting) => /^commit\.gpgsign(=(true|yes|on|1))?$/i.test(setting));
+  const args = [
+    ...settings.flatMap((setting) => ['-c', setting]),
+    ...['commit-tree', ...(isSigned ? ['-S'] : []), tree],
+    ...parents.flatMap((parent) => ['-p', parent]),
+  ];
+  const lines = message
+    .replaceAll('\0', '')
+    .split('\n')
+    .map((line) => line.trimEnd());
+  return lineOf(await git(args, { cwd: root, env, input: `${lines.join('\n').replace(/\n{3,}/g, '\n\n')}\n` }));
 }
 
 /** Commits what is staged. The message goes through a file, and so is never read as an option or a comment. */
-export async function commit(worktree: Repository, { env, settings }: Committer, message: string): Promise<void> {
+export async function commit(worktree: Repository, committer: Committer, message: string): Promise<void> {
+  const { env } = committer;
+  const settings = [...committer.settings, `core.hooksPath=${committer.hooksFolder}`];
   const file = join(worktree.gitDir, 'SLICE_MESSAGE');
   await writeFile(file, `${message}\n`);
   await simpleGit(worktree.root, {
@@ -77,15 +106,20 @@ export async function commit(worktree: Repository, { env, settings }: Committer,
     .raw(['commit', '--cleanup=whitespace', `--file=${file}`]);
 }
 
+export async function dependencyFolders(root: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const ignored = fieldsOf(await git(args, { cwd: root })).map((path) => path.replace(/\/$/, ''));
+  return ignored.filter((path) => DEPENDENCY_FOLDERS.includes(basename(path)));
+}
+
 /**
  * Makes the owner's dependency folders available to hooks in a worktree. Each is recreated as a folder of links,
  * because an ignore rule such as `node_modules/` would not match a single link.
  */
-export async function linkDependencies(from: string, to: string): Promise<void> {
-  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  for (const folder of fieldsOf(await git(args, { cwd: from })).map((path) => path.replace(/\/$/, ''))) {
+export async function linkDependencies(from: string, to: string, folders: string[]): Promise<void> {
+  for (const folder of folders) {
     const isFree = !lstatOf(to, rawOf(folder)) && !isBehindLink(to, rawOf(folder));
-    if (!DEPENDENCY_FOLDERS.includes(basename(folder)) || !isFree || !existsSync(join(to, dirname(folder)))) continue;
+    if (!isFree || !existsSync(join(to, dirname(folder)))) continue;
     await mkdir(join(to, folder));
     for (const name of await readdir(join(from, folder)).catch(() => [])) {
       const source = join(from, folder, name);

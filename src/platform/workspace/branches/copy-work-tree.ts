@@ -1,10 +1,10 @@
-import { constants } from 'node:fs';
-import { copyFile, mkdir, readdir, readlink, symlink, utimes } from 'node:fs/promises';
+import { constants, utimesSync } from 'node:fs';
+import { copyFile, mkdir, readdir, readlink, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { fenceOf, normalGlob } from '../../../core/scope';
 import { codeOf } from '../../../lib/user-error';
-import { isAgentPath, isAmong, lineage } from '../files/paths';
+import { foldersOf, isAgentPath, isAmong } from '../files/paths';
 import { fileOf, inputOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
 import { hooklessGit } from './linked-worktree';
@@ -54,7 +54,7 @@ export async function copyFiles(from: string, to: string, wanted: RawPath[]): Pr
 
   // Only real folders are entered. If a symbolic link has replaced one, its tracked paths name files elsewhere.
   const folders = new Set<RawPath>(['']);
-  for (const folder of new Set(paths.flatMap(lineageOfFolders))) {
+  for (const folder of foldersOf(paths)) {
     const found = folders.has(parentOf(folder)) ? lstatOf(from, folder) : undefined;
     if (!found?.isDirectory()) continue;
     const there = lstatOf(to, folder);
@@ -62,7 +62,7 @@ export async function copyFiles(from: string, to: string, wanted: RawPath[]): Pr
     if (!there) await mkdir(fileOf(to, folder), { mode: found.mode | 0o700 });
     folders.add(folder);
   }
-  const files = paths.filter((path) => folders.has(parentOf(path)) && !lstatOf(to, path));
+  const files = paths.filter((path) => folders.has(parentOf(path)));
   for (let start = 0; start < files.length; start += CONCURRENT_COPIES) {
     // Every copy is awaited, so that none is still writing while the caller cleans up after a failure.
     const results = await Promise.allSettled(
@@ -135,17 +135,14 @@ async function copy(from: string, to: string, path: RawPath): Promise<void> {
     if (found?.isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target);
     else if (found?.isDirectory()) await mkdir(target, { recursive: true });
     else if (found?.isFile()) {
-      await copyFile(source, target, constants.COPYFILE_FICLONE);
-      await utimes(target, found.atime, found.mtime);
+      await copyFile(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+      utimesSync(target, found.atime, found.mtime);
     }
   } catch (error) {
+    if (codeOf(error) === 'EEXIST') return;
     // The owner keeps working during the copy, and may have just deleted the file.
     if (codeOf(error) !== 'ENOENT' || lstatOf(from, path)) throw error;
   }
-}
-
-function lineageOfFolders(path: RawPath): RawPath[] {
-  return lineage(path).slice(0, -1);
 }
 
 function parentOf(path: RawPath): RawPath {

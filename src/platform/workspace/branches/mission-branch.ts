@@ -7,7 +7,7 @@ import { commandEnvironment } from '../commands/environment';
 import { inputOf, rawOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
 import type { Repository } from '../repository';
-import { unattendedCommitter } from './committer';
+import { commitTree, unattendedCommitter } from './committer';
 import { hooklessGit, lineOf } from './linked-worktree';
 
 const NETWORK_SECONDS = 300;
@@ -104,14 +104,7 @@ export async function draftCommit(home: Repository, worktree: Repository, reques
   const independent = (await ask('merge-base', '--independent', ...heads)).split('\n');
   const [first = tip, ...others] = heads.filter((head) => independent.includes(head));
   if (others.length === 0 && tree === (await ask('rev-parse', `${first}^{tree}`))) return first;
-  const { env, settings } = await unattendedCommitter(home);
-  const isSigned = settings.some((setting) => /^commit\.gpgsign(=(true|yes|on|1))?$/i.test(setting));
-  const args = [
-    ...settings.flatMap((setting) => ['-c', setting]),
-    ...['commit-tree', ...(isSigned ? ['-S'] : []), tree],
-    ...[first, ...others].flatMap((parent) => ['-p', parent]),
-  ];
-  return lineOf(await git(args, { cwd: worktree.root, env, input: `${message.replaceAll('\0', '')}\n` }));
+  return commitTree(worktree, await unattendedCommitter(home), { tree, parents: [first, ...others], message });
 }
 
 /** Moves the mission's branch to `commit`. The worktree must be on that branch, so no other work tree can be. */

@@ -49,7 +49,7 @@ export async function treeWithSlice(
     staging.store,
     own.flatMap((file) => file.after ?? []),
   );
-  const tracked = new Set(await trackedButIgnored(home.root, 'latin1'));
+  const tracked = new Set(after.ignored.size > 0 ? await trackedButIgnored(home.root, 'latin1') : []);
   const changes = new Map<RawPath, Entry | undefined>();
   for (const { path, after: stored } of own) {
     const notice = (text: string): unknown => notices.add(`${readableOf(path)} ${text}`);

@@ -1,24 +1,28 @@
 import { rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Snapshot } from '../../../core/snapshot';
+import { foldersOf } from '../files/paths';
 import { fileOf, inputOf, type RawPath } from '../files/raw-paths';
 import { fieldsOf } from '../git';
 import type { Repository } from '../repository';
 import { hasCopy, writeCopyTo } from '../snapshots/copies';
-import { type Entry, MODES } from '../snapshots/entry';
+import { type Entry, isSame, MODES } from '../snapshots/entry';
 import type { Store } from '../snapshots/store';
-import { entriesOf } from '../snapshots/trees';
+import { entriesAt, type Files, parseEntries } from '../snapshots/trees';
 import { DEPENDENCY_FOLDERS } from './committer';
 import { hooklessGit, lineOf } from './linked-worktree';
 
-type Entries = Map<RawPath, Entry>;
-
-const RULES = /^(?!\.(git|agent)\/)(.*\/)?\.git(attributes|ignore)$/s;
+const RULES = ['.gitattributes', '.gitignore'];
+const DIFF = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none'];
+const SET_ENTRIES = ['update-index', '--add', '--replace', '-z', '--index-info'];
 
 /** A temporary worktree that converts the raw files of snapshots into blobs and trees of the owner's repository. */
 export class StagingWorktree {
-  /** The path of a scratch index for building trees. The worktree's own index holds only what will be committed. */
+  /** The path of a scratch index for converting files. The worktree's own index holds only what will be committed. */
   private readonly draft: string;
+  private listed?: { tree: string; entries: Map<RawPath, Entry> };
+  /** The tree that the index of `amend` holds. */
+  private amended?: string;
 
   /** `store` must be opened with the worktree as its root. */
   constructor(
@@ -35,26 +39,49 @@ export class StagingWorktree {
     return lineOf(tree) || lineOf(await this.git(['mktree']));
   }
 
-  async entriesOf(tree: string): Promise<Entries> {
-    return parseEntries(await this.git(['ls-tree', '-r', '-z', tree]));
+  /** Returns a tree's files. The next call updates the same map, by what differs in its tree. */
+  async entriesOf(tree: string): Promise<Files> {
+    this.listed ??= { tree, entries: parseEntries(await this.git(['ls-tree', '-r', '-z', tree])) };
+    const { tree: last, entries } = this.listed;
+    const changes = tree === last ? '' : (await this.git([...DIFF, last, tree])).toString('latin1');
+    for (const [, mode = '', id = '', path = ''] of changes.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/gy)) {
+      if (Number(mode) === 0) entries.delete(path);
+      else entries.set(path, { mode, id });
+    }
+    this.listed.tree = tree;
+    return entries;
   }
 
   /**
    * Returns the entries that `git add` would create for these files of a snapshot on top of `tree`, after filters and
-   * line ending conversion. A path that the snapshot lacks has no entry.
+   * line ending conversion. A path that the snapshot lacks has no entry. `ignored` holds the new files that git ignores.
    */
-  async stage(
-    tree: string,
-    snapshot: Snapshot,
-    paths: RawPath[],
-  ): Promise<{ entries: Entries; ignored: Set<RawPath> }> {
-    const present = await this.unpack(snapshot, new Set(paths));
-    await this.startDraft(tree);
-    await this.inDraft(['update-index', '--add', '--replace', '-z', '--stdin'], inputOf(present));
+  async stage(tree: string, snapshot: Snapshot, paths: RawPath[]): Promise<{ entries: Files; ignored: Set<RawPath> }> {
+    const committed = await this.entriesOf(tree);
+    const entries = await this.storedAt(snapshot, paths);
+    const differing = [...entries].filter(([path, entry]) => !isSame(entry, committed.get(path)));
+    if (differing.length === 0) return { entries, ignored: new Set() };
+
+    const added = differing.map(([path]) => path);
+    // The snapshot's own rules apply, since they may be uncommitted.
+    const rules = ['', ...foldersOf(added)].flatMap((folder) => RULES.map((name) => posix.join(folder, name)));
+    await this.unpack(new Map([...(await this.storedAt(snapshot, rules)), ...differing]));
+    // The index starts empty, so that git cannot skip a file because of a cached size and time.
+    await rm(this.draft, { force: true });
+    const known = [...added, ...rules].flatMap((path) => {
+      const entry = committed.get(path);
+      return entry ? [[path, entry] as const] : [];
+    });
+    if (known.length > 0) await this.inDraft(SET_ENTRIES, recordsOf(known));
+    await this.inDraft(['update-index', '--add', '--replace', '-z', '--stdin'], inputOf(added));
     const staged = parseEntries(await this.inDraft(['ls-files', '-z', '--stage']));
+    for (const path of added) {
+      const entry = staged.get(path);
+      if (entry) entries.set(path, entry);
+      else entries.delete(path);
+    }
+    if (added.every((path) => committed.has(path))) return { entries, ignored: new Set() };
     const ignored = await this.inDraft(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
-    const wanted = new Set(present);
-    const entries = new Map([...staged].filter(([path]) => wanted.has(path)));
     return { entries, ignored: new Set(fieldsOf(ignored, 'latin1')) };
   }
 
@@ -72,40 +99,40 @@ export class StagingWorktree {
 
   /** Returns `tree` with `changes` applied. An undefined entry removes its path. */
   async amend(tree: string, changes: Map<RawPath, Entry | undefined>): Promise<string> {
+    const env = { GIT_INDEX_FILE: join(this.worktree.gitDir, 'tree-index') };
+    if (tree !== this.amended) await this.git(['read-tree', '--no-recurse-submodules', tree], undefined, env);
     const none = { mode: '0', id: '0'.repeat(tree.length) };
-    const records = [...changes].map(([path, { mode, id } = none]) => `${mode} ${id}\t${path}`);
-    await this.startDraft(tree);
-    await this.inDraft(['update-index', '--add', '--replace', '-z', '--index-info'], inputOf(records));
-    return lineOf(await this.inDraft(['write-tree']));
+    await this.git(SET_ENTRIES, recordsOf([...changes].map(([path, entry = none]) => [path, entry])), env);
+    return (this.amended = lineOf(await this.git(['write-tree'], undefined, env)));
   }
 
   /** Resets the index and the files to `tree`, so that hooks see what is being committed. */
   async checkOut(tree: string): Promise<void> {
-    await this.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
+    await this.git(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
+    await this.clean();
+  }
+
+  /** Removes the files that `stage` wrote, unless they are checked out. */
+  async clean(): Promise<void> {
     await this.git(['clean', '-fdq', ...DEPENDENCY_FOLDERS.map((name) => `--exclude=${name}`)]);
   }
 
-  /**
-   * Writes these paths from the snapshot, with its `.gitattributes` and `.gitignore` files, which may be uncommitted.
-   */
-  private async unpack(snapshot: Snapshot, paths: Set<RawPath>): Promise<RawPath[]> {
-    const stored = [...(await entriesOf(this.store, snapshot))];
-    const needed = stored.filter(([path, { mode }]) => mode !== MODES.gap && (paths.has(path) || RULES.test(path)));
-    const input = inputOf(needed.map(([path, { mode, id }]) => `${mode} ${id}\t${path}`));
-    const env = { GIT_INDEX_FILE: this.draft };
-    await rm(this.draft, { force: true });
-    await this.store.git(['update-index', '-z', '--index-info'], { env, input });
-    await this.store.git(['checkout-index', '--force', '--all'], { env });
-    for (const [path, { id }] of needed.filter(([, entry]) => hasCopy(this.store, entry.id))) {
-      await writeCopyTo(this.store, id, fileOf(this.worktree.root, path));
-    }
-    return needed.map(([path]) => path).filter((path) => paths.has(path));
+  private async storedAt(snapshot: Snapshot, paths: RawPath[]): Promise<Map<RawPath, Entry>> {
+    const found = await entriesAt(this.store, snapshot, paths);
+    return new Map(
+      paths.flatMap((path, at) => (found[at] && found[at].mode !== MODES.gap ? [[path, found[at]] as const] : [])),
+    );
   }
 
-  /** Rebuilds the scratch index from nothing, so that git cannot skip a file because of a cached size and time. */
-  private async startDraft(tree: string): Promise<void> {
+  /** Writes these files of the store into the worktree. */
+  private async unpack(files: Files): Promise<void> {
+    const env = { GIT_INDEX_FILE: this.draft };
     await rm(this.draft, { force: true });
-    await this.inDraft(['read-tree', '--no-recurse-submodules', tree]);
+    await this.store.git(SET_ENTRIES, { env, input: recordsOf(files) });
+    await this.store.git(['checkout-index', '--force', '--all'], { env });
+    for (const [path, { id }] of files) {
+      if (hasCopy(this.store, id)) await writeCopyTo(this.store, id, fileOf(this.worktree.root, path));
+    }
   }
 
   private inDraft(args: string[], input?: Buffer): Promise<Buffer> {
@@ -123,12 +150,7 @@ export class StagingWorktree {
   }
 }
 
-/** Parses the output of `ls-tree` or `ls-files --stage`. */
-function parseEntries(output: Buffer): Entries {
-  return new Map(
-    fieldsOf(output, 'latin1').map((record) => {
-      const [, mode = '', id = '', path = ''] = /^(\d+) (?:\w+ )?(\w{40,})(?: \d)?\t(.*)$/s.exec(record) ?? [];
-      return [path, { mode, id }];
-    }),
-  );
+/** Encodes entries for `SET_ENTRIES`. */
+function recordsOf(entries: Iterable<readonly [RawPath, Entry]>): Buffer {
+  return inputOf([...entries].map(([path, { mode, id }]) => `${mode} ${id}\t${path}`));
 }

@@ -8,10 +8,9 @@ import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
 import { textIn } from '../files/read-raw';
 import { environmentsAmong } from '../python/environments';
 import { localPackages, sitePackagesOf } from '../python/packages';
-import { type Entry, isRegular } from '../snapshots/entry';
+import { isRegular } from '../snapshots/entry';
+import type { Files } from '../snapshots/trees';
 import type { Layout } from './confine';
-
-type Files = Map<RawPath, Entry>;
 
 const anyName = (...names: string[]): RegExp => new RegExp(`(^|/)(${names.join('|')})$`);
 

@@ -9,9 +9,7 @@ import { fieldsOf, git } from '../git';
 import { findRepository, type Repository } from '../repository';
 import { type Entry, isSame, MODES } from '../snapshots/entry';
 import type { Store } from '../snapshots/store';
-import { entriesOf } from '../snapshots/trees';
-
-type Files = Map<RawPath, Entry>;
+import { entriesOf, type Files } from '../snapshots/trees';
 
 export async function commitOf({ root }: Repository, revision: string): Promise<string> {
   const args = ['rev-parse', '-q', '--verify', '--end-of-options', `${revision}^{commit}`];

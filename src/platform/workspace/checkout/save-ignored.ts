@@ -6,7 +6,7 @@ import { messageOf } from '../../../lib/user-error';
 import { copyFiles } from '../branches/copy-work-tree';
 import { removeFolder } from '../branches/linked-worktree';
 import { writeBytes } from '../files/bytes';
-import { isAmong, lineage } from '../files/paths';
+import { foldersOf, isAmong, lineage } from '../files/paths';
 import { fileOf, lstatOf, type RawPath, readableOf, settledStampOf } from '../files/raw-paths';
 import { freeBytes } from '../free-bytes';
 import {
@@ -33,7 +33,6 @@ import {
   removeCopy,
   removeUnusedCopies,
 } from './saved-copy';
-import { foldersOf } from './sweep';
 import { withoutEnvironments } from './trees';
 
 const MAX_FILES = 500_000;

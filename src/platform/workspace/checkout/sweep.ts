@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { attempt } from '../files/attempt';
-import { lineage } from '../files/paths';
+import { foldersOf } from '../files/paths';
 import { fileOf, lstatOf, type RawPath, stampOf } from '../files/raw-paths';
 
 /** Files, links and folders, each with a stamp that changes when it does. */
@@ -73,9 +73,4 @@ function childrenOf(root: string, folder: RawPath): { path: RawPath; isFolder: b
     path: folder ? `${folder}/${entry.name}` : entry.name,
     isFolder: entry.isDirectory(),
   }));
-}
-
-export function foldersOf(files: Set<RawPath>): Set<RawPath> {
-  const parents = new Set([...files].map((path) => path.slice(0, Math.max(0, path.lastIndexOf('/')))));
-  return new Set([...parents].flatMap(lineage));
 }

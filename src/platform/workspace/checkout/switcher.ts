@@ -13,7 +13,7 @@ import type { RawPath } from '../files/raw-paths';
 import { environmentsAmong } from '../python/environments';
 import { refuseEditedPackages, sitePackagesOf } from '../python/packages';
 import { type Archive, openArchive, requireSnapshots } from '../snapshots/archive';
-import type { Entry } from '../snapshots/entry';
+import type { Files } from '../snapshots/trees';
 import type { CommandResult, HostsTried } from '../workspace';
 import { compiledCrates, isCargoCache } from './cargo-cache';
 import type { InstallResult } from './checkout';
@@ -31,7 +31,7 @@ import {
 } from './python-environment';
 import type { Switched } from './saved-builds';
 import { filesAmong, stampAt, stampOthers, type Stamps, sweep } from './sweep';
-import { changedFiles, examine, indexOf, writeTrackedFiles } from './tracked-files';
+import { changedFiles, indexOf, writeTrackedFiles } from './tracked-files';
 import { withoutEnvironments } from './trees';
 
 const Pairs = z.array(z.tuple([z.string(), z.string()]));
@@ -60,7 +60,7 @@ type Written = z.infer<typeof Written>;
 
 interface Target {
   tree: Snapshot;
-  files: Map<RawPath, Entry>;
+  files: Files;
   tracked: Set<RawPath>;
   source: IgnoredSource;
   /** The ignored files that every switch restores, each with the stamp of its original. */
@@ -252,7 +252,7 @@ export class Switcher {
    */
   private async reset(target: Target, made: Stamps, rewritten?: Set<RawPath>): Promise<boolean> {
     const { layout, project, root, store } = this;
-    const { tree, files, tracked, source } = target;
+    const { tree, tracked, source } = target;
     const included = new Map([...target.included].filter(([path]) => !made.has(path)));
     const stamps = new Map(made);
     for (const [path, original, copy] of this.written?.included ?? []) {
@@ -261,8 +261,7 @@ export class Switcher {
     await removeFolder(join(root, '.git'));
     const spared = rewritten ? new Set([...tracked].filter((path) => !rewritten.has(path))) : tracked;
     const intact = sweep(root, { tracked: spared, stamps, caches: compiledCrates(root, tracked) });
-    const examined = await examine(store, tree, files, this.written);
-    await writeTrackedFiles(store, layout, examined, files);
+    const examined = await writeTrackedFiles(store, layout, target, this.written);
     await copyIncluded(
       layout,
       source.root,

@@ -6,10 +6,9 @@ import { fileOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { fieldsOf, git } from '../git';
 import { type Archive, environmentOf } from '../snapshots/archive';
 import { hasCopy, writeCopyTo } from '../snapshots/copies';
-import type { Entry } from '../snapshots/entry';
 import { isStandInFor, obstacleTo, REASONS, standInsAmong } from '../snapshots/stand-ins';
 import { settingsOf } from '../snapshots/store';
-import { compareTrees } from '../snapshots/trees';
+import { compareTrees, type Files } from '../snapshots/trees';
 import type { Layout } from './confine';
 import type { CheckoutFolders } from './folders';
 
@@ -24,12 +23,7 @@ export function indexOf({ records }: CheckoutFolders): string {
 }
 
 /** Finds a tree's stand-ins. Only the files that differ from the `last` tree are read, if the store still has that. */
-export async function examine(
-  store: Archive,
-  tree: Snapshot,
-  files: Map<RawPath, Entry>,
-  last?: Examined,
-): Promise<Examined> {
+async function examine(store: Archive, tree: Snapshot, files: Files, last?: Examined): Promise<Examined> {
   const differences = last && (await compareTrees(store, last.tree, tree).catch(() => undefined));
   const unknown = differences?.flatMap(({ after }) => after ?? []) ?? [...files.values()];
   const found = new Set([...(last?.standIns ?? []), ...(await standInsAmong(store, unknown))]);
@@ -38,20 +32,23 @@ export async function examine(
 
 /**
  * Writes the tree's files that are missing or differ, byte for byte. Each gets the present time, as in any checkout.
+ * `last` is what the previous call returned.
  */
 export async function writeTrackedFiles(
   store: Archive,
   { folders, repository }: Layout,
-  { tree, standIns }: Examined,
-  files: Map<RawPath, Entry>,
-): Promise<void> {
+  { tree, files }: { tree: Snapshot; files: Files },
+  last: Examined | undefined,
+): Promise<Examined> {
   const index = indexOf(folders);
-  const checkOut = (): Promise<Buffer> => gitOnFiles(store, folders, ['read-tree', '--reset', '-u', tree]);
+  const checkOut = (): Promise<Buffer> =>
+    gitOnFiles(store, folders, ['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', tree]);
   // The index is only a cache. A proof that was killed may have left it locked or damaged.
-  await checkOut().catch(async () => {
+  const writing = checkOut().catch(async () => {
     for (const file of [index, `${index}.lock`]) await rm(file, { force: true });
     await checkOut();
   });
+  const [{ standIns }] = await Promise.all([examine(store, tree, files, last), writing]).finally(() => writing);
 
   for (const [path, { id }] of standIns.length > 0 ? files : []) {
     if (!standIns.includes(id)) continue;
@@ -68,6 +65,7 @@ export async function writeTrackedFiles(
         await copyFile(fileOf(repository.root, path), file, constants.COPYFILE_FICLONE);
     }
   }
+  return { tree, standIns };
 }
 
 /** Implements `Checkout.changedFiles`. A file that the tree holds only as a stand-in is never listed. */

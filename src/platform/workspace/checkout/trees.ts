@@ -16,7 +16,7 @@ import { register, writeObject } from '../snapshots/objects';
 import { readSnapshotFile } from '../snapshots/snapshot-reader';
 import { openSnapshots } from '../snapshots/snapshots';
 import { openStore } from '../snapshots/store';
-import { entriesAt, entriesOf, graft } from '../snapshots/trees';
+import { entriesAt, entriesOf, type Files, graft } from '../snapshots/trees';
 import { makeTemporaryStore } from './folders';
 import { commitOf, revisionChanges, storeFiles } from './revision';
 
@@ -112,7 +112,7 @@ export async function openTrees(repository: Repository, missionStore?: string): 
 async function snapshotWith(
   store: Archive,
   onto: Snapshot,
-  changes: Map<RawPath, Entry | undefined>,
+  changes: ReadonlyMap<RawPath, Entry | undefined>,
 ): Promise<Snapshot> {
   if (changes.size === 0) return onto;
   const tree = await graft(store, onto, changes);
@@ -128,7 +128,7 @@ export async function withoutEnvironments(
   { root }: Repository,
   store: Archive,
   snapshot: Snapshot,
-): Promise<{ tree: Snapshot; files: Map<RawPath, Entry>; environments: RawPath[] }> {
+): Promise<{ tree: Snapshot; files: Files; environments: RawPath[] }> {
   const files = await entriesOf(store, snapshot);
   const environments: RawPath[] = [];
   for (const folder of environmentsAmong([...files.keys()])) {

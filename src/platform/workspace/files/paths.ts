@@ -86,6 +86,13 @@ export function lineage(path: string): string[] {
   return names.map((_, index) => names.slice(0, index + 1).join('/'));
 }
 
+/** Returns the folders above these files, without the root. Each comes after its own parent. */
+export function foldersOf(files: Iterable<string>): Set<string> {
+  const parents = new Set<string>();
+  for (const path of files) if (path.includes('/')) parents.add(path.slice(0, path.lastIndexOf('/')));
+  return new Set([...parents].flatMap(lineage));
+}
+
 /** Returns a test for whether a path is one of `paths` or is inside one. The root is ''. */
 export function isAmong(paths: string[]): (path: string) => boolean {
   const named = new Set(paths);

@@ -4,6 +4,8 @@ import { lineage } from './paths';
 /** A path as git printed it, one character for each byte, because a file's name need not be UTF-8. */
 export type RawPath = string;
 
+const NOT_ASCII = /[\x80-\uffff]/;
+
 /** Whether a folder above the path is a symbolic link, in which case the path names a file somewhere else. */
 export function isBehindLink(root: string, path: RawPath): boolean {
   return lineage(path)
@@ -37,15 +39,15 @@ export function settledStampOf(found: Stats): string | undefined {
 }
 
 export function fileOf(root: string, path: RawPath): Buffer {
-  return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
+  return Buffer.from(`${rawOf(root)}/${path}`, 'latin1');
 }
 
 export function rawOf(path: string): RawPath {
-  return Buffer.from(path).toString('latin1');
+  return NOT_ASCII.test(path) ? Buffer.from(path).toString('latin1') : path;
 }
 
 export function readableOf(path: RawPath): string {
-  return Buffer.from(path, 'latin1').toString();
+  return NOT_ASCII.test(path) ? Buffer.from(path, 'latin1').toString() : path;
 }
 
 /** Encodes records that contain raw paths as input for a git command with `-z`. */

@@ -13,7 +13,7 @@ import { hasCopy } from './copies';
 import { type Entry, isRegular, isSame } from './entry';
 import { plainOf, readObjects, register, writeObject } from './objects';
 import { isStandIn, standInsAmong } from './stand-ins';
-import { type Difference, entriesOf, graft } from './trees';
+import { type Difference, entriesAround, graft } from './trees';
 
 /** `git merge-file` exits with the number of conflicts, or with 255 for a binary file. */
 const isConflict = (exitCode: number): boolean => exitCode < 128 || exitCode === 255;
@@ -21,20 +21,26 @@ const isConflict = (exitCode: number): boolean => exitCode < 128 || exitCode ===
 /** Applies each step's change to `onto` with a three-way merge, and stores the result as a new snapshot. */
 export async function merge(archive: Archive, onto: Snapshot, steps: Move[]): Promise<Merged> {
   requireSnapshots(archive, onto);
-  const original = await entriesOf(archive, onto);
+  const changes: Difference[] = [];
+  for (const { from, to, paths } of steps) {
+    const isNamed = isAmong(paths);
+    for (const each of await differences(archive, from, to)) if (isNamed(readableOf(each.path))) changes.push(each);
+  }
+  const original = await entriesAround(
+    archive,
+    onto,
+    changes.map(({ path }) => path),
+  );
   const merged = new Map<RawPath, Entry | undefined>();
   const conflicts = new Set<RawPath>();
   const current = (path: RawPath): Entry | undefined => (merged.has(path) ? merged : original).get(path);
 
-  for (const { from, to, paths } of steps) {
-    const isNamed = isAmong(paths);
-    for (const difference of await differences(archive, from, to)) {
-      const { path } = difference;
-      if (!isNamed(readableOf(path)) || conflicts.has(path)) continue;
-      const entry = await mergeEntry(archive, current(path), difference);
-      if (entry === 'conflict') conflicts.add(path);
-      else merged.set(path, entry);
-    }
+  for (const difference of changes) {
+    const { path } = difference;
+    if (conflicts.has(path)) continue;
+    const entry = await mergeEntry(archive, current(path), difference);
+    if (entry === 'conflict') conflicts.add(path);
+    else merged.set(path, entry);
   }
 
   // A version whose content was never stored cannot be written back, so it counts as a conflict.

@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, rmSync, type Stats, statSync, writeFileSy
 import { join } from 'node:path';
 import { attempt } from '../files/attempt';
 import { draftName } from '../files/bytes';
-import { lineage } from '../files/paths';
+import { foldersOf } from '../files/paths';
 import { inputOf, lstatOf, type RawPath } from '../files/raw-paths';
 import type { Archive } from './archive';
 
@@ -42,7 +42,7 @@ export class PermissionLog {
 
   /** Records the permissions of the folders above these files. */
   noteFolders(root: string, paths: RawPath[]): void {
-    for (const folder of new Set(paths.flatMap((path) => lineage(path).slice(0, -1)))) {
+    for (const folder of foldersOf(paths)) {
       const found = lstatOf(root, folder);
       if (found?.isDirectory()) this.note(folder, FOLDER, found);
     }

@@ -104,5 +104,5 @@ function headerOf(kind: Kind, bytes: Buffer): Buffer {
 
 async function ask(archive: Archive, option: string, ids: string[]): Promise<Buffer> {
   if (ids.length === 0) return Buffer.alloc(0);
-  return archive.git(['cat-file', option], { input: `${[...new Set(ids)].join('\n')}\n` });
+  return archive.git(['cat-file', option, '--buffer'], { input: `${[...new Set(ids)].join('\n')}\n` });
 }

@@ -8,7 +8,7 @@ import { idOf, sizesOf, writeObject } from './objects';
 import { obstacleTo, REASONS, standInFor } from './stand-ins';
 
 /** Files up to this size are always stored. Bigger ones may use only a share of the quota. */
-const BIG_BYTES = 128_000;
+export const BIG_BYTES = 128_000;
 const SHARE_OF_BIG_FILES = 0.8;
 /**
  * Copies of files too large for git get a smaller share, which leaves room for big files such as lock files and images.

@@ -1,5 +1,6 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Snapshot } from '../../../core/snapshot';
 import { messageOf } from '../../../lib/user-error';
 import { attempt } from '../files/attempt';
@@ -7,6 +8,7 @@ import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
 import { trackedButIgnored } from '../files/listing';
 import { fileOf, isBehindLink, lstatOf, type RawPath, stampOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
+import { copyCommitted } from './committed-objects';
 import { hasCopy } from './copies';
 import {
   addFiles,
@@ -29,6 +31,8 @@ import { entriesAt } from './trees';
 const ATTEMPTS = 5;
 /** Git compares times in whole seconds, so it can miss a second change to a file within this time. */
 const SETTLING_MS = 2000;
+/** How many files are looked at before yielding to the event loop. */
+const FILES_A_TURN = 500;
 
 interface Recorded {
   tree: Snapshot;
@@ -89,7 +93,7 @@ export class Recorder {
   }
 
   /** Removes the ignored files that are not in `before`. They entered the index while an ignore rule was missing. */
-  async forgetIgnored(before: Map<RawPath, unknown>): Promise<void> {
+  async forgetIgnored(before: ReadonlyMap<RawPath, unknown>): Promise<void> {
     await this.copyExcludes();
     await this.write(await this.updateFor([], []));
     const leaked = (await listIgnoredEntries(this.store)).filter((path) => !before.has(path) && !this.wanted.has(path));
@@ -112,9 +116,10 @@ export class Recorder {
   private async record(withIgnored: boolean): Promise<Recorded> {
     await this.copyExcludes();
     const { indexed, changed, deleted, ignored } = await readStatus(this.store, withIgnored);
-    await this.followOwner(changed.some((path) => /(^|\/)\.gitignore$/.test(path)));
-    const overlooked = await this.overlooked(changed, deleted);
-    const update = await this.updateFor([...changed, ...overlooked], deleted);
+    const copying = copyCommitted(this.repository, this.store, changed);
+    const [{ overlooked, update }] = await Promise.all([this.examine(changed, deleted), copying]).finally(
+      () => copying,
+    );
     const base = overlooked.length === 0 && indexed === this.last?.commit ? this.last?.tree : undefined;
     const overlaid = base && this.onlyAdds(update) && (await this.overlay.applyTo(base, update.toAdd));
     if (overlaid) {
@@ -129,6 +134,12 @@ export class Recorder {
     // Git lists an ignored folder as a whole only while the index has no file in it, so the list may be out of date.
     const isStale = withIgnored && this.countCovered() !== covered;
     return { tree: this.last.tree, ignored: isStale ? (await readStatus(this.store, true)).ignored : ignored };
+  }
+
+  private async examine(changed: RawPath[], deleted: RawPath[]): Promise<{ overlooked: RawPath[]; update: Update }> {
+    await this.followOwner(changed.some((path) => /(^|\/)\.gitignore$/.test(path)));
+    const overlooked = await this.overlooked(changed, deleted);
+    return { overlooked, update: await this.updateFor([...changed, ...overlooked], deleted) };
   }
 
   private async noteModes(tree: Snapshot, { toAdd, unusual }: Update): Promise<void> {
@@ -176,7 +187,8 @@ export class Recorder {
     const toStandIn = new Map<RawPath, string>();
     const unusual = new Map<RawPath, Stats>();
 
-    for (const path of new Set([...seen, ...unseen])) {
+    for (const [index, path] of [...new Set([...seen, ...unseen])].entries()) {
+      if (index % FILES_A_TURN === FILES_A_TURN - 1) await nextTurn();
       // This call is synchronous because a first snapshot makes it for every file, and promises are several times
       // slower.
       const found = linked.has(path) ? undefined : lstatOf(store.root, path);

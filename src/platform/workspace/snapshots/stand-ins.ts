@@ -10,6 +10,7 @@ export const MAX_STORED_BYTES = 20_000_000;
  * A stand-in is a short note that a snapshot holds in place of a file that it cannot store. Each starts with this text.
  */
 const STAND_IN = 'Longhaul did not store this file:';
+const MIN_STAND_IN_BYTES = 80;
 const MAX_STAND_IN_BYTES = 200;
 
 export const REASONS = {
@@ -68,7 +69,7 @@ export async function standInsAmong(archive: Archive, entries: Entry[]): Promise
   const idsOf = (isGap: boolean): string[] =>
     entries.filter(({ mode }) => (mode === MODES.gap) === isGap).map(({ id }) => id);
   const short = [...(await sizesOf(archive, idsOf(false)))]
-    .filter(([, size]) => size < MAX_STAND_IN_BYTES)
+    .filter(([, size]) => size >= MIN_STAND_IN_BYTES && size < MAX_STAND_IN_BYTES)
     .map(([id]) => id);
   const notes = [...(await readObjects(archive, short))].filter(([, bytes]) => isStandIn(bytes));
   return new Set([...idsOf(true), ...notes.map(([id]) => id)]);

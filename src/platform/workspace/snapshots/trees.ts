@@ -1,21 +1,44 @@
 import type { Snapshot } from '../../../core/snapshot';
 import { lineage } from '../files/paths';
 import type { RawPath } from '../files/raw-paths';
-import { fieldsOf } from '../git';
+import { lruCache } from '../lru-cache';
 import type { Archive } from './archive';
 import { type Entry, isSame, MODES } from './entry';
 import { readObjects, writeObject } from './objects';
 
 type Folder = Map<RawPath, Entry>;
 
-export async function entriesOf(archive: Archive, snapshot: Snapshot): Promise<Map<RawPath, Entry>> {
-  const records = fieldsOf(await archive.git(['ls-tree', '-r', '-z', snapshot]), 'latin1');
-  return new Map(
-    records.map((record) => {
-      const [, mode = '', id = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(record) ?? [];
-      return [path, { mode, id }];
-    }),
+export type Files = ReadonlyMap<RawPath, Entry>;
+
+/** Caches the latest listings, since a proof asks for its starting and final trees again and again. */
+const listings = lruCache<Files>(2);
+
+export function entriesOf(archive: Archive, snapshot: Snapshot): Promise<Files> {
+  return listings(`${archive.dir} ${snapshot}`, async () =>
+    parseEntries(await archive.git(['ls-tree', '-r', '-z', snapshot])),
   );
+}
+
+/** Parses the output of `ls-tree -z` or `ls-files -z --stage`. */
+export function parseEntries(output: Buffer): Map<RawPath, Entry> {
+  const entries = new Map<RawPath, Entry>();
+  const records = output.toString('latin1').matchAll(/(\d+) (?:\w+ )?(\w{40,})(?: \d)?\t([^\0]+)\0/gy);
+  for (const [, mode = '', id = '', path = ''] of records) entries.set(path, { mode, id });
+  return entries;
+}
+
+/** Returns the files that are at these paths, or that a file there would displace: those above it and below it. */
+export async function entriesAround(archive: Archive, tree: string, paths: RawPath[]): Promise<Files> {
+  const folders = await foldersAbove(archive, tree, paths);
+  const named = new Set(paths);
+  const files = new Map<RawPath, Entry>();
+  for (const path of new Set(paths.flatMap(lineage))) {
+    const entry = folders.get(parentOf(path))?.get(nameOf(path));
+    if (entry && entry.mode !== MODES.folder) files.set(path, entry);
+    else if (entry && named.has(path))
+      for (const [below, file] of await entriesOf(archive, entry.id)) files.set(`${path}/${below}`, file);
+  }
+  return files;
 }
 
 /** Returns the file entry at each path, reading only the folders above the paths. */
@@ -64,7 +87,11 @@ export async function compareTrees(archive: Archive, from: string, to: string): 
  * Returns `tree` with these entries set, or removed where they are undefined. It rewrites only the folders above them.
  * An index is not used, since its cost grows with the tree and it rejects paths in `.git`.
  */
-export async function graft(archive: Archive, tree: string, entries: Map<RawPath, Entry | undefined>): Promise<string> {
+export async function graft(
+  archive: Archive,
+  tree: string,
+  entries: ReadonlyMap<RawPath, Entry | undefined>,
+): Promise<string> {
   const folders = await foldersAbove(archive, tree, [...entries.keys()]);
   for (const [path, entry] of entries) {
     const parent = folders.get(parentOf(path));

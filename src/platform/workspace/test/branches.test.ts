@@ -285,6 +285,30 @@ describe('a commit for each slice', () => {
   );
 
   it(
+    "gives a filter the project's other files",
+    isolated(async () => {
+      const home = await open(
+        scratchRepository({ '.gitattributes': '*.up filter=upper\n', 'tools/upper': 'tr a-z A-Z' }),
+      );
+      git(home.root, 'config', 'filter.upper.clean', 'sh tools/upper');
+      await commitAll(home, [await slice(home, 'Change', 'echo quiet >a.up')]);
+      assert.equal(git(home.root, 'show', 'work:a.up'), 'QUIET\n');
+    }),
+  );
+
+  it(
+    'follows the committed rules of a folder above, with no hook or filter to run',
+    isolated(async () => {
+      const home = await open(scratchRepository({ 'a/.gitattributes': '*.txt text\n', 'a/.gitignore': '*.log\n' }));
+      const change = `mkdir a/b; printf 'x\\r\\n' | tee a/b/c.txt a/b/c.bin >a.log; cp a.log a/b`;
+      const watch = { ...WATCH, fence: { allow: [], forbid: ['a/b/a.log'] } };
+      const { notices } = await commitAll(home, [await slice(home, 'Change', change, watch)]);
+      assert.deepEqual(notices, ['In "Change", a/b/a.log is left out, because git ignores it.']);
+      assert.equal(git(home.root, 'show', 'work:a/b/c.txt', 'work:a/b/c.bin'), 'x\nx\r\n');
+    }),
+  );
+
+  it(
     "runs the owner's hooks from an ignored folder, with their installed tools, and signs",
     isolated(async () => {
       const home = await open(scratchRepository({ '.gitignore': 'node_modules/\n.husky/_\n' }));

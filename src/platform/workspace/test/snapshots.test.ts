@@ -30,6 +30,33 @@ describe('snapshots', () => {
     assert.equal(await workspace.snapshot(), before);
   });
 
+  describe('of a large repository', () => {
+    const many = Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`src/${n % 10}/${n}`, `${n}\n`]));
+    const files = { ...many, '.gitattributes': '*.txt text\n', 'crlf.txt': 'a\r\n', edited: 'committed' };
+    const looseIn = (dir: string) => parseInt(git(dir, 'count-objects'));
+
+    it('take committed files as one pack, keep exact bytes, and outlive the git data', async () => {
+      const workspace = await open(scratchRepository(files));
+      writeFiles(workspace.root, { edited: 'uncommitted', untracked: 'new' });
+      const original = picture(workspace.root);
+      const before = await workspace.snapshot();
+      assert.ok(looseIn(workspace.snapshotDir) < 10);
+      execFileSync('rm', ['-r', 'src/0', 'crlf.txt', 'edited', 'untracked'], { cwd: workspace.root });
+      fs.rmSync(join(workspace.root, '.git/objects'), { recursive: true });
+      fs.mkdirSync(join(workspace.root, '.git/objects'));
+      await restoreTo(workspace, before, ['src/0', 'crlf.txt', 'edited', 'untracked']);
+      assert.deepEqual(picture(workspace.root), original);
+    });
+
+    it('read the disk if the git data lacks an object', async () => {
+      const workspace = await open(scratchRepository(files));
+      const id = git(workspace.root, 'rev-parse', 'HEAD:edited').trim();
+      fs.rmSync(join(workspace.root, '.git/objects', id.slice(0, 2), id.slice(2)));
+      const tree = await workspace.snapshot();
+      assert.equal(git(workspace.snapshotDir, 'show', `${tree}:edited`), 'committed');
+    });
+  });
+
   it("honour the owner's ignore rules", async () => {
     const workspace = fresh({ '.gitignore': '*.log\n!.agent\n', 'kept.log': '', later: '' });
     writeFiles(workspace.root, { '.git/info/exclude': 'local', '.git/global': 'global\n' });
