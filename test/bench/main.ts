@@ -1,9 +1,10 @@
 import { warmCheckout } from './checkout';
+import { commandsByFeatures, commandsByFiles, commandsByMissions, firstRequest } from './commands';
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
 import { measureMachines } from './machines';
 import { besideDevelopment } from './overlap';
 import { benchRouter } from './router';
-import { besideBareClient, manyEvents, manyFiles, manySteps } from './speed';
+import { besideBareClient, manyFiles, manySteps } from './speed';
 
 const figure = (number) => number.toLocaleString('en-US');
 
@@ -41,8 +42,11 @@ async function context() {
 const PARTS = {
   client: besideBareClient,
   steps: manySteps,
-  journal: manyEvents,
   files: manyFiles,
+  'first-request': firstRequest,
+  'by-files': commandsByFiles,
+  'by-features': commandsByFeatures,
+  'by-missions': commandsByMissions,
   checkout: warmCheckout,
   context,
   overlap: besideDevelopment,

@@ -1,14 +1,9 @@
 // What a step costs beside a bare client, and how costs grow with a mission's length and a repository's size.
 import { execFile, execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { buildSync } from 'esbuild';
 import { call, startScriptedModel } from '../../examples/scripted-model/server';
-import { JOURNAL_HEADER } from '../../src/platform/store/journal-reader';
 import { cleanEnvironment, environmentFor, longhaul } from '../support/cli';
-import { longJournal } from '../support/long-journal';
 import { git, scratchFolder, scratchRepository } from '../support/scratch';
 import { longMission } from './long-mission';
 
@@ -112,30 +107,4 @@ export async function manySteps(goal) {
   const [first, middle, last] = [early, stretch(1200), late].map(memoryIn);
   const series = [first, middle, last].map((size) => size.toFixed(0)).join(', ');
   goal(last <= 1.2 * first, `memory near steps 250, 1,050 and 1,900: ${series} MiB (goal: within 1.2 times)`);
-}
-
-/** As the CLI has it. Under the tests' loader, each call of another file's function goes through a getter. */
-function bundled(source) {
-  const outfile = join(scratchFolder(), 'bundle.js');
-  buildSync({ entryPoints: [join(__dirname, source)], outfile, bundle: true, platform: 'node' });
-  return createRequire(__filename)(outfile);
-}
-
-export function manyEvents() {
-  console.log('\nA made-up journal of 100,000 events: the best of five');
-  const journal = longJournal(1200);
-  const events = journal.opening();
-  while (events.length < 100_000) events.push(...journal.slice());
-  const path = join(scratchFolder(), 'journal.jsonl');
-  writeFileSync(path, [JOURNAL_HEADER, ...events.splice(0)].map((record) => `${JSON.stringify(record)}\n`).join(''));
-  const best = (action) => Math.min(...Array.from({ length: 5 }, () => timed(action)));
-  const parsing = best(() =>
-    readFileSync(path, 'utf8')
-      .trimEnd()
-      .split('\n')
-      .map((line) => JSON.parse(line)),
-  );
-  const { JournalReader } = bundled('../../src/platform/store/journal-reader.ts');
-  const opening = best(() => new JournalReader(path));
-  console.log(`  opening it takes ${opening.toFixed(0)} ms, ${times(opening / parsing)} parsing its lines`);
 }

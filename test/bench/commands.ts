@@ -1,0 +1,154 @@
+// How long a person waits for each command, as the repository, the plan and the number of missions grow.
+import { cpSync } from 'node:fs';
+import { loadavg } from 'node:os';
+import { join, resolve } from 'node:path';
+import { call, startScriptedModel } from '../../examples/scripted-model/server';
+import { answersIn, threeLines, upkeepOf } from '../../examples/scripted-model/upkeep';
+import { missionIds, missionStore } from '../../src/platform/store/layout';
+import { environmentFor, longhaul } from '../support/cli';
+import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch';
+
+const FEATURES_A_MILESTONE = 10;
+const READERS = [['status'], ['report'], ['diff'], ['list']];
+
+export async function firstRequest(goal, source) {
+  console.log(`\nThe wait for the first request, on ${source ?? '100,000 files'}`);
+  const { root, cloning } = cloneOf(source ?? packedRepository(100_000));
+  const { firstRequest: wait } = await mission(root, 1);
+  const ratio = (wait / cloning).toFixed(1);
+  goal(wait <= 3 * cloning, `${seconds(wait)} s, ${ratio} times a local git clone of ${seconds(cloning)} s (goal: 3)`);
+}
+
+export async function commandsByFiles(goal, source) {
+  if (source) return report(goal, source, [await commandsIn(cloneOf(source).root, 3)]);
+  const usual = await commandsIn(cloneOf(packedRepository(5000)).root, 3);
+  report(goal, '5,000 and 50,000 files', [usual, await commandsIn(cloneOf(packedRepository(50_000)).root, 3)]);
+}
+
+export async function commandsByFeatures(goal) {
+  const usual = await commandsIn(packedRepository(100), 30);
+  report(goal, 'plans of 30 and 300 features', [usual, await commandsIn(packedRepository(100), 300)]);
+}
+
+export async function commandsByMissions(goal) {
+  const root = packedRepository(100);
+  await mission(root, 30);
+  const gitDir = join(root, '.git');
+  const [id] = missionIds(gitDir);
+  const columns = [];
+  for (const count of [20, 200]) {
+    for (let made = missionIds(gitDir).length; made < count; made++) {
+      const copy = `20200101-000000-copy-${made}`;
+      cpSync(missionStore(gitDir, id).folder, missionStore(gitDir, copy).folder, { recursive: true });
+      cpSync(join(root, '.agent/missions', id), join(root, '.agent/missions', copy), { recursive: true });
+    }
+    const readers = await timeEach(root, READERS);
+    const { firstRequest } = await mission(root, 1, { folder: `out-${count}` });
+    columns.push({ ...readers, 'first request': firstRequest });
+  }
+  report(goal, '20 and 200 missions of 30 features', columns);
+}
+
+/** Runs a mission in a worktree, and times the commands that bring its result home. */
+async function commandsIn(root, features) {
+  const { firstRequest, search, plan } = await mission(root, features, { flags: ['--worktree'] });
+  const verify = [
+    'verify',
+    '--base',
+    'HEAD',
+    '--contract',
+    join(plan, 'contract.md'),
+    '--services',
+    '.agent/services.yaml',
+  ];
+  const times = await timeEach(root, [...READERS, ['commit'], ['apply', '--yes'], verify, ['undo', '--yes']]);
+  return { 'first request, in a worktree': firstRequest, search, ...times };
+}
+
+async function timeEach(root, commands) {
+  const times = {};
+  for (const args of commands) {
+    const start = performance.now();
+    const { code, output } = await longhaul(root, args);
+    times[args[0]] = performance.now() - start;
+    if (code !== 0) throw new Error(`longhaul ${args.join(' ')} failed:\n${output.slice(-2000)}`);
+  }
+  return times;
+}
+
+/** Prints the times at the usual size and at ten times that, or for one given repository. */
+function report(goal, title, columns) {
+  console.log(`\nCommands on ${title}, in seconds, at a load of ${loadavg()[0].toFixed(1)}`);
+  const [usual, large] = columns;
+  const names = Object.keys(usual);
+  for (const name of names)
+    console.log(`  ${name.padEnd(30)}${columns.map((each) => seconds(each[name]).padStart(8)).join('')}`);
+  if (!large) return;
+  const slow = names.filter((name) => usual[name] >= 1000);
+  const steep = names.filter((name) => large[name] > 10 * usual[name]);
+  goal(slow.length === 0, `a second or more at the usual size: ${slow.join('; ') || 'none'}`);
+  goal(steep.length === 0, `grows faster than its input: ${steep.join('; ') || 'none'}`);
+}
+
+const seconds = (ms) => (ms / 1000).toFixed(2);
+
+function packedRepository(count) {
+  const text = (n) => `Line of file ${n}.\n`.repeat(20);
+  const files = Array.from({ length: count }, (_, n) => [`src/${Math.floor(n / 100)}/${n}.txt`, text(n)]);
+  const root = scratchRepository(Object.fromEntries(files));
+  git(root, 'gc', '--quiet');
+  return root;
+}
+
+function cloneOf(source) {
+  const root = scratchFolder();
+  const start = performance.now();
+  git(root, 'clone', '--quiet', resolve(source), '.');
+  return { root, cloning: performance.now() - start };
+}
+
+/** Runs a mission in which each feature writes one file, and the first also searches the repository. */
+async function mission(root, features, { flags = [], folder = 'out' } = {}) {
+  const ids = Array.from({ length: features }, (_, index) => index + 1);
+  const proven = ids.filter((id) => id % FEATURES_A_MILESTONE === 0 || id === features);
+  const plan = scratchFolder({
+    'contract.md': proven
+      .map((id) => `### VAL-${id}: Part ${id} is written\nCheck: \`test -f ${folder}/${id}.txt\`\n`)
+      .join('\n'),
+    'features.json': ids.map((id) => ({
+      id: `part-${id}`,
+      milestone: `m${Math.ceil(id / FEATURES_A_MILESTONE)}`,
+      description: `Write ${folder}/${id}.txt.`,
+      fulfills: proven.includes(id) ? [`VAL-${id}`] : [],
+    })),
+  });
+  // A real repository's own install and tests would be most of what is timed.
+  writeFiles(root, {
+    '.agent/services.yaml': 'commands:\n  test: node --test bench.test.cjs\n',
+    'bench.test.cjs': "require('node:test')('runs', () => {});\n",
+  });
+  git(root, 'add', 'bench.test.cjs');
+  git(root, 'commit', '--quiet', '--allow-empty', '-m', 'Add a test');
+  git(root, 'config', 'user.name', 'Bench');
+  git(root, 'config', 'user.email', 'bench@example.invalid');
+
+  const asked = [];
+  const written = new Set();
+  const model = await startScriptedModel((request) => {
+    model.requests.length = 0;
+    if (!request.tools.includes('handoff')) return call('verdict', {});
+    if (asked.push(performance.now()) === 1) return call('search', { pattern: 'file 77\\.|Array\\.fromAsync\\(1' });
+    const upkeep = upkeepOf(request);
+    if (upkeep) return upkeep === 'questions' ? threeLines(answersIn(request)) : { text: 'All is noted.' };
+    const [, id] = request.messages.map(({ text }) => /^# Assignment: part-(\d+)/m.exec(text)).findLast(Boolean);
+    if (written.has(id)) return call('handoff', { summary: `Write part ${id}` });
+    written.add(id);
+    return call('write', { path: `${folder}/${id}.txt`, content: `${id}\n` });
+  });
+  const files = ['--contract', join(plan, 'contract.md'), '--features', join(plan, 'features.json')];
+  const start = performance.now();
+  const running = longhaul(root, ['run', 'Write every part.', ...files, '--yes', ...flags], environmentFor(model));
+  const { code, output } = await running.finally(() => model.close());
+  if (code !== 0) throw new Error(`The mission did not reach done:\n${output.slice(-2000)}`);
+  return { firstRequest: asked[0] - start, search: asked[1] - asked[0], plan };
+}
