@@ -7,7 +7,9 @@ import { termsOf } from '../../features/planning/model/files/terms';
 import { droppedAssertions } from '../../features/planning/model/follow-up';
 import { placeOfHunk } from '../../features/proof/model/hunks/place';
 import type { Hunk } from '../../features/proof/schema/hunk';
+import { bentTestsOf } from '../../features/validation/model/checks';
 import { unpinnedHunks } from '../../features/validation/model/hunks';
+import { standingSeals } from '../../features/validation/model/proving';
 import { rewrittenTestFiles } from '../../features/validation/schema/proof-record';
 import { untestedCaveats } from '../../features/validation/view/rehearsal';
 import { someOf } from '../../lib/text';
@@ -70,6 +72,10 @@ export function reviewItems(mission: Mission): string {
     ...item('Existing test files that were edited or removed', rewrittenTestFiles(tests)),
     ...item('Existing tests that now expect something else or are gone, as the plan allows', tests?.allowedTests),
     ...(last?.guards?.testChanges ?? []).slice(0, 100).map((each) => `${failureItem(each)}, as the plan allows.`),
+    ...item(
+      'Tests of an earlier milestone that now expect something else, so Acceptance tried their assertions again',
+      [...new Set(standingSeals(mission).flatMap((seal) => [...bentTestsOf(seal).values()].flat()))],
+    ),
     ...item('Tests that were renamed or replaced, so check that as much is tested', tests?.replacedTests),
     ...item(
       'Changed lines that may need a test, since undoing them fails none',

@@ -4,26 +4,37 @@ import { describeEnding, type Evidence, runKey, succeeded } from '../../../core/
 import type { Mission } from '../../../core/mission';
 import type { Assertion } from '../../../core/plan';
 import { termsOf } from '../../planning/model/files/terms';
+import { usesServices } from '../../proof/model/plan';
 import type { CheckOutcome } from '../schema/proof-record';
 import type { CheckResult, Validation } from '../schema/state';
 
 /**
  * Returns the assertions that the behaviour validator must judge: those with no check, except any that it already
- * passed on this same snapshot in a validation where it showed no fault.
+ * passed on this same snapshot in a validation where it showed no fault, and those whose check has bent tests.
  */
 export function assertionsToJudge(mission: Mission, validation: Validation): Assertion[] {
   const { milestone, snapshot } = validation;
   const stands = (earlier: Validation): boolean =>
     earlier !== validation && earlier.snapshot === snapshot && !hasShownFault(mission, earlier);
-  return assertionsOf(mission, milestone === null ? null : [milestone]).filter(({ id, check }) => {
+  const unchecked = assertionsOf(mission, milestone === null ? null : [milestone]).filter(({ id, check }) => {
     const result = mission.validation.results.get(id);
     return !check && !(result?.passed && stands(result.validation));
   });
+  const bent = bentTestsOf(validation);
+  return [...unchecked, ...assertionsOf(mission, null).filter(({ id }) => bent.has(id))];
+}
+
+/** Returns, by assertion, the tests that proved it at an earlier milestone, and that now pass only as edited. */
+export function bentTestsOf({ trials }: Validation): Map<string, string[]> {
+  return new Map(trials.flatMap(({ trial, bentTests }) => (bentTests ? [[trial.subject, bentTests]] : [])));
 }
 
 /** Whether trying these assertions takes the project's services. */
 export function needServices({ plan }: Mission, assertions: Assertion[]): boolean {
-  return plan.project.services.length > 0 && assertions.some(({ surface }) => surface !== 'cli');
+  const { services } = plan.project;
+  return assertions.some((each) =>
+    each.check ? usesServices(each, services) : services.length > 0 && each.surface !== 'cli',
+  );
 }
 
 /**

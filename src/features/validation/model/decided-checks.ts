@@ -16,6 +16,7 @@ export function decidedChecks(
   { plan, verdict, observations }: Proof,
   checks: CheckCommand[],
   failures: Failure[],
+  bentTests = new Map<string, string[]>(),
 ): DecidedCheck[] {
   const isUninstalled = observations.failedInstalls.final !== undefined;
   const failed = new Set(
@@ -48,6 +49,7 @@ export function decidedChecks(
       testsPassed: subject === trial.subject ? passesIn(final) : undefined,
       testsPassedBefore: kind === 'command' ? passesIn(baseline) : undefined,
       oldTestsPass: kind === 'command' ? oldTests && passesExcept(oldTests, verdict.failedBefore) : undefined,
+      bentTests: proven && bentTests.get(subject)?.slice(0, MAX_LISTED),
     };
   });
 }

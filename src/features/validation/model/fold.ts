@@ -11,7 +11,7 @@ import {
 import { overlappedValidation, putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Validation } from '../schema/state';
-import { assertionsToJudge, describeResult } from './checks';
+import { assertionsToJudge, bentTestsOf, describeResult } from './checks';
 import { failuresOf } from './due';
 import { excuseOldFailures, recordOldCheck } from './old-checks-fold';
 import { allowsOverlap, laterSlices } from './overlap';
@@ -157,8 +157,11 @@ function recordVerdict(mission: Mission, { validator, verdict: claimed }: EventO
   validation.verdicts[validator] = { ...claimed, assertions };
   if (mission.proof) return;
   for (const { id, evidence } of claimed.otherInputs ?? []) mission.validation.otherInputs.set(id, evidence);
+  const bent = bentTestsOf(validation);
   for (const { id, passed, evidence, reason } of assertions) {
-    const earlier = mission.validation.results.get(id);
+    // An assertion that has a check keeps that proof, unless the trial contradicts it.
+    if (bent.has(id) && passed) continue;
+    const earlier = bent.has(id) ? undefined : mission.validation.results.get(id);
     if (earlier?.validation.snapshot === validation.snapshot && earlier.passed !== passed)
       mission.validation.flaky.add(id);
     mission.validation.results.set(id, {

@@ -2,6 +2,7 @@ import { projectChecks } from '../../../core/checks';
 import { assertDefined, featureById, type Mission } from '../../../core/mission';
 import { fenceOf } from '../../../core/scope';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
+import type { Validation } from '../schema/state';
 
 /**
  * The version of the validation rules. Raise it whenever a validation that used to pass would now fail, so that proofs
@@ -9,14 +10,19 @@ import type { FileChange, Snapshot } from '../../../core/snapshot';
  */
 export const PROOF_RULES = 2;
 
-/** Returns the snapshot of the last validation that passed, or else the baseline. */
+/** Returns the validations that passed, oldest first, unless their milestone was reopened or their snapshot is lost. */
+export function standingSeals({ validation: { history, sealed }, lostSnapshots }: Mission): Validation[] {
+  return history.filter(
+    ({ end, milestone, snapshot }) =>
+      end?.failures.length === 0 && (milestone === null || sealed.has(milestone)) && !lostSnapshots.has(snapshot),
+  );
+}
+
+/** Returns the snapshot of the last validation that passed, if that still stands, or else the baseline. */
 export function lastSealed(mission: Mission): Snapshot {
   const seal = mission.validation.history.findLast(({ end }) => end?.failures.length === 0);
-  // An undo or an amendment may have reopened that milestone.
-  const stands = seal && (seal.milestone === null || mission.validation.sealed.has(seal.milestone));
-  return (
-    stands && !mission.lostSnapshots.has(seal.snapshot) ? seal : assertDefined(mission.validation.baseline, 'baseline')
-  ).snapshot;
+  const stands = seal && seal === standingSeals(mission).at(-1);
+  return (stands ? seal : assertDefined(mission.validation.baseline, 'baseline')).snapshot;
 }
 
 /**

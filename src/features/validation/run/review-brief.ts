@@ -9,7 +9,7 @@ import { BASE_REF, type FileChange } from '../../../core/snapshot';
 import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
-import { assertionsForShell, assertionsToJudge, assertionsToRetry } from '../model/checks';
+import { assertionsForShell, assertionsToJudge, assertionsToRetry, bentTestsOf } from '../model/checks';
 import { ownersFailures } from '../model/due';
 import { doubtsIn, earlyFeatures, laterSlices } from '../model/overlap';
 import { requiredEvidence } from '../model/verdict';
@@ -61,7 +61,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     ),
     section(
       'No check decides these. Try each for real, with no mock, and list it in "assertions"',
-      bullets(assertionsForShell(mission, validation).map(describeClaim)),
+      bullets(assertionsForShell(mission, validation).map((each) => describeClaim(each, validation))),
     ),
     section(
       'Earlier demands, said to be met. If you ask for the opposite of one, give its id in "reverses"',
@@ -108,7 +108,7 @@ export function behaviourBrief(mission: Mission, validation: Validation, running
     ),
     section('Mocks that the owner allows', termsOf(mission.plan).mocks),
     backlog(mission),
-    section('Assertions for you to judge', bullets(toJudge.map(describeClaim))),
+    section('Assertions for you to judge', bullets(toJudge.map((each) => describeClaim(each, validation)))),
     milestone === null &&
       toJudge.length < assertionsOf(mission, null).length &&
       'Only these are left: the others are decided by their checks, or have passed on these same files.',
@@ -137,9 +137,17 @@ function describeWithoutCheck({ id, title, description }: Assertion): string {
   return describeAssertion({ id, title, description });
 }
 
-function describeClaim(assertion: Assertion): string {
+function describeClaim(assertion: Assertion, validation: Validation): string {
+  const bentTests = bentTestsOf(validation).get(assertion.id);
   const need = requiredEvidence(assertion);
-  return `${describeAssertion(assertion)}${need ? `\nTo pass, it needs ${need}.` : ''}`;
+  return [
+    describeAssertion(assertion),
+    bentTests &&
+      `Do not rely on its check. These tests proved it at an earlier milestone, and now pass only because they were edited: ${someOf(bentTests, 10, '; ')}`,
+    need && `To pass, it needs ${need}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** `unseen` are the slices whose work the reviewer's files do not have. */

@@ -7,6 +7,7 @@ import { isNamedAmong, matchTests, namesOf } from '../../proof/model/match-tests
 import type { Proof } from '../../proof/schema/proof';
 import type { TestResult } from '../../proof/schema/test-run';
 import { unaccepted } from '../model/due';
+import { standingSeals } from '../model/proving';
 import { storedRun } from './run-log';
 
 /**
@@ -14,17 +15,13 @@ import { storedRun } from './run-log';
  * since those tests are not on the starting tree.
  */
 export function lostSealedTests({ mission, store }: Session, { plan, observations }: Proof): Failure[] {
-  const { history, sealed, baseline } = mission.validation;
+  const { baseline } = mission.validation;
   const mayGo = plan.testsMayGo ?? plan.testsMayChange;
   const coversPath = matcherOf(mayGo);
   const testsOf = (id: string | undefined): TestResult[] => (id && storedRun(store, id)?.result.tests) || [];
-  const isUndone = (snapshot: string): boolean => mission.lostSnapshots.has(snapshot);
   return observations.commands.flatMap(({ command: { name, command }, results }): Failure[] => {
-    const passed = history
-      .filter(
-        ({ end, milestone, snapshot }) =>
-          end?.failures.length === 0 && sealed.has(milestone ?? '') && !isUndone(snapshot),
-      )
+    const passed = standingSeals(mission)
+      .filter(({ milestone }) => milestone !== null)
       .flatMap(({ trials, experiments }) => {
         const run = trials.find(({ trial }) => trial.kind === 'command' && trial.subject === name);
         const waits = unaccepted(mission, experiments?.failures ?? []).some(({ subject }) => subject === name);

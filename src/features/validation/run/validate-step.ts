@@ -15,6 +15,7 @@ import { awaitsInspections } from '../model/overlap';
 import { failuresIn } from '../model/proof-failures';
 import { idleCommands, lastSealed, PROOF_RULES } from '../model/proving';
 import type { Validation } from '../schema/state';
+import { bentSealedTests } from './bent-tests';
 import { checkGuards } from './guards';
 import { objectionsOf } from './objections';
 import { proveTree } from './prove-tree';
@@ -78,12 +79,13 @@ async function runExperiments(context: StepContext, validation: Validation, sign
   const failures = [...failuresIn(session.mission, proof), ...lostSealedTests(session, proof)].filter(
     ({ kind }) => kind !== 'untested' || validation.milestone === null,
   );
+  const bent = await bentSealedTests(context, proof, signal);
   if (validation.milestone === null) await storeProof(context, validation.id, proof);
   signal.throwIfAborted();
   session.record({
     type: 'proof_decided',
     from: proof.split.trees.baseline,
-    checks: decidedChecks(proof, checks, failures),
+    checks: decidedChecks(proof, checks, failures, bent),
     failures,
     tests: testSummaryOf(proof),
   });

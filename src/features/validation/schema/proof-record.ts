@@ -27,6 +27,8 @@ export const DecidedCheck = z.object({
   testsPassedBefore: z.number().optional(),
   /** For a test command: whether the old tests pass on the new code, except those that failed before. */
   oldTestsPass: z.boolean().optional(),
+  /** For an assertion of an earlier milestone: the tests that it passed with then, and that pass now only as edited. */
+  bentTests: texts.optional(),
 });
 export type DecidedCheck = z.infer<typeof DecidedCheck>;
 

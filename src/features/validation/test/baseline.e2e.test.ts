@@ -8,6 +8,7 @@ import {
   call,
   handoff,
   inTurn,
+  lastEvidence,
   ONE_FILE,
   setUp,
   TWO_FILES,
@@ -102,6 +103,48 @@ describe('the baseline, and what only the owner can rule (scripted model)', () =
       (await statusIn(mission.root)).reason,
       /1 test that an earlier milestone passed with no longer ran: two/,
     );
+  });
+
+  it("has Acceptance try an assertion again when a later milestone has bent its check's test", async () => {
+    const priced = (cents) => [
+      write('price.js', `module.exports = ${cents};\n`),
+      write('price.test.js', tests(`test('costs', () => assert.equal(require('./price'), ${cents}));`)),
+    ];
+    const contract = TWO_FILES.contract.replace('test -f a.txt', 'node --test price.test.js');
+    const development = inTurn(...priced(300), handoff(), ...priced(301), write('b.txt', ''), handoff());
+    const judges = (passed) =>
+      inTurn(call('shell', { command: 'node -p "require(\'./price\')"' }), (request) =>
+        call('verdict', {
+          assertions: [{ id: 'VAL-A', passed, evidence: [lastEvidence(request)], reason: 'It is 301.' }],
+        }),
+      );
+    const mission = await setUp({ plan: { ...TWO_FILES, contract }, development, behaviour: judges(false) });
+    assertExit(await mission.run('--yes', '--max-fix-rounds', '0'), 1);
+    assert.match(allText(mission.requestsOf('behaviour')[0]), /VAL-A[^]*pass only because they were edited: .*costs/);
+    const { reason, assertions } = await statusIn(mission.root);
+    assert.match(reason, /VAL-A.*It is 301/);
+    assert.equal(assertions[0].status, 'failed');
+
+    mission.scripts.behaviour = judges(true);
+    assertExit(await mission.cli('resume'), 0);
+    assert.equal((await statusIn(mission.root)).assertions[0].proof, 'red-green');
+    assert.match(mission.page('REPORT.md'), /Acceptance tried their assertions again: `price.test.js > costs`/);
+  });
+
+  it("lets a later milestone reword an earlier one's test, with no second trial", async () => {
+    const test = (name) => write('a.test.js', tests(`test('${name}', () => require('./a.json'));`));
+    const contract = TWO_FILES.contract.replace('test -f a.txt', 'node --test a.test.js');
+    const development = inTurn(
+      test('one'),
+      write('a.json', '1'),
+      handoff(),
+      test('two'),
+      write('b.txt', ''),
+      handoff(),
+    );
+    const mission = await setUp({ plan: { ...TWO_FILES, contract }, development });
+    assertExit(await mission.run('--yes'), 0);
+    assert.equal(mission.requestsOf('behaviour').length, 0);
   });
 
   it('lets the owner exclude an old failure from a check, and no other', async () => {
