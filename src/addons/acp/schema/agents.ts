@@ -38,7 +38,8 @@ export const AGENT_PRESETS = new Map<string, OutsideAgent>([
       command: 'claude-agent-acp',
       install: 'npm install -g @agentclientprotocol/claude-agent-acp',
       login: 'claude /login',
-      readOnly: { modes: ['default'], meta: { claudeCode: { options: { tools: [] } } } },
+      // Its own MCP servers are left out, since they are listed in a file that Development's process can write.
+      readOnly: { modes: ['default'], meta: { claudeCode: { options: { tools: [], strictMcpConfig: true } } } },
     },
   ],
   [

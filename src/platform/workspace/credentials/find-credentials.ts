@@ -14,7 +14,7 @@ const MAX_BYTES = 2 ** 20;
 /** How settings files refer to a variable: `${NAME}`, Maven's `${env.NAME}`, Bun's `$NAME` and NuGet's `%NAME%`. */
 const REFERENCE = /(?:\$\{?(?:env\.)?|%)(\w+)/g;
 
-/** The owner's credentials on this machine. All paths but `own` are real. */
+/** The owner's credentials on this machine. All paths but `own` and `loads` are real. */
 export interface Credentials {
   stores: FoundStore[];
   variables: SecretVariable[];
@@ -32,6 +32,8 @@ export interface FoundStore {
   places: { path: string; isFolder: boolean; rest?: string }[];
   /** Those of `store.paths` and `store.alsoWrites` that exist, with links not followed. */
   own: string[];
+  /** The paths of `store.loads` that lie in `own`. They may not exist. */
+  loads: string[];
   /** Whether the condition of `store.builds` holds. */
   hasPrivateSource: boolean;
 }
@@ -93,7 +95,8 @@ function search({ root, commonDir }: Repository, env: NodeJS.ProcessEnv): Creden
     const own = [...(store.paths ?? []), ...(store.alsoWrites ?? [])]
       .flatMap(expand)
       .filter((path) => realPaths([path]).some(canHide));
-    return { store, places, own, hasPrivateSource };
+    const loads = (store.loads ?? []).flatMap((path) => (path.endsWith('?') ? expand(path.slice(0, -1)).filter(existsSync) : expand(path))).filter((path) => own.some((folder) => contains(folder, path)));
+    return { store, places, own, loads, hasPrivateSource };
   });
 
   const variables = Object.entries(env).flatMap(([name, value = '']): SecretVariable[] => {

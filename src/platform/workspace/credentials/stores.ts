@@ -19,6 +19,11 @@ export interface Store {
   agent?: RegExp;
   /** What that agent writes besides `paths` and caches. If that is not known, it can write the owner's whole home folder. */
   alsoWrites?: string[];
+  /**
+   * The settings, instructions and code that the agent loads from those folders, and so must not change. One that is
+   * missing is created empty, as a folder if its name has no dot. A final `?` avoids that.
+   */
+  loads?: string[];
   /** Matches the commands that fetch packages with these credentials, and so get them. */
   installs?: RegExp;
   /** Matches further commands that get them, once this variable or file shows that the owner has a private source. */
@@ -199,14 +204,29 @@ const AGENTS: Store[] = [
     variables: /^(CLAUDE|ANTHROPIC)_/,
     agent: /\bclaude\b/,
     alsoWrites: ['$STATE/claude'],
+    loads: ['~/.claude', '$CLAUDE_CONFIG_DIR'].flatMap((folder) =>
+      under(folder, 'settings.json, CLAUDE.md, rules, skills, agents, commands, hooks, plugins'),
+    ),
   },
-  { name: 'codex', paths: ['~/.codex', '$CODEX_HOME'], variables: /^CODEX_/, agent: /\bcodex\b/, alsoWrites: [] },
+  {
+    name: 'codex',
+    paths: ['~/.codex', '$CODEX_HOME'],
+    variables: /^CODEX_/,
+    agent: /\bcodex\b/,
+    alsoWrites: [],
+    loads: ['~/.codex', '$CODEX_HOME'].flatMap((folder) =>
+      under(folder, 'config.toml, AGENTS.md, AGENTS.override.md?, hooks.json?, .env?, rules, skills'),
+    ),
+  },
   {
     name: 'gemini',
     paths: ['~/.gemini', '$GEMINI_CLI_HOME/.gemini'],
     variables: /^(GEMINI_|GOOGLE_API_KEY$)/,
     agent: /\bgemini\b/,
     alsoWrites: [],
+    loads: ['~/.gemini', '$GEMINI_CLI_HOME/.gemini'].flatMap((folder) =>
+      under(folder, 'settings.json, GEMINI.md, .env?, extensions, commands, policies, skills, agents'),
+    ),
   },
   {
     name: 'opencode',
@@ -214,14 +234,29 @@ const AGENTS: Store[] = [
     variables: /^OPENCODE_/,
     agent: /\bopencode\b/,
     alsoWrites: ['$STATE/opencode'],
+    // It does not start if it cannot create a missing `.gitignore`.
+    loads: ['$CONFIG/opencode', '$CONFIG/opencode/.gitignore', '$OPENCODE_CONFIG'],
   },
-  { name: 'qwen', paths: ['~/.qwen'], variables: /^QWEN_/, agent: /\bqwen\b/, alsoWrites: [] },
+  {
+    name: 'qwen',
+    paths: ['~/.qwen'],
+    variables: /^QWEN_/,
+    agent: /\bqwen\b/,
+    alsoWrites: [],
+    loads: under('~/.qwen', 'settings.json, QWEN.md, .env?, extensions, commands, skills, agents'),
+  },
   {
     name: 'copilot',
     paths: ['~/.copilot', '$COPILOT_HOME'],
     variables: /^COPILOT_/,
     agent: /\bcopilot\b/,
     alsoWrites: [],
+    loads: ['~/.copilot', '$COPILOT_HOME'].flatMap((folder) =>
+      under(
+        folder,
+        'settings.json?, mcp-config.json?, copilot-instructions.md, instructions, agents, skills, hooks, extensions, installed-plugins',
+      ),
+    ),
   },
   { name: 'cursor', paths: ['~/.cursor', '$CONFIG/cursor'], variables: /^CURSOR_/, agent: /\bcursor\b/ },
   { name: 'goose', paths: ['$CONFIG/goose'], variables: /^GOOSE_/, agent: /\bgoose\b/ },

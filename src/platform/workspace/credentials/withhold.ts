@@ -22,6 +22,8 @@ export interface Withholding {
   shown: string[];
   /** For an outside agent, all that it needs to write in the owner's home folder, if that is known. */
   agentPaths?: string[];
+  /** The settings, instructions and code that it loads from there. */
+  agentLoads: string[];
 }
 
 interface Asking {
@@ -47,7 +49,8 @@ export function withhold(repository: Repository, keys: string[], asking: Asking)
   const shown = found.shown.filter((folder) => places.some(({ path }) => path !== folder && contains(path, folder)));
   const logins = found.stores.filter(({ store }) => needed.includes(store.name));
   const agentPaths = logins.some(({ store }) => store.alsoWrites) ? logins.flatMap(({ own }) => own) : undefined;
-  return { env, mask: maskOf([...keys, ...found.values]), places, shown, agentPaths };
+  const agentLoads = logins.flatMap(({ loads }) => loads);
+  return { env, mask: maskOf([...keys, ...found.values]), places, shown, agentPaths, agentLoads };
 }
 
 /** Lists by name what commands are kept from, when the owner has passed on the `given` names. */

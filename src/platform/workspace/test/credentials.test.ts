@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
@@ -182,6 +182,33 @@ describe("the owner's credentials", () => {
           (name) => statSync(join(home, name), { throwIfNoEntry: false })?.size,
         );
         assert.deepEqual(written, ['.codex/new']);
+      },
+    );
+  });
+
+  it('keep an outside agent from changing what it loads, in its own folder and in its home', async function () {
+    await needsSandbox(this);
+    const workspace = fresh();
+    const owners = { '.claude/CLAUDE.md': 'mine', '.config/opencode/opencode.json': 'mine' };
+    await atHome(
+      owners,
+      () => ({}),
+      async (home) => {
+        const asAgent = (command: string, more = {}) => workspace.sh(command, { confine, isPeer: true, ...more });
+        const write = (files: string) =>
+          `for f in ${files}; do mkdir -p $(dirname ~/$f); rm -f ~/$f; echo changed > ~/$f; done`;
+        const files = '.claude/CLAUDE.md .claude/settings.json .claude/hooks/a .claude/projects/a .agents/skills/a';
+        await asAgent(`: claude; ${write(files)}`);
+        await asAgent(`: opencode; ${write('.config/opencode/opencode.json .config/opencode/AGENTS.md')}`);
+        const changed = `: claude; cd; grep -ls changed ${files} > $OWNERS_HOME/.claude/seen`;
+        await asAgent(changed, { isReadOnly: true });
+        const text = (name: string) => readFileSync(join(home, name), 'utf8');
+        assert.equal(text('.claude/seen'), '.claude/projects/a\n');
+        assert.deepEqual([...Object.keys(owners), '.claude/settings.json'].map(text), ['mine', 'mine', '{}\n']);
+        assert.ok(!existsSync(join(home, '.config/opencode/AGENTS.md')));
+
+        await asAgent(`: claude; ${write('.claude/CLAUDE.md')}`, { allowWrite: [join(home, '.claude')] });
+        assert.equal(text('.claude/CLAUDE.md'), 'changed\n');
       },
     );
   });

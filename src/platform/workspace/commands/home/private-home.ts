@@ -29,8 +29,11 @@ export interface HomeRequest {
   writable: string[];
   /** The owner's credentials that the command must not read. */
   withheld: Withholding;
-  /** An outside agent loads settings and plugins from its home, so it shares none with ordinary commands. */
-  isPeer?: boolean;
+  /**
+   * An outside agent loads settings and plugins from its home. So it shares none with ordinary commands, and one that
+   * plans or reviews shares none with the one that writes the code.
+   */
+  user?: 'agent' | 'read-only agent';
 }
 
 export interface PrivateHome {
@@ -50,7 +53,7 @@ export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
   const hidden = withheld.places.map(({ path }) => path);
   const owners = ownersFolders(process.env);
   const isWritable = (path: string): boolean => writable.some((folder) => contains(folder, owners(path)));
-  const shared = await privateFolderOf(repository, request.isPeer ? [...writable, 'agent'] : writable);
+  const shared = await privateFolderOf(repository, request.user ? [...writable, request.user] : writable);
   const folder = request.folder ?? join(shared, 'home');
   const packages = await openPackages(repository, shared, owners, writable);
   const home = isWritable('') ? owners('') : folder;
