@@ -34,15 +34,30 @@ export function httpClient(proxy: string | undefined): HttpClient {
   if (proxy === undefined) return direct;
   let dispatcher: ProxyAgent | undefined;
   return async (url, wanted) => {
-    const undici = await import('undici');
-    try {
-      // Many proxies tunnel only to port 443, so plain HTTP is forwarded instead.
-      dispatcher ??= new undici.ProxyAgent({ uri: proxy, proxyTunnel: false, keepAliveTimeout: KEEP_ALIVE_MS });
-    } catch {
-      throw new Failure('configuration', BAD_PROXY);
-    }
-    return undici.request(url, { ...wanted, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+    const { request } = await import('undici');
+    dispatcher ??= await proxyAgent(proxy);
+    return request(url, { ...wanted, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
   };
+}
+
+/** Returns a `fetch` that goes through this proxy. Node's own ignores the proxy variables. */
+export function fetchThrough(proxy: string): (url: string | URL, init?: RequestInit) => Promise<Response> {
+  let dispatcher: ProxyAgent | undefined;
+  return async (url, init) => {
+    const { fetch } = await import('undici');
+    dispatcher ??= await proxyAgent(proxy);
+    return fetch(url, { ...init, dispatcher });
+  };
+}
+
+async function proxyAgent(proxy: string): Promise<ProxyAgent> {
+  const undici = await import('undici');
+  try {
+    // Many proxies tunnel only to port 443, so plain HTTP is forwarded instead.
+    return new undici.ProxyAgent({ uri: proxy, proxyTunnel: false, keepAliveTimeout: KEEP_ALIVE_MS });
+  } catch {
+    throw new Failure('configuration', BAD_PROXY);
+  }
 }
 
 async function direct(url: string, { body, ...wanted }: HttpRequest): Promise<HttpResponse> {

@@ -10,6 +10,8 @@ import { type Image, MAX_IMAGES_AT_ONCE } from '../../../core/image';
 import { imageOf } from '../../../core/image-file';
 import { oneLine } from '../../../lib/text';
 import { messageOf, UserError } from '../../../lib/user-error';
+import { fetchThrough } from '../../../platform/models/http-client';
+import { proxyFor } from '../../../platform/models/proxy';
 import type { Mask } from '../../../platform/workspace/secrets';
 import { within } from '../../../platform/workspace/timeout';
 import type { Address } from './choice';
@@ -123,8 +125,12 @@ export class Connection {
 }
 
 function transportTo(address: Address, onStderr: (text: string) => void): Transport {
-  if ('url' in address)
-    return new StreamableHTTPClientTransport(new URL(address.url), { requestInit: { headers: address.headers } });
+  if ('url' in address) {
+    const url = new URL(address.url);
+    const proxy = proxyFor(url, process.env);
+    const requestInit = { headers: address.headers };
+    return new StreamableHTTPClientTransport(url, { requestInit, fetch: proxy ? fetchThrough(proxy) : undefined });
+  }
   const program = { ...address, env: { ...getDefaultEnvironment(), ...address.env } };
   if (process.platform !== 'win32') return new ProcessTransport(program, onStderr);
   const transport = new StdioClientTransport({ ...program, stderr: 'pipe' });

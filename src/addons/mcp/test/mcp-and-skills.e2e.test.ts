@@ -111,6 +111,19 @@ describe('MCP servers (scripted model)', () => {
     await until(() => haveEnded(pids));
   });
 
+  it("are reached through the owner's proxy", async () => {
+    // The server also answers a request that is forwarded to it, and so stands for the proxy too.
+    const proxy = await serveHttp(TOKEN);
+    const mcp = { web: { url: 'http://tracker.invalid/mcp', headers: { Authorization: `Bearer ${TOKEN}` } } };
+    const mission = await setUp({
+      plan: ONE_FILE,
+      env: { ...homeWith({ '.config/longhaul/mcp.yaml': { mcp } }), http_proxy: new URL(proxy.url).origin },
+      development: inTurn(call('mcp__web__echo', { text: 'proxied' }), write('out.txt', 'ok\n'), handoff()),
+    });
+    assertExit(await mission.run('--yes', '--mcp', 'web').finally(proxy.close), 0);
+    assert.equal(resultsOf(mission.requestsOf('development').at(-1))[0], 'proxied');
+  });
+
   it("of the owner's own pause a mission if they fail, end with a killed runner, and stay listed when gone", async () => {
     const pids = join(scratchFolder(), 'pids');
     const http = await serveHttp(TOKEN);
