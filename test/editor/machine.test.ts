@@ -133,7 +133,7 @@ describeInBrowser("the machine's agents, credentials, sandbox and proxy", () => 
       .getByText(/^\$0\.\d\d$/)
       .first()
       .waitFor();
-    await window.row('Events', 'Set maxCost to 7.5').waitFor();
+    await window.row('Events', 'Set the budget to $7.50').waitFor();
     await window.screenshot('hosts');
     await dashboard.button('What needs you', 'Allow').click();
     await window.approveUntilDone();

@@ -18,7 +18,7 @@ export function spentAllowance(mission: Mission, ...underWay: Usage[]): string |
   const [{ maxTokens }, maxCost] = [mission.options, costCapOf(mission)];
   const { inputTokens, outputTokens, cost = 0 } = underWay.reduce(addUsage, totalUsage(mission));
   if (inputTokens + outputTokens >= maxTokens) return spent(plural(maxTokens, 'token'), 'tokens');
-  return maxCost !== undefined && cost >= maxCost ? spent(`${maxCost} in cost`, 'cost') : undefined;
+  return maxCost !== undefined && cost >= maxCost ? spent(dollars(maxCost), 'cost') : undefined;
 }
 
 /** Returns a message if the time budget is spent. Unlike the other budgets, it also ends running commands. */
@@ -63,6 +63,10 @@ export function waitingFor({ spent: { awaited } }: Mission): string | undefined 
 
 export function costCapOf({ options }: Mission): number | undefined {
   return options.maxCost ?? options.defaultMaxCost;
+}
+
+export function dollars(cost: number): string {
+  return `$${Number.isInteger(cost) ? cost : Number(cost.toFixed(2)) === cost ? cost.toFixed(2) : cost}`;
 }
 
 export function priceOf({ options, runner }: Mission, model: string): TieredPrice | undefined {

@@ -1,7 +1,7 @@
 import { english } from '../../lib/text';
 import { featuresOf, type Mission } from '../mission';
 import { modelOf } from '../models/role-models';
-import { costAt, costCapOf, priceOf, totalUsage } from './budget';
+import { costAt, costCapOf, dollars, priceOf, totalUsage } from './budget';
 
 /**
  * The tokens that one feature takes, with its reviews and its part of the validations. `low` is the mean of a small
@@ -57,8 +57,4 @@ export function costTerms(mission: Mission): string[] {
     ];
   const capped = cap === undefined ? '' : ` The cap of ${dollars(cap)} counts only what is priced or reported.`;
   return [`No estimate: Development or Acceptance has no known price.${capped}`];
-}
-
-export function dollars(cost: number): string {
-  return `$${Number.isInteger(cost) ? cost : Number(cost.toFixed(2)) === cost ? cost.toFixed(2) : cost}`;
 }

@@ -36,7 +36,7 @@ describe('prices and windows with no set-up (scripted model)', () => {
     await terminal.shows('how many US dollars?');
     terminal.type('$0.001\n');
     assertExit(await terminal.ended, 1);
-    assert.match((await statusIn(mission.root)).reason, /0\.001 in cost/);
+    assert.match((await statusIn(mission.root)).reason, /budget of \$0\.001 is spent/);
     assertExit(await mission.cli('resume', '--max-cost', '5', '--context-window', '64000'), 0);
     assert.equal(windowOf(await stateOf(mission)), 64_000);
     assert.ok(mission.model.requests.every(({ body }) => body.max_tokens === 9000));

@@ -1,19 +1,13 @@
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
-import type { Translate } from '../../lib/text';
+import type { Options } from '../../core/options';
+import { dollars } from '../../core/spending/budget';
+import { grouped, plural, type Translate } from '../../lib/text';
 
 export function describeSteeringEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
     case 'options_changed':
-      return line(
-        'Owner',
-        t(
-          'Set {0}',
-          Object.entries(event.options)
-            .map(([name, value]) => `${name} to ${JSON.stringify(value)}`)
-            .join(', '),
-        ),
-      );
+      return line('Owner', describeOptions(event.options, t));
     case 'message_sent':
       return line(
         'Owner',
@@ -34,4 +28,28 @@ export function describeSteeringEvent(event: Event, t: Translate): EventLine | u
     default:
       return undefined;
   }
+}
+
+function describeOptions(options: Partial<Options>, t: Translate): string {
+  const { maxCost, maxMinutes, maxSteps, maxTokens, ...others } = options;
+  const budgets = [
+    maxCost && dollars(maxCost),
+    maxMinutes && t('{0} minutes', grouped(maxMinutes)),
+    maxSteps && plural(maxSteps, 'step', t),
+    maxTokens && plural(maxTokens, 'token', t),
+  ].filter(Boolean);
+  const settings = Object.entries(others).map(([name, value]) => describeSetting(name, value, t));
+  return [
+    budgets.length > 0 && t('Set the budget to {0}', budgets.join(', ')),
+    settings.length > 0 && t('Changed the settings: {0}', settings.join('; ')),
+  ]
+    .filter(Boolean)
+    .join('. ');
+}
+
+/** Gives an option's name in words, with its value unless that is a structure, such as a hook or a table of prices. */
+function describeSetting(name: string, value: unknown, t: Translate): string {
+  const words = name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const values = [typeof value === 'boolean' ? (value ? t('on') : t('off')) : value].flat();
+  return values.some((each) => typeof each === 'object') ? words : `${words} = ${values.join(', ') || t('none')}`;
 }

@@ -9,7 +9,7 @@ import { modelNames, type ModelSettings, readModelSettings, servedModel } from '
 import { allowNoSandboxCommand } from '../../core/no-sandbox';
 import { type AgentOptions, chosenAgent, DEFAULT_OPTIONS } from '../../core/options';
 import { withheldLines } from '../../core/withheld-text';
-import { dollars } from '../../core/spending/estimate';
+import { dollars } from '../../core/spending/budget';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { refuseAgent } from '../../features/scope/run/shell/agent-mark';
 import { plural } from '../../lib/text';

@@ -150,6 +150,7 @@ describe('steering and resuming (scripted model)', () => {
     assertExit(await mission.cli('resume', '--max-steps', '3'), 0);
     const [{ options }] = await eventsIn(mission.root, 'options_changed');
     assert.deepEqual(options, { maxSteps: 3 });
+    assert.match((await mission.cli('log')).stdout, /Owner +Set the budget to 3 steps$/m);
   });
 
   it('ends a request that outlasts the time budget', async () => {
