@@ -17,7 +17,7 @@ import { runLogOf, storedRun } from './run-log';
  */
 export async function bentSealedTests(
   context: StepContext,
-  { plan, split, observations, verdict }: Proof,
+  { plan, split, observations, runs, verdict }: Proof,
   signal: AbortSignal,
 ): Promise<Map<string, string[]>> {
   const { session } = context;
@@ -35,6 +35,9 @@ export async function bentSealedTests(
   const since = await splitChange(treesOf(session.home), seal.snapshot, split.trees.final, plan);
   if (since.editedTests.length === since.extendedTests.length && !since.tests.some(isRunnerConfiguration)) return bent;
 
+  // The proof itself holds the tests that are older than the mission, and the owner rules on those.
+  const onStart = runs.filter(({ tree }) => tree === split.trees.baseline).flatMap(({ result }) => result.tests);
+  const old = new Set([...namesOf(onStart), ...verdict.changedTests]);
   await inTurn(session, () =>
     withCheckout(context, split.trees.baseline, signal, async (checkout) => {
       const experiments = new Experiments({ checkout, plan, trees: since.trees, log: runLogOf(context), signal });
@@ -46,8 +49,7 @@ export async function bentSealedTests(
           final,
           oldTests: await experiments.run('oldTests', job),
         });
-        // The proof itself deals with a test that is older than the mission.
-        const names = namesOf(changed).filter((name) => !verdict.changedTests.includes(name));
+        const names = namesOf(changed).filter((name) => !old.has(name));
         if (names.length > 0) bent.set(assertion.id, names);
       }
     }),

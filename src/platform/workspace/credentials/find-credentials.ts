@@ -95,7 +95,9 @@ function search({ root, commonDir }: Repository, env: NodeJS.ProcessEnv): Creden
     const own = [...(store.paths ?? []), ...(store.alsoWrites ?? [])]
       .flatMap(expand)
       .filter((path) => realPaths([path]).some(canHide));
-    const loads = (store.loads ?? []).flatMap((path) => (path.endsWith('?') ? expand(path.slice(0, -1)).filter(existsSync) : expand(path))).filter((path) => own.some((folder) => contains(folder, path)));
+    const loads = (store.loads ?? [])
+      .flatMap((path) => (path.endsWith('?') ? expand(path.slice(0, -1)).filter(existsSync) : expand(path)))
+      .filter((path) => own.some((folder) => contains(folder, path)));
     return { store, places, own, loads, hasPrivateSource };
   });
 
