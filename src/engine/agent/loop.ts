@@ -1,4 +1,5 @@
 import { estimateTokens, type ToolCall } from '../../core/conversation';
+import { parseJson } from '../../lib/parse-json';
 import { oneLine } from '../../lib/text';
 import { ModelError, type Reply } from '../../platform/models/model';
 import type { Agent, PendingMessage, Transcript } from './agent';
@@ -96,12 +97,8 @@ function said({ messages }: Transcript): Ending {
  * Returns the longest string among a call's arguments. Some servers' chat templates let a model reply only with calls.
  */
 function textsIn(call: ToolCall): string[] {
-  try {
-    const texts = Object.values(JSON.parse(call.arguments) as object).filter((each) => typeof each === 'string');
-    return texts.sort((a, b) => b.length - a.length).slice(0, 1);
-  } catch {
-    return [];
-  }
+  const texts = Object.values(parseJson(call.arguments) ?? {}).filter((each) => typeof each === 'string');
+  return texts.sort((a, b) => b.length - a.length).slice(0, 1);
 }
 
 function remind<Context>({ transcript, reminder = '', tools }: Agent<Context>, { finish }: Reply): Outcome {

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { createScanner } from 'jsonc-parser';
 import * as z from 'zod';
+import { parseJson, parseJsonAs } from '../../lib/parse-json';
 import { excerpt, oneLine, someOf } from '../../lib/text';
 import { MAX_LINE } from './page';
 
@@ -43,11 +44,11 @@ export function mayNeedLayout(path: string, totalLines: number): boolean {
 
 /** Lays out a notebook, a source map or a minified file. Returns undefined for a file that reads well as it is. */
 export function layoutOf(path: string, lines: string[]): Layout | undefined {
-  const notebook = isNotebook(path) ? Notebook.safeParse(jsonIn(lines.join('\n'))).data : undefined;
+  const notebook = isNotebook(path) ? parseJsonAs(Notebook, lines.join('\n')) : undefined;
   if (notebook) return notebookLayout(notebook);
   if (lines.length > MINIFIED_LINES || lines.every((line) => line.length <= MAX_LINE)) return undefined;
   const text = lines.join('\n');
-  const json = jsonIn(text);
+  const json = parseJson(text);
   const map = SourceMap.safeParse(json).data;
   if (map) return sourceMapLayout(map);
   return json === undefined ? { about: 'Long lines are wrapped.', rows: rowsOf(text) } : jsonLayout(text);
@@ -55,14 +56,6 @@ export function layoutOf(path: string, lines: string[]): Layout | undefined {
 
 function isNotebook(path: string): boolean {
   return /\.ipynb$/i.test(path);
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function rowsOf(text: string): string[] {

@@ -1,6 +1,6 @@
+import { isObject, parseJson } from '../../lib/parse-json';
 import type { Endpoint } from './endpoint';
 import { Failure } from './failure';
-import { isObject, parseJson } from './json';
 import { ModelError } from './model';
 import { openTransport } from './transport';
 import { textOf } from './window';

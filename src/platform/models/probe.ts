@@ -1,4 +1,4 @@
-import { isObject, parseJson } from './json';
+import { isObject, parseJson } from '../../lib/parse-json';
 import { type Model, ModelError, type ModelRequest } from './model';
 
 const PROBE: ModelRequest = {

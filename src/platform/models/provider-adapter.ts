@@ -1,6 +1,6 @@
 import type { ToolCall, Usage } from '../../core/conversation';
+import type { JsonObject } from '../../lib/parse-json';
 import type { Dialect } from './dialect';
-import type { JsonObject } from './json';
 import type { ModelRequest, Reply } from './model';
 
 /** Converts requests and replies to and from one protocol. */

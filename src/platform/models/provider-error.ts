@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isObject, type JsonObject, parseJson } from './json';
+import { isObject, type JsonObject, parseJson } from '../../lib/parse-json';
 
 /** A provider's error response, parsed. */
 export interface ProviderError {

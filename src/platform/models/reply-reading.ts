@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { ToolCall, Usage } from '../../core/conversation';
+import { isObject } from '../../lib/parse-json';
 import { classify } from './classify';
 import { type Endpoint, quote } from './endpoint';
 import { estimatePiece } from './estimates';
 import { Failure } from './failure';
-import { isObject } from './json';
 import type { Reply } from './model';
 import type { StreamWatch } from './provider-adapter';
 import { readProviderError } from './provider-error';

@@ -1,7 +1,7 @@
 import type { AssistantMessage, ToolCall } from '../../core/conversation';
 import type { Image } from '../../core/image';
+import { isObject, type JsonObject, parseJson } from '../../lib/parse-json';
 import type { Dialect } from './dialect';
-import { isObject, type JsonObject, parseJson } from './json';
 
 /** Caches each call's repaired arguments. Calls never change, and every request repeats all the earlier ones. */
 const repaired = new WeakMap<ToolCall, string>();

@@ -1,5 +1,5 @@
+import { parseJson } from '../../lib/parse-json';
 import { Failure } from './failure';
-import { parseJson } from './json';
 import type { StreamWatch } from './provider-adapter';
 
 /**

@@ -1,5 +1,5 @@
 import type { ToolCall, ToolSpec } from '../../core/conversation';
-import { isObject, parseJson } from './json';
+import { isObject, parseJson } from '../../lib/parse-json';
 
 const OPENING = /^(?:<tool_call>|\[TOOL_REQUEST\])/m;
 const MARKERS = /<\/?tool_call>|\[(?:END_)?TOOL_REQUEST\]/;

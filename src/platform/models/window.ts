@@ -1,9 +1,9 @@
 import { PROVIDERS, type WindowReport } from '../../core/models/providers';
 import { MIN_WINDOW } from '../../core/options';
+import { isObject, parseJson } from '../../lib/parse-json';
 import type { Endpoint } from './endpoint';
 import { estimateInput } from './estimates';
 import { Failure } from './failure';
-import { isObject, parseJson } from './json';
 import type { ModelRequest } from './model';
 import type { Transport } from './transport';
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type * as Acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { TextWithImages } from '../../../engine/agent/tool';
+import { parseJsonAs } from '../../../lib/parse-json';
 import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
 import { CallReport, Update } from './updates';
@@ -226,7 +227,7 @@ export class Connection {
     for (;;) {
       const line = await this.channel.hear();
       if (line === undefined || this.fault) throw new AgentFault('gone', 'ended');
-      const message = Envelope.safeParse(parsed(line)).data;
+      const message = parseJsonAs(Envelope, line);
       if (!message) {
         if (line.trim()) this.listener.onSkipped(line);
         if (++this.skipped < MAX_SKIPPED_LINES) continue;
@@ -238,13 +239,5 @@ export class Connection {
       const update = Update.safeParse(message.params?.update).data;
       if (update && this.isPrompted) await this.listener.onUpdate(update);
     }
-  }
-}
-
-export function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

@@ -3,7 +3,8 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { CallToolResult, JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolCall, ToolSpec } from '../../../core/conversation';
 import type { Image } from '../../../core/image';
-import { type Channel, parsed } from './connection';
+import { parseJson } from '../../../lib/parse-json';
+import type { Channel } from './connection';
 
 export const SERVER_NAME = 'longhaul';
 
@@ -39,7 +40,7 @@ export class ToolServer {
       const number = parseInt(line);
       const transport = transports.get(number) ?? (await this.connect((text) => relay.say(`${number} ${text}`)));
       transports.set(number, transport);
-      const message = parsed(line.slice(line.indexOf(' ')));
+      const message = parseJson(line.slice(line.indexOf(' ')));
       if (message) transport.onmessage?.(message as JSONRPCMessage);
     }
   }

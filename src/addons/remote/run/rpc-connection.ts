@@ -8,6 +8,7 @@ import {
   type Message,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
+import { parseJson } from '../../../lib/parse-json';
 import { quote } from '../../../lib/source-file';
 import { UserError } from '../../../lib/user-error';
 
@@ -114,12 +115,8 @@ class LineReader extends AbstractMessageReader {
 }
 
 function messageIn(line: string): Message | undefined {
-  try {
-    const message = JSON.parse(line) as Message;
-    return message.jsonrpc === '2.0' ? message : undefined;
-  } catch {
-    return undefined;
-  }
+  const message = parseJson(line) as Message | null | undefined;
+  return message?.jsonrpc === '2.0' ? message : undefined;
 }
 
 class LineWriter extends AbstractMessageWriter {

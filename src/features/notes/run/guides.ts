@@ -11,6 +11,7 @@ import { fileTag } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import type { TurnState } from '../../../engine/step-context';
 import { readablePath } from '../../../engine/tools/read';
+import { parseJsonAs } from '../../../lib/parse-json';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { guideBackground, type ProjectNote } from './project-text';
 
@@ -137,12 +138,8 @@ export async function fewGuides(source: GuideSource): Promise<ProjectNote[]> {
 function pathsInLastReply(messages: readonly Message[]): string[] {
   const reply = messages.findLast((message) => message.role === 'assistant');
   return (reply?.calls ?? []).flatMap((call) => {
-    try {
-      const { path, command } = PathArguments.parse(JSON.parse(call.arguments));
-      return [path, ...pathsIn(command)];
-    } catch {
-      return [];
-    }
+    const named = parseJsonAs(PathArguments, call.arguments);
+    return named ? [named.path, ...pathsIn(named.command)] : [];
   });
 }
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { parseJsonAs } from '../../../lib/parse-json';
 import { fileAt } from '../../client/diffs';
 import type { MissionFollower } from '../mission/follower';
 import { uriIn } from './paths';
@@ -22,11 +23,7 @@ export function snapshotUri(root: string, { mission, snapshot, path, slice }: Sn
 
 export function snapshotFileOf(uri: vscode.Uri): SnapshotFile | undefined {
   if (uri.scheme !== SNAPSHOT_SCHEME) return undefined;
-  try {
-    return SnapshotFile.parse(JSON.parse(uri.query));
-  } catch {
-    return undefined;
-  }
+  return parseJsonAs(SnapshotFile, uri.query);
 }
 
 /** Serves snapshots as bytes, so that the editor decodes them just as it does the real files. */

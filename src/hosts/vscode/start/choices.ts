@@ -4,6 +4,7 @@ import type { Options } from '../../../core/options';
 import type { Scope } from '../../../core/plan';
 import { normalGlob } from '../../../core/scope';
 import { BUDGETS } from '../../../core/spending/limits';
+import { parseJsonAs } from '../../../lib/parse-json';
 
 /** What the owner chooses besides the goal. The choices are saved in the workspace for the next mission. */
 const Choices = z.object({
@@ -31,11 +32,7 @@ export const NO_CHOICES: Choices = {
 };
 
 export function readChoices(stored: string): Choices {
-  try {
-    return Choices.parse(JSON.parse(stored));
-  } catch {
-    return NO_CHOICES;
-  }
+  return parseJsonAs(Choices, stored) ?? NO_CHOICES;
 }
 
 interface StartSettings {

@@ -1,5 +1,5 @@
 import type { ToolCall } from '../../../core/conversation';
-import { type JsonObject, parseJson } from '../json';
+import { type JsonObject, parseJson } from '../../../lib/parse-json';
 import type { CallDelta } from './chunk';
 import { finishedFields, mergeFields } from './extra-fields';
 

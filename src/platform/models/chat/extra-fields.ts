@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../json';
+import { isObject, type JsonObject } from '../../../lib/parse-json';
 
 const REASONING_NAMES = ['reasoning_content', 'reasoning', 'reasoning_text'];
 

@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../lib/parse-json';
 import type { Endpoint } from '../endpoint';
-import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
 import { contentOf, ReplyMeter } from '../reply-reading';
 import { serverEvents } from '../server-events';

@@ -5,10 +5,10 @@ import type {
 } from 'openai/resources/chat/completions';
 import { type AssistantMessage, type Effort, imagesOf, type Message } from '../../../core/conversation';
 import { type Image, imageLabel } from '../../../core/image';
+import type { JsonObject } from '../../../lib/parse-json';
 import { withNumberedIds } from '../call-ids';
 import { type Dialect, effortIn, outputLimit } from '../dialect';
 import type { Endpoint } from '../endpoint';
-import type { JsonObject } from '../json';
 import type { ModelRequest } from '../model';
 import { accepted, argumentsOf, dataUrlOf, hasText, isBlank, nameOf, replayed, wellFormed } from '../request-encoding';
 

@@ -11,8 +11,8 @@ import {
   SocketMessageWriter,
 } from 'vscode-jsonrpc/node';
 import { BRIDGE, BridgeAddress, challenge, Greeting, Offer } from '../../../core/models/bridge';
+import { parseJson } from '../../../lib/parse-json';
 import type { Endpoint } from '../endpoint';
-import { parseJson } from '../json';
 
 /** Limits the handshake, because a remote window that has lost its connection still accepts ours but never answers. */
 const HANDSHAKE_MS = 10_000;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { ToolCall, Usage } from '../../../core/conversation';
+import type { JsonObject } from '../../../lib/parse-json';
 import type { Endpoint } from '../endpoint';
 import { Failure } from '../failure';
-import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
 import { contentOf, count, ReplyMeter } from '../reply-reading';
 import { hasText } from '../request-encoding';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Usage } from '../../../core/conversation';
+import type { JsonObject } from '../../../lib/parse-json';
 import { classify } from '../classify';
 import type { Endpoint } from '../endpoint';
-import type { JsonObject } from '../json';
 import type { Streamed, StreamWatch } from '../provider-adapter';
 import { readProviderError } from '../provider-error';
 import { contentOf, count, ReplyMeter } from '../reply-reading';

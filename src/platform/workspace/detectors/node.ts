@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
+import { parseJsonAs } from '../../../lib/parse-json';
 import { hasOnlyReferences, PLAIN_TSC } from '../../../lib/tsconfig';
 import type { Commands, Folder } from './folder';
 
@@ -32,7 +33,7 @@ const FOUND_BY_NODE = /^(test\/.*|(tests\/|src\/|lib\/)?[^/]*[._-]test)\.[cm]?js
 const CHANGES_FILES = /--(fix|write)(?![\w-])/;
 
 export async function detectNode(folder: Folder): Promise<Commands> {
-  const manifest = folder.has('package.json') ? parse(await folder.text('package.json')) : undefined;
+  const manifest = folder.has('package.json') ? parseJsonAs(Manifest, await folder.text('package.json')) : undefined;
   if (!manifest) return { test: await builtInRunner(folder) };
   const manager = managerOf(folder, manifest);
   const script = (...names: string[]): string | undefined => {
@@ -83,7 +84,7 @@ async function membersOf(folder: Folder, { workspaces }: Manifest, manager: Mana
   const members: Member[] = [];
   // A path goes into a command line, so it must need no quotes.
   for (const file of folder.files.filter((path) => /^[\w@][\w@./-]*\/package\.json$/.test(path) && isMember(path))) {
-    const manifest = parse(await folder.text(file));
+    const manifest = parseJsonAs(Manifest, await folder.text(file));
     if (manifest) members.push({ path: file.replace(/\/package\.json$/, ''), manifest });
   }
   return members;
@@ -102,14 +103,6 @@ function workspaceCommand(folder: Folder, manager: Manager, members: Member[], n
   // Yarn 1 fails on a package that lacks the script, and later versions differ in how they run a script everywhere.
   if (wanted.length === members.length && !folder.has('.yarnrc.yml')) return `yarn workspaces run ${name}`;
   return each((path) => `(cd ${path} && yarn run ${name})`, ' && ');
-}
-
-function parse(text: string): Manifest | undefined {
-  try {
-    return Manifest.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 function parseYaml(text: string): unknown {

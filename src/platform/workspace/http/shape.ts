@@ -1,15 +1,13 @@
+import { isObject, parseJson } from '../../../lib/parse-json';
+
 const MAX_DEPTH = 5;
 const MAX_KEYS = 30;
 const MAX_LENGTH = 1000;
 
 /** Returns a type-like outline of a JSON text, or undefined if the text is not JSON. */
 export function shapeOf(text: string): string | undefined {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text);
+  if (value === undefined) return undefined;
   const shape = outline([value], 0);
   return shape.length > MAX_LENGTH ? `${shape.slice(0, MAX_LENGTH)}...` : shape;
 }
@@ -17,7 +15,7 @@ export function shapeOf(text: string): string | undefined {
 /** Builds one outline for all the values at the same position, such as the items of a list. */
 function outline(values: unknown[], depth: number): string {
   const lists = values.filter((value): value is unknown[] => Array.isArray(value));
-  const records = values.filter(isRecord);
+  const records = values.filter(isObject);
   const plain = values.filter((value) => typeof value !== 'object').map((value) => typeof value);
   const isDeep = depth >= MAX_DEPTH;
   return [
@@ -36,8 +34,4 @@ function fields(records: Record<string, unknown>[], depth: number): string {
     return `${name}${values.length < records.length ? '?' : ''}: ${outline(values, depth)}`;
   });
   return keys.length === 0 ? '{}' : `{ ${[...shown, ...(keys.length > MAX_KEYS ? ['...'] : [])].join(', ')} }`;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

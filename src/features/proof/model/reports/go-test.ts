@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { parseJson } from './parse-json';
+
+import { parseJsonAs } from '../../../../lib/parse-json';
 import type { Report, ReportedTest } from './report';
 
 const Event = z.object({
@@ -18,7 +19,7 @@ export function readGoTest(text: string): Report {
   for (const line of text.split('\n')) {
     // Before Go 1.24, a package that does not build gets this line and no event.
     const unbuilt = /^FAIL\t(\S+) \[(build|setup) failed\]/.exec(line)?.[1];
-    const event = unbuilt ? { Action: 'fail', Package: unbuilt } : parseJson(Event, line);
+    const event = unbuilt ? { Action: 'fail', Package: unbuilt } : parseJsonAs(Event, line);
     if (!event) continue;
     if (!packages.has(event.Package)) packages.set(event.Package, []);
     packages.get(event.Package)?.push(event);

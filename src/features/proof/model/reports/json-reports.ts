@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { parseJson } from './parse-json';
+
+import { parseJsonAs } from '../../../../lib/parse-json';
 import type { Report, ReportedTest } from './report';
 
 const Line = z.union([
@@ -17,7 +18,7 @@ export function readLines(text: string, runner: string): Report {
   const lines = text
     .split('\n')
     .filter(Boolean)
-    .map((line) => parseJson(Line, line));
+    .map((line) => parseJsonAs(Line, line));
   const tests = lines.flatMap((line) => (line && 'titles' in line ? { ...line, file: line.file ?? undefined } : []));
   const gaps = lines.flatMap((line) => (line && 'gap' in line ? line.gap : []));
   const isWhole = lines.every(Boolean) && lines.some((line) => line && 'end' in line);
@@ -39,7 +40,7 @@ const Jest = z.object({
 
 /** Reads jest's JSON report, which vitest writes too. */
 export function readJest(text: string, runner: string): Report {
-  const report = parseJson(Jest, text);
+  const report = parseJsonAs(Jest, text);
   if (!report) return { tests: [], gaps: [`${runner} ended without a report.`] };
   const tests = report.testResults.flatMap(({ name: file, status, assertionResults }): ReportedTest[] => {
     const inside = assertionResults.map(({ ancestorTitles, title, status }): ReportedTest => ({
@@ -71,7 +72,7 @@ const Playwright = z.object({
 });
 
 export function readPlaywright(text: string): Report {
-  const report = parseJson(Playwright, text);
+  const report = parseJsonAs(Playwright, text);
   if (!report) return { tests: [], gaps: ['Playwright ended without a report.'] };
   const testsOf = (suite: z.infer<typeof PlaywrightSuite>, file: string, titles: string[]): ReportedTest[] => [
     ...suite.specs.flatMap(({ title, tests }) =>

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJsonAs } from '../../../../lib/parse-json';
 import { scriptsCalledBy } from './command-words';
 
 const Table = z.record(z.string(), z.unknown());
@@ -93,9 +94,5 @@ function tableIn(manifest: Table | undefined, key: string): Table {
 }
 
 function parse(text: string): Table | undefined {
-  try {
-    return Table.parse(JSON.parse(text.replace(/^\uFEFF/, '')));
-  } catch {
-    return undefined;
-  }
+  return parseJsonAs(Table, text.replace(/^\uFEFF/, ''));
 }

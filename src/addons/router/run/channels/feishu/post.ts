@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject, parseJson } from '../../../../../lib/parse-json';
 import { sanitizeText } from '../../../../../lib/sanitize';
 import { UserError } from '../../../../../lib/user-error';
 import type { Intake, Reply } from '../../channel';
@@ -72,9 +73,6 @@ async function wasPosted(
 }
 
 function textIn(content = ''): unknown {
-  try {
-    return (JSON.parse(content) as { text?: unknown }).text;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(content);
+  return isObject(value) ? value.text : undefined;
 }

@@ -1,3 +1,5 @@
+import type * as z from 'zod';
+
 export type JsonObject = Record<string, unknown>;
 
 /** Returns undefined for text that is not JSON. */
@@ -7,6 +9,12 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** Returns undefined for text that is not JSON, or is not of this shape. */
+export function parseJsonAs<T>(shape: z.ZodType<T>, text: string): T | undefined {
+  const value = parseJson(text);
+  return value === undefined ? undefined : shape.safeParse(value).data;
 }
 
 export function isObject(value: unknown): value is JsonObject {
