@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from './files/attempt';
 import { fieldsOf, git } from './git';
 import { reftableHead } from './reftable';
 import type { Repository } from './repository';
@@ -58,17 +59,9 @@ async function untilIdle({ gitDir }: Repository): Promise<void> {
 
 // Never throws. An unsandboxed command can leave git's data in any state, and the fence must still work then.
 function statOf(file: string): { size: number; mtimeMs: number } | undefined {
-  try {
-    return statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => statSync(file, { throwIfNoEntry: false }));
 }
 
 function textOf(file: string, from = 0): string {
-  try {
-    return readFileSync(file).toString('utf8', from);
-  } catch {
-    return '';
-  }
+  return attempt(() => readFileSync(file).toString('utf8', from)) ?? '';
 }

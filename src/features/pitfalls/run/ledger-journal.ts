@@ -5,6 +5,7 @@ import { folderName } from '../../../core/agent-folder';
 import { UserError } from '../../../lib/user-error';
 import { LineWriter } from '../../../platform/store/line-writer';
 import { LockSocket } from '../../../platform/store/lock';
+import { attempt } from '../../../platform/workspace/files/attempt';
 import { LEDGER_HEADER, ledgerJournal, readLedger } from '../client/ledger-reader';
 import { applyToLedger, LedgerEvent, type NewLedgerEvent, type OpenLedger } from '../model/ledger';
 import { Example, type Sighting } from '../schema/pitfall';
@@ -51,11 +52,7 @@ export function saveExample(folder: string, lesson: LessonOf, example: Example):
 }
 
 export function readExample(folder: string, lesson: LessonOf): Example | undefined {
-  try {
-    return Example.parse(JSON.parse(readFileSync(exampleFile(folder, lesson), 'utf8')));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => Example.parse(JSON.parse(readFileSync(exampleFile(folder, lesson), 'utf8'))));
 }
 
 export function removeExample(folder: string, lesson: LessonOf): void {

@@ -1,4 +1,4 @@
-import { text } from 'node:stream/consumers';
+import { json as readJson } from 'node:stream/consumers';
 import { describeFailure } from '../../../core/evidence';
 import { ModelSettings, readModelSettings } from '../../../core/models/settings';
 import { hostWith, repositoryHere } from '../../../hosts/cli/environment';
@@ -16,7 +16,7 @@ export async function gate(
 ): Promise<number> {
   const { json } = flags;
   // A host passes the model's settings on standard input, as for a runner, to keep the key out of the environment.
-  const given = flags.settingsOnInput ? ModelSettings.parse(JSON.parse(await text(process.stdin))) : undefined;
+  const given = flags.settingsOnInput ? ModelSettings.parse(await readJson(process.stdin)) : undefined;
   const repository = await repositoryHere();
   const host = {
     ...hostWith(given),

@@ -95,11 +95,7 @@ function linuxStartOf(pid: number): string | undefined {
 }
 
 function procFile(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
-    return '';
-  }
+  return attempt(() => readFileSync(`/proc/${path}`, 'utf8')) ?? '';
 }
 
 function kill(pid: number): void {

@@ -3,6 +3,7 @@ import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import { parseJsonAs } from '../../../lib/parse-json';
 import { hasOnlyReferences, PLAIN_TSC } from '../../../lib/tsconfig';
+import { attempt } from '../files/attempt';
 import type { Commands, Folder } from './folder';
 
 const Table = z.record(z.string(), z.unknown()).catch({});
@@ -106,11 +107,7 @@ function workspaceCommand(folder: Folder, manager: Manager, members: Member[], n
 }
 
 function parseYaml(text: string): unknown {
-  try {
-    return parseDocument(text).toJS();
-  } catch {
-    return undefined;
-  }
+  return attempt((): unknown => parseDocument(text).toJS());
 }
 
 function managerOf(folder: Folder, { packageManager }: Manifest): Manager {

@@ -1,4 +1,5 @@
 import { lstatSync, type Stats } from 'node:fs';
+import { attempt } from './attempt';
 import { lineage } from './paths';
 
 /** A path as git printed it, one character for each byte, because a file's name need not be UTF-8. */
@@ -14,11 +15,7 @@ export function isBehindLink(root: string, path: RawPath): boolean {
 }
 
 export function lstatOf(root: string, path: RawPath): Stats | undefined {
-  try {
-    return lstatSync(fileOf(root, path), { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lstatSync(fileOf(root, path), { throwIfNoEntry: false }));
 }
 
 /**

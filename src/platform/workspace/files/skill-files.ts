@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
 import { decodeText } from '../../../lib/decode-text';
 import { UserError } from '../../../lib/user-error';
+import { attempt } from './attempt';
 import { contains } from './paths';
 
 const FOLDERS = ['.agents/skills', '.claude/skills'];
@@ -64,9 +65,5 @@ function isIn(folder: string, ...paths: string[]): boolean {
 }
 
 function namesIn(folder: string): string[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder).sort() : [];
-  } catch {
-    return [];
-  }
+  return existsSync(folder) ? (attempt(() => readdirSync(folder).sort()) ?? []) : [];
 }

@@ -3,6 +3,7 @@ import { request } from '@octokit/request';
 import * as z from 'zod';
 import { oneLine } from '../../../../../lib/text';
 import { messageOf, UserError } from '../../../../../lib/user-error';
+import { queue } from '../../../../../platform/workspace/queue';
 import { RetryLaterError } from '../../channel';
 import { RETRY_SECONDS, secondsIn, type ServiceClient, unreachable } from '../service-client';
 
@@ -30,7 +31,7 @@ interface Options {
  * a UserError.
  */
 export class GitHubApi {
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inOrder = queue();
   private limitedUntil = 0;
   private limitsInARow = 0;
   private wroteAt = -Infinity;
@@ -41,9 +42,7 @@ export class GitHubApi {
   ) {}
 
   call(method: 'GET' | 'POST' | 'PATCH', path: string, options: Options = {}): Promise<Answer> {
-    const answer = this.queue.then(() => this.send(method, path, options));
-    this.queue = answer.catch(() => undefined);
-    return answer;
+    return this.inOrder(() => this.send(method, path, options));
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {
