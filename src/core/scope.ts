@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { memoize } from '../lib/memoize';
 import { UserError } from '../lib/user-error';
 import type { Scope } from './plan';
 
@@ -155,17 +156,13 @@ export function secretGlobs(added: string[]): string[] {
   return anywhere([...SECRETS, ...added]);
 }
 
-const secretMatchers = new WeakMap<string[], (path: string) => boolean>();
-
 /** Returns a test for secret paths. It is cached for each list, because every file read uses it. */
-export function secretsOf(added: string[]): (path: string) => boolean {
+export const secretsOf = memoize((added: string[]): ((path: string) => boolean) => {
   const globs = secretGlobs(added);
   const ignore = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
   const named = globs.filter((glob) => !glob.startsWith('!'));
-  const matches = secretMatchers.get(added) ?? picomatch(named, { dot: true, nocase: true, ignore });
-  secretMatchers.set(added, matches);
-  return matches;
-}
+  return picomatch(named, { dot: true, nocase: true, ignore });
+});
 
 function compile(
   written: string[],

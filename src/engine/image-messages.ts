@@ -2,20 +2,21 @@ import { posix } from 'node:path';
 import { unlessOffline } from '../addons/remote/schema/machine';
 import { missionFile } from '../core/agent-folder';
 import { type Attachment, type Image, MAX_IMAGES_AT_ONCE, omittedImageLabel } from '../core/image';
+import type { Goal } from '../core/plan';
 import { imageLinksIn, isUrl } from '../lib/image-links';
+import { memoize } from '../lib/memoize';
 import { loadAttachment } from '../platform/store/attachment-files';
 import type { PendingMessage } from './agent/agent';
 import type { Session } from './session';
 import { readablePath } from './tools/read';
 
 /** Caches each goal's links, which are needed before every model request. */
-const linksOfGoal = new WeakMap<object, string[]>();
+const linksOf = memoize((goal: Goal) => imageLinksIn(goal.text));
 
 /** The images that were stored when the mission started, and those that the owner has since pasted into GOAL.md. */
 export function goalImageMessages(session: Session): PendingMessage[] {
   const { plan, goalImages } = session.mission;
-  const links = linksOfGoal.get(plan.goal) ?? imageLinksIn(plan.goal.text);
-  linksOfGoal.set(plan.goal, links);
+  const links = linksOf(plan.goal);
   const stored = goalImages.filter(({ link }) => link === undefined || links.includes(link));
   const others = links.filter((link) => !stored.some((each) => each.link === link));
   return [

@@ -1,9 +1,7 @@
 import { type AssistantMessage, estimateTokens, imagesOf, type Message, type Usage } from '../../core/conversation';
 import { estimateImageTokens } from '../../core/image';
+import { memoize } from '../../lib/memoize';
 import type { ModelRequest } from './model';
-
-/** Caches each message's token estimate. Messages never change, and every request repeats all the earlier ones. */
-const counted = new WeakMap<Message, number>();
 
 /** Estimates the usage of a reply that came without token counts. */
 export function estimateUsage(request: ModelRequest, reply: AssistantMessage): Usage {
@@ -25,14 +23,11 @@ export function estimatePiece(characters: number, source: string): number {
   return (characters - wide) / 3.5 + wide;
 }
 
-function tokensOf(message: Message): number {
-  const known = counted.get(message);
-  if (known !== undefined) return known;
+/** The estimate is cached, because messages never change, and every request repeats all the earlier ones. */
+const tokensOf = memoize((message: Message): number => {
   const calls = message.role === 'assistant' ? message.calls : [];
-  const tokens = calls.reduce(
+  return calls.reduce(
     (sum, call) => sum + estimateTokens(call.name + call.arguments),
     estimateTokens(message.text) + estimateImageTokens(imagesOf(message)),
   );
-  counted.set(message, tokens);
-  return tokens;
-}
+});

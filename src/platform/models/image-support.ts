@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { imagesOf, withoutImages } from '../../core/conversation';
 import type { Image } from '../../core/image';
+import { memoize } from '../../lib/memoize';
 import { Failure } from './failure';
 import { withinImageLimit } from './image-limit';
 import type { ModelCall, ModelRequest, Reply } from './model';
@@ -11,8 +12,6 @@ export const ABOUT_IMAGES = /image|\bvision\b|multi-?modal|mmproj|图片|图像/
 /** Matches an error about particular images, from a model that may well take others. */
 const BAD_IMAGE =
   /(invalid|valid|unsupported|process|load|identify|parse)[ _]image(?![ _](url|input))|image_parse|decod|corrupt|truncated|exceed|dimension|too (large|small|many)|at most [1-9]|^HTTP 413/i;
-
-const digests = new WeakMap<Image, string>();
 
 /** Learns from a model's refusals which images it takes, and replaces the others with a line of text. */
 export class ImageSupport {
@@ -61,8 +60,4 @@ function without(request: ModelRequest, refused: Set<string>, takesNone: boolean
   return { ...request, messages: request.messages.map((message) => withoutImages(message, isOmitted, why)) };
 }
 
-function digestOf(image: Image): string {
-  const digest = digests.get(image) ?? createHash('sha256').update(image.data).digest('base64');
-  digests.set(image, digest);
-  return digest;
-}
+const digestOf = memoize((image: Image) => createHash('sha256').update(image.data).digest('base64'));

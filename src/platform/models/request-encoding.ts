@@ -1,10 +1,8 @@
 import type { AssistantMessage, ToolCall } from '../../core/conversation';
 import type { Image } from '../../core/image';
+import { memoize } from '../../lib/memoize';
 import { isObject, type JsonObject, parseJson } from '../../lib/parse-json';
 import type { Dialect } from './dialect';
-
-/** Caches each call's repaired arguments. Calls never change, and every request repeats all the earlier ones. */
-const repaired = new WeakMap<ToolCall, string>();
 
 /** Returns `fields` without those that this model has rejected. */
 export function accepted<Fields extends object>(fields: Fields, { omitted }: Dialect): Partial<Fields> {
@@ -53,12 +51,11 @@ export function nameOf({ name }: ToolCall): string {
   return name.replace(/[^\w-]/g, '_').slice(0, 64);
 }
 
-/** Returns a call's arguments as a valid JSON object. Servers reject a request if an earlier call has anything else. */
-export function argumentsOf(call: ToolCall): string {
-  const text = repaired.get(call) ?? repairedArguments(call);
-  repaired.set(call, text);
-  return text;
-}
+/**
+ * Returns a call's arguments as a valid JSON object. Servers reject a request if an earlier call has anything else.
+ * It is cached, because every request repeats all the earlier calls.
+ */
+export const argumentsOf = memoize(repairedArguments);
 
 function repairedArguments(call: ToolCall): string {
   const parsed = parseJson(call.arguments);

@@ -4,15 +4,12 @@ import type { Conversation } from '../../../core/mission';
 import { spentAllowance, spentBudget } from '../../../core/spending/budget';
 import { BudgetSpent, recordForecast } from '../../../engine/model-call';
 import type { Session } from '../../../engine/session';
+import { memoize } from '../../../lib/memoize';
 
 /** Kept only in memory, so a new runner starts a new ACP session. */
-const agentSessions = new WeakMap<Conversation, AgentSession>();
-
-export function agentSessionOf(session: Session, conversation: Conversation): AgentSession {
-  const agentSession = agentSessions.get(conversation) ?? new AgentSession(session, conversation);
-  agentSessions.set(conversation, agentSession);
-  return agentSession;
-}
+export const agentSessionOf = memoize(
+  (conversation: Conversation, session: Session) => new AgentSession(session, conversation),
+);
 
 export function throwIfBudgetSpent({ mission }: Session): void {
   const spent = spentBudget(mission);

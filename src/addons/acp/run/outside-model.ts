@@ -50,7 +50,7 @@ export class AgentAsModel implements OutsideModel {
     private readonly signal: AbortSignal,
   ) {
     const { conversation } = turn;
-    this.agentSession = agentSessionOf(context.session, conversation);
+    this.agentSession = agentSessionOf(conversation, context.session);
     this.isInWorkTree = conversation.role === 'development' && !conversation.isSubagent;
   }
 

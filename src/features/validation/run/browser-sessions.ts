@@ -1,16 +1,11 @@
 import type { Conversation } from '../../../core/mission';
 import type { Session } from '../../../engine/session';
+import { memoize } from '../../../lib/memoize';
 
 /** The events that end a slice or a review. */
 const ENDINGS = ['slice_finished', 'verdict_given', 'validation_finished'];
 
-const browsers = new WeakMap<Session, BrowserSessions>();
-
-export function browserOf(session: Session): BrowserSessions {
-  const browser = browsers.get(session) ?? new BrowserSessions(session);
-  browsers.set(session, browser);
-  return browser;
-}
+export const browserOf = memoize((session: Session) => new BrowserSessions(session));
 
 interface BrowserSession {
   /** See `Visit.session`. */

@@ -6,6 +6,7 @@ import type { PendingMessage } from '../../../../engine/agent/agent';
 import { resultLimit } from '../../../../engine/agent/window';
 import type { Session } from '../../../../engine/session';
 import type { TurnState } from '../../../../engine/step-context';
+import { memoize } from '../../../../lib/memoize';
 import { messageOf, UserError } from '../../../../lib/user-error';
 import { outputOf } from '../../../../platform/store/evidence-files';
 import { within } from '../../../../platform/workspace/timeout';
@@ -33,13 +34,7 @@ interface Job {
   isNeeded: boolean;
 }
 
-const jobsBySession = new WeakMap<Session, Jobs>();
-
-export function jobsOf(session: Session): Jobs {
-  const jobs = jobsBySession.get(session) ?? new Jobs(session);
-  jobsBySession.set(session, jobs);
-  return jobs;
-}
+export const jobsOf = memoize((session: Session) => new Jobs(session));
 
 /** Returns the pending messages about jobs, for a conversation that has the shell tool. */
 export function jobMessages(session: Session, { conversation, hasShell }: TurnState): PendingMessage[] {

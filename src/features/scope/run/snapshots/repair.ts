@@ -3,6 +3,7 @@ import { activeSlices, assertDefined } from '../../../../core/mission';
 import { moveOf } from '../../../../core/slices';
 import type { Snapshot } from '../../../../core/snapshot';
 import type { Session } from '../../../../engine/session';
+import { memoize } from '../../../../lib/memoize';
 import { someOf } from '../../../../lib/text';
 import { once } from '../../../../platform/workspace/queue';
 import type { Repair, RepairRequest } from '../../../../platform/workspace/snapshots/repair';
@@ -10,16 +11,14 @@ import { fenceIn } from '../../model/fence/policy';
 import { describeLosses, lastWholeTree, plainSnapshots, snapshotsInUse } from '../../model/snapshots';
 import { CLOCK_GRAIN_MS } from '../tracking/moment';
 
-const checks = new WeakMap<Session, () => Promise<string | undefined>>();
+const checkOf = memoize((session: Session) => once(() => checkAndRepair(session)));
 
 /**
  * Checks the mission's snapshot store, repairs any damage, and records what is permanently lost. The check runs once
  * per session, and must come before the first snapshot. If the mission can no longer be proven, returns the reason.
  */
 export function repairSnapshots(session: Session): Promise<string | undefined> {
-  const check = checks.get(session) ?? once(() => checkAndRepair(session));
-  checks.set(session, check);
-  return check();
+  return checkOf(session)();
 }
 
 async function checkAndRepair(session: Session): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import type { Actor } from '../../../../core/evidence';
 import type { FileChange, Snapshot } from '../../../../core/snapshot';
 import { DeferredToolCall } from '../../../../engine/agent/tool';
 import type { Session } from '../../../../engine/session';
+import { memoize } from '../../../../lib/memoize';
 import { lineage } from '../../../../platform/workspace/files/paths';
 import { queue } from '../../../../platform/workspace/queue';
 import type { ReadOnly, Watch } from '../../../../platform/workspace/workspace';
@@ -46,13 +47,7 @@ interface Checkpoint {
   covers: (path: string) => boolean;
 }
 
-const trackers = new WeakMap<Session, ChangeTracker>();
-
-export function changeTrackerOf(session: Session): ChangeTracker {
-  const tracker = trackers.get(session) ?? new ChangeTracker(session);
-  trackers.set(session, tracker);
-  return tracker;
-}
+export const changeTrackerOf = memoize((session: Session) => new ChangeTracker(session));
 
 /**
  * Works out who changed which file while commands run. There is one tracker for all commands, since they share a tree.
