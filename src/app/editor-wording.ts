@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../lib/text';
+
 /**
  * The runner's messages are worded for the terminal, and journals store them that way. Each entry is a phrase that
  * names a flag or a command, with the editor's wording for it. `{}` stands for an id or a name. Only whole phrases are
@@ -83,8 +85,7 @@ const PHRASES: [terminal: string, editor: string][] = [
 ];
 
 export const REWORDINGS: [RegExp, string][] = PHRASES.map(([terminal, editor]) => {
-  const literal = (part: string): string => part.replace(/[.*+?^$()|[\]\\]/g, '\\$&');
-  return [new RegExp(terminal.split('{}').map(literal).join('[\\p{L}\\p{N}_-]+'), 'gu'), editor];
+  return [new RegExp(terminal.split('{}').map(escapeRegExp).join('[\\p{L}\\p{N}_-]+'), 'gu'), editor];
 });
 
 /**

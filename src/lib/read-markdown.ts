@@ -1,5 +1,6 @@
 import { withoutColour } from './decode-text';
 import type { Report } from './source-file';
+import { indentOf } from './text';
 
 /**
  * One line of Markdown. The readers work on lines rather than a CommonMark tree, because people are loose about blank
@@ -38,7 +39,7 @@ export function linesOf(text: string, report: Report): Line[] {
       if (raw.includes('-->')) open = undefined;
     } else if (open) {
       const isEnd = line.kind === 'fence' && line.text.startsWith(open.mark) && /^[`~]+$/.test(line.text);
-      const margin = Math.min(raw.length - raw.trimStart().length, open.line.raw.indexOf(open.mark));
+      const margin = Math.min(indentOf(raw), open.line.raw.indexOf(open.mark));
       lines.push(isEnd ? line : { ...line, kind: 'code', raw, text: raw.slice(margin) });
       if (isEnd) open = undefined;
     } else {

@@ -1,4 +1,5 @@
 import { decodeText, MAX_FILE_BYTES } from './decode-text';
+import { grouped } from './text';
 import { messageOf } from './user-error';
 
 /** A file to parse. `name` identifies it in the problems that are reported. */
@@ -70,7 +71,7 @@ function textOf({ bytes }: SourceFile, report: Report): string | undefined {
   if (binary >= 0)
     report(binary + 1, 'This line holds a NUL byte, so it is not text. Save the file as plain text in UTF-8.');
   else if (lines.length <= MAX_LINES) return text;
-  else report(undefined, `The file is over the limit of ${MAX_LINES.toLocaleString('en')} lines. Shorten it.`);
+  else report(undefined, `The file is over the limit of ${grouped(MAX_LINES)} lines. Shorten it.`);
   return undefined;
 }
 

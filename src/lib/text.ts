@@ -55,3 +55,16 @@ export type Translate = (text: string, ...values: (string | number)[]) => string
 /** The `Translate` for the terminal, files and models. It makes one pass, so a `{0}` inside a value is left alone. */
 export const english: Translate = (text, ...values) =>
   text.replace(/\{(\d)\}/g, (blank, index: string) => String(values[Number(index)] ?? blank));
+
+export function indentOf(line = ''): number {
+  return line.length - line.trimStart().length;
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** Quotes a text as one word of a POSIX shell. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}

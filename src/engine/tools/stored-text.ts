@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { plural } from '../../lib/text';
+import { escapeRegExp, plural } from '../../lib/text';
 import { UserError } from '../../lib/user-error';
 import { page } from './page';
 
@@ -65,7 +65,7 @@ function expressionOf(pattern: string): RegExp {
   try {
     return new RegExp(pattern.replace(/^\(\?i\)/, ''), 'gi');
   } catch {
-    return new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi');
+    return new RegExp(escapeRegExp(pattern), 'gi');
   }
 }
 

@@ -1,3 +1,5 @@
+import { indentOf } from '../text';
+
 const UNFINISHED = 'The test run did not finish';
 
 /** Returns the failed tests and test files in the output of known test runners. One command may run several runners. */
@@ -11,7 +13,7 @@ function tap(lines: string[]): string[] {
   const failed: string[] = [];
   const suites: string[] = [];
   for (const [index, line] of lines.entries()) {
-    const depth = Math.floor((line.length - line.trimStart().length) / 4);
+    const depth = Math.floor(indentOf(line) / 4);
     const suite = /^# Subtest: (.*)/.exec(line.trimStart())?.[1];
     if (suite) suites.splice(depth, Infinity, suite);
     const name = /^not ok \d+(?: -)? ?(.*)/.exec(line.trimStart())?.[1];

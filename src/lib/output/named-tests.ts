@@ -1,3 +1,4 @@
+import { indentOf } from '../text';
 import { pathOf } from './failing-tests';
 
 export type Outcome = 'passed' | 'failed' | 'skipped';
@@ -18,8 +19,6 @@ function named(mark: string, ...parts: (string | undefined)[]): Named {
   const isSkip = /^([-﹣⚠○✎↓□]$|skip|ignored|xfail|expected failure)/i.test(mark);
   return { name: pathOf(...parts), outcome: isPass ? 'passed' : isSkip ? 'skipped' : 'failed' };
 }
-
-const indentOf = (line: string): number => line.length - line.trimStart().length;
 
 function tap(lines: string[]): Named[] {
   if (!lines.some((line) => /^(TAP version \d+|1\.\.\d+)$/.test(line))) return [];

@@ -1,3 +1,4 @@
+import { indentOf } from '../text';
 import { isSummary } from './test-results';
 
 /**
@@ -98,7 +99,6 @@ export function isCounts(line: string): boolean {
 }
 
 function endOf(opening: Opening, lines: string[], first: number): number {
-  const indentOf = (line = ''): number => line.length - line.trimStart().length;
   const { start, end } = opening;
   let hadFrame = false;
   for (let at = first + 1; at < lines.length; at++) {

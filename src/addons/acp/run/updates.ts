@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { shellQuoted } from '../../../lib/text';
 
 /** Agents differ in what they send, so a field that fails to parse is treated as absent. */
 const loose = <Shape extends z.ZodType>(shape: Shape): z.ZodCatch<z.ZodOptional<Shape>> =>
@@ -101,5 +102,5 @@ export function isCallTo(tools: readonly { name: string }[], report: CallReport)
 }
 
 export function shellWord(word: string): string {
-  return /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w./=:@-]+$/.test(word) ? word : shellQuoted(word);
 }

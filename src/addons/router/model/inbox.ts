@@ -1,4 +1,5 @@
 import { MAX_MESSAGE_LENGTH } from '../../../core/owner-command';
+import { grouped } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { InboxMessage } from '../schema/command';
 import { type Router, sourceOfThread } from '../schema/state';
@@ -8,7 +9,7 @@ import { lookUp } from './look-up';
 export function inboxTrigger(router: Router, { key, text, to }: InboxMessage): Trigger {
   if (!text.trim()) throw new UserError('The message is empty.');
   if (text.length > MAX_MESSAGE_LENGTH) {
-    throw new UserError(`The message is over the limit of ${MAX_MESSAGE_LENGTH.toLocaleString('en-US')} characters.`);
+    throw new UserError(`The message is over the limit of ${grouped(MAX_MESSAGE_LENGTH)} characters.`);
   }
   const thread = to === undefined ? `inbox:T${router.triggers.size + 1}` : inboxThread(router, to);
   const common = { source: 'inbox', kind: 'message', place: 'inbox', sender: 'owner' } as const;

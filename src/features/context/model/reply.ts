@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../../lib/text';
 import type { Answers } from '../schema/events';
 
 const MAX_REPLY = 40_000;
@@ -29,7 +30,7 @@ export function idsIn(text: string, ids: string[]): string[] {
   const known = new Map(ids.filter(Boolean).map((id) => [plain(id), id]));
   const spellings = [...known.keys()]
     .sort((a, b) => b.length - a.length)
-    .map((id) => id.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('-', '[-_ ]'));
+    .map((id) => escapeRegExp(id).replaceAll('-', '[-_ ]'));
   const pattern = new RegExp(`(?<![a-z\\d][-_.]?)(?:${spellings.join('|')})(?![-_.]?[a-z\\d])`, 'gi');
   return (text.match(pattern) ?? []).flatMap((found) => known.get(plain(found)) ?? []);
 }

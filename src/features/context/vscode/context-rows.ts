@@ -3,7 +3,7 @@ import { COMMAND } from '../../../core/editor-command-ids';
 import type { Mission } from '../../../core/mission';
 import { outsideAgent } from '../../../core/models/role-models';
 import { COLOUR, type Look, type Row } from '../../../hosts/vscode/views/row';
-import { plural } from '../../../lib/text';
+import { grouped, plural } from '../../../lib/text';
 import { contextReport } from '../model/due';
 import { CHECK_QUESTIONS } from '../schema/events';
 import type { ContextCheckResult } from '../schema/state';
@@ -39,8 +39,8 @@ export function contextRows(mission: Mission): Row[] {
       tooltip: vscode.l10n.t(
         "Development's context has {0}, and its window {1}. Between slices it is compacted once it is over {2}.",
         plural(tokens, 'token', vscode.l10n.t),
-        window.toLocaleString('en-US'),
-        compactsOver.toLocaleString('en-US'),
+        grouped(window),
+        grouped(compactsOver),
       ),
       look: worst === 'right' ? { icon: 'pie-chart' } : LOOKS[worst],
       click: { command: COMMAND.showContext, args: [] },

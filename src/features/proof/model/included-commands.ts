@@ -1,7 +1,8 @@
 import { MAKEFILES, makeRules, prerequisitesOf } from '../../../lib/makefile';
+import { shellQuoted } from '../../../lib/text';
 import type { ProofCommand, ProofPlan } from '../schema/proof';
 import { commandSteps, partsOf, type ReadFile, scriptLines, type Step } from './command-steps';
-import { isStaticCheck, quoted } from './reports/chains';
+import { isStaticCheck } from './reports/chains';
 import { joinPath } from './split/command-words';
 
 /**
@@ -74,7 +75,9 @@ function withoutSuites(outer: ProofCommand, { commands }: ProofPlan, read: ReadF
   const rest = parts.filter((part) => !isSuite(part));
   const isPlain = !lines || rest.every((part) => scriptLines(part, folder, read));
   if (isPlain) return { ...outer, command: rest.join(' && ') };
-  return outer.command.startsWith('npm ') ? { ...outer, command: `npm exec -c ${quoted(rest.join(' && '))}` } : outer;
+  return outer.command.startsWith('npm ')
+    ? { ...outer, command: `npm exec -c ${shellQuoted(rest.join(' && '))}` }
+    : outer;
 }
 
 /** Drops each command that another runs in full, at a point where no earlier failure can keep it from running. */

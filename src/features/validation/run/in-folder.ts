@@ -1,9 +1,9 @@
 import type { Snapshot } from '../../../core/snapshot';
 import type { StepContext } from '../../../engine/step-context';
+import { shellQuoted } from '../../../lib/text';
 import { outputOf } from '../../../platform/store/evidence-files';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import { checkoutOf } from '../../../platform/workspace/checkout/through-workspace';
-import { quoted } from '../../proof/model/reports/chains';
 import { runFenced } from '../../scope/run/shell/fenced-command';
 import { servicesOf } from '../../scope/run/shell/services';
 
@@ -30,7 +30,7 @@ export async function withFolder<Result>(
       return {};
     },
     async run({ command, cwd, env = {}, timeoutSeconds = mission.options.checkSeconds }, signal) {
-      const exports = Object.entries(env).map(([name, value = '']) => `export ${name}=${quoted(value)}; `);
+      const exports = Object.entries(env).map(([name, value = '']) => `export ${name}=${shellQuoted(value)}; `);
       const fenced = { by: 'runner', command: exports.join('') + command, cwd, timeoutSeconds } as const;
       const { evidence, notices } = await runFenced(context, fenced, signal);
       const { id, exitCode, tainted, timedOut, seconds } = evidence;

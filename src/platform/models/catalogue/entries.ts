@@ -2,6 +2,7 @@
 import { findProvider, type MatchLogic, type ModelInfo, type ModelPrice } from '@pydantic/genai-prices';
 import type { Listing, TieredPrice } from '../../../core/models/listing';
 import type { Price } from '../../../core/options';
+import { escapeRegExp } from '../../../lib/text';
 
 /** A hosted service and its models. `address` and `name` are the sources of regular expressions. */
 export interface CatalogueService {
@@ -71,11 +72,10 @@ function tieredPrice(prices: ModelPrice): TieredPrice | undefined {
 
 /** Returns a pattern that matches from the start of a name. */
 function patternOf(match: MatchLogic): string {
-  const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   if ('or' in match) return `(?:${match.or.map(patternOf).join('|')})`;
   if ('and' in match) return match.and.map((each) => `(?=${patternOf(each)})`).join('');
-  if ('equals' in match) return `${escaped(match.equals)}$`;
-  if ('starts_with' in match) return escaped(match.starts_with);
-  if ('ends_with' in match) return `.*${escaped(match.ends_with)}$`;
-  return 'contains' in match ? `.*${escaped(match.contains)}` : `.*?(?:${match.regex})`;
+  if ('equals' in match) return `${escapeRegExp(match.equals)}$`;
+  if ('starts_with' in match) return escapeRegExp(match.starts_with);
+  if ('ends_with' in match) return `.*${escapeRegExp(match.ends_with)}$`;
+  return 'contains' in match ? `.*${escapeRegExp(match.contains)}` : `.*?(?:${match.regex})`;
 }

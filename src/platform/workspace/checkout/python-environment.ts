@@ -1,5 +1,6 @@
 import { isAbsolute, join, posix } from 'node:path';
 import type { Snapshot } from '../../../core/snapshot';
+import { shellQuoted } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { namesIn, textIn } from '../files/read-raw';
@@ -52,18 +53,17 @@ export async function checkOutEnvironment(
  * That brings in new dependencies and generated files, such as a version module.
  */
 export function reinstallCommands(layout: Layout, from: string, environment: RawPath, added: string[]): string[] {
-  const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
   const sitePackages = sitePackagesOf(from, environment);
-  const python = quoted(readableOf(`${environment}/${process.platform === 'win32' ? 'Scripts' : 'bin'}/python`));
+  const python = shellQuoted(readableOf(`${environment}/${process.platform === 'win32' ? 'Scripts' : 'bin'}/python`));
   const pip = lstatOf(from, `${sitePackages}/pip`)
     ? `${python} -m pip install --retries 1`
     : `uv pip install --python ${python}`;
   const own = localPackages(from, sitePackages, layout.repository.root).map(({ source, isEditable, holdsCode }) => {
-    const command = `${pip} ${isEditable ? '-e ' : ''}${quoted(`./${source}`)}`;
+    const command = `${pip} ${isEditable ? '-e ' : ''}${shellQuoted(`./${source}`)}`;
     // An install that only points at the source already reads the checkout, even if pip fails for want of a network.
     return holdsCode ? command : `{ ${command} || true; }`;
   });
-  return added.length > 0 ? [...own, `${pip} ${added.map(quoted).join(' ')}`] : own;
+  return added.length > 0 ? [...own, `${pip} ${added.map(shellQuoted).join(' ')}`] : own;
 }
 
 /**

@@ -3,6 +3,7 @@ import { type Data, entriesOf, fieldsOf, itemsOf, namesOf, textField, textOf } f
 import { readJson } from '../../../../lib/json';
 import { MAX_NAME_LENGTH, plainName, quote, type Report } from '../../../../lib/source-file';
 import { didYouMean } from '../../../../lib/suggestion';
+import { grouped } from '../../../../lib/text';
 
 const MAX_FEATURES = 2000;
 const DEFAULT_MILESTONE = 'main';
@@ -79,8 +80,10 @@ function milestoneKey(name: string): string {
 
 function isOverLimit(count: number, report: Report): boolean {
   if (count <= MAX_FEATURES) return false;
-  const [shown, limit] = [count, MAX_FEATURES].map((number) => number.toLocaleString('en'));
-  report(undefined, `The file has ${shown} features, over the limit of ${limit}. Split the mission.`);
+  report(
+    undefined,
+    `The file has ${grouped(count)} features, over the limit of ${grouped(MAX_FEATURES)}. Split the mission.`,
+  );
   return true;
 }
 

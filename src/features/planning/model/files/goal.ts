@@ -5,7 +5,7 @@ import { type Data, entriesOf, fieldsOf, itemsOf, textOf } from '../../../../lib
 import { codeBlock, linesOf } from '../../../../lib/read-markdown';
 import { plainName, quote, type Report } from '../../../../lib/source-file';
 import { didYouMean } from '../../../../lib/suggestion';
-import { oneLine } from '../../../../lib/text';
+import { grouped, oneLine } from '../../../../lib/text';
 import { parseYaml, readYaml } from '../../../../lib/yaml';
 import { scopeLabel, sideOf } from './scope-labels';
 import { type ScopeLine, scopeLines } from './scope-lines';
@@ -100,7 +100,7 @@ function scopeOf(lines: ScopeLine[], report: Report): Scope {
     }
     for (const path of paths ?? []) found[side].add(path);
     if (found.allow.size + found.forbid.size > MAX_PATHS) {
-      report(number, `The scope has more than ${MAX_PATHS.toLocaleString('en')} paths. Name their folders instead.`);
+      report(number, `The scope has more than ${grouped(MAX_PATHS)} paths. Name their folders instead.`);
       break;
     }
   }

@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { isToolOutput } from '../../../../core/generated-paths';
 import { type Language, languageOf } from '../../../../lib/source-tokens';
+import { indentOf } from '../../../../lib/text';
 import type { Hunk } from '../../schema/hunk';
 import { codeLines } from './code-lines';
 import { placesOf, splitLines } from './place';
@@ -149,10 +150,6 @@ function endOfBlock(lines: string[], code: string[], start: number): number {
     end = at + 1;
   }
   return end;
-}
-
-function indentOf(line = ''): number {
-  return line.length - line.trimStart().length;
 }
 
 function hunkOf({ path, lines: file }: Source, { kind, from, to, reverted }: Range): Hunk {

@@ -1,4 +1,5 @@
 import { parse, type SyntaxNode } from 'unbash';
+import { shellQuoted } from '../../../../lib/text';
 import { programOf, setOf } from '../../../scope/model/shell/words';
 
 /** Commands that prepare or guard what follows them, which must not run if they fail. */
@@ -42,7 +43,7 @@ export function splitChain(script: string, log: string, mayStandAlone = false): 
   const lines = (isChain ? chain.commands : [chain]).map((part) => {
     const text = script.slice(part.pos, part.end);
     if (isStaticCheck(text)) return recordedCheck(text, log);
-    const note = `printf '%s %s\\n' $longhaul_code ${quoted(text.replaceAll('\n', ' '))} >> ${quoted(log)}`;
+    const note = `printf '%s %s\\n' $longhaul_code ${shellQuoted(text.replaceAll('\n', ' '))} >> ${shellQuoted(log)}`;
     const then = isPrecondition(part) ? 'exit $longhaul_code' : ': ${longhaul_first:=$longhaul_code}';
     return `{ ${text}\n} || { longhaul_code=$?; ${note}; ${then}; }`;
   });
@@ -50,11 +51,11 @@ export function splitChain(script: string, log: string, mayStandAlone = false): 
 }
 
 function recordedCheck(text: string, log: string): string {
-  const record = `printf '%s\\n' ${quoted(text)} "$longhaul_output" $longhaul_code`;
+  const record = `printf '%s\\n' ${shellQuoted(text)} "$longhaul_output" $longhaul_code`;
   return [
     `longhaul_code=0; longhaul_output=$({ ${text}\n} 2>&1) || longhaul_code=$?`,
     `printf '%s\\n' "$longhaul_output"`,
-    `[ $longhaul_code = 0 ] || ${record} > "$(mktemp ${quoted(`${log}.check.XXXXXX`)})" || exit`,
+    `[ $longhaul_code = 0 ] || ${record} > "$(mktemp ${shellQuoted(`${log}.check.XXXXXX`)})" || exit`,
   ].join('\n');
 }
 
@@ -66,8 +67,4 @@ function isPrecondition(part: SyntaxNode): boolean {
 /** Whether the command negates, with `!`, something that may run tests. It then needs the runner's own exit code. */
 export function expectsFailure(command: string): boolean {
   return /(^|[;&|(]\s*)!\s+(?!\s|([ef]?grep|rg|git|test|\[+|ls|diff|cmp)\s)/.test(command);
-}
-
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -8,8 +8,9 @@
  * `&&`, `set -e`, make and `pnpm -r` go on to their next runner.
  */
 import { randomUUID } from 'node:crypto';
+import { shellQuoted } from '../../../../lib/text';
 import type { Checkout } from '../../../../platform/workspace/checkout/checkout';
-import { quoted, splitChain } from '../../model/reports/chains';
+import { splitChain } from '../../model/reports/chains';
 import type { RunnerRecord } from '../../model/reports/report';
 import { GO, GO_PRINT, GO_REST } from './go';
 import { MOCHA, NODE, NODE_REPORTER } from './node';
@@ -64,10 +65,12 @@ export async function installHooks(
     texts[`chains/${index}.whole`] = chain;
     texts[`chains/${index}.split`] = split(chain, true);
   }
-  const writes = Object.entries(texts).map(([path, text]) => `printf %s ${quoted(text)} > "$hooks/${path}" || exit`);
-  const setup = [`hooks=${quoted(folder)}`, MAKE_FOLDERS, ...writes, ENTER].join('\n');
+  const writes = Object.entries(texts).map(
+    ([path, text]) => `printf %s ${shellQuoted(text)} > "$hooks/${path}" || exit`,
+  );
+  const setup = [`hooks=${shellQuoted(folder)}`, MAKE_FOLDERS, ...writes, ENTER].join('\n');
   const path = await checkout.writeScratch(`${name}.sh`, setup);
-  return { command: `. ${quoted(path)}; ${split(command)}`, observe: () => observe(checkout, folder) };
+  return { command: `. ${shellQuoted(path)}; ${split(command)}`, observe: () => observe(checkout, folder) };
 }
 
 async function observe(checkout: Checkout, folder: string): Promise<Observed> {

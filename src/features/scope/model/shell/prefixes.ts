@@ -1,3 +1,4 @@
+import { shellQuoted } from '../../../../lib/text';
 import { parseScript } from './syntax';
 import { isKnown, setOf } from './words';
 
@@ -27,7 +28,7 @@ export function prefixOf(words: string[]): string | undefined {
   if (name === '' || !isKnown(name) || name.length > 200) return undefined;
   const [, verb = '', object = ''] = words;
   const isName = (word: string): boolean => /^[\w@][\w@:./-]{0,80}$/.test(word);
-  const program = /^[\w@:./+-]+$/.test(name) ? name : `'${name.replaceAll("'", String.raw`'\''`)}'`;
+  const program = /^[\w@:./+-]+$/.test(name) ? name : shellQuoted(name);
   if (/^python[\d.]*$/.test(name) && verb === '-m' && isName(object)) return `${program} -m ${object}`;
   if (!WITH_VERBS.has(name) || !isName(verb)) return program;
   return RUNNING_VERBS.has(verb) && isName(object) ? `${program} ${verb} ${object}` : `${program} ${verb}`;
