@@ -1,3 +1,5 @@
+import { nameOf } from '../lib/paths';
+
 const GENERATED =
   /(^|\/)(node_modules|vendor|Pods|\.?venv|__pycache__|dist|build|out|target|bin|obj|coverage|\.(next|nuxt|svelte-kit|turbo|tox|gradle|terraform|\w*cache))$/;
 
@@ -51,6 +53,6 @@ const SCRATCH_AT_TOP =
 
 /** True if a file's name suggests a temporary file that is not part of the work. */
 export function hasScratchName(path: string): boolean {
-  const name = path.slice(path.lastIndexOf('/') + 1);
+  const name = nameOf(path);
   return SCRATCH.some((pattern) => pattern.test(name)) || SCRATCH_AT_TOP.test(path);
 }

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import { memoize } from '../lib/memoize';
+import { nameOf } from '../lib/paths';
 import { UserError } from '../lib/user-error';
 import type { Scope } from './plan';
 
@@ -25,7 +26,7 @@ const LOCK_FILES: Record<string, string> = {
 };
 
 export function isLockFile(path: string): boolean {
-  return path.endsWith('.lock') || Object.hasOwn(LOCK_FILES, path.slice(path.lastIndexOf('/') + 1));
+  return path.endsWith('.lock') || Object.hasOwn(LOCK_FILES, nameOf(path));
 }
 
 /** A scope, with what one mission adds to it. */

@@ -1,8 +1,8 @@
 import { faultsIn } from '../../../lib/output/faults';
+import { nameOf } from '../../../lib/paths';
 import type { Problem, ProofCommand, Results, SplitChange } from '../schema/proof';
 import { worseChecks } from './compare-runs';
 import { isMissing, judgeCommand } from './judge-command';
-import { nameOf } from './split/test-paths';
 
 /**
  * Finds a lint, typecheck or build that passes only because the change edits its script or its settings: with the old

@@ -1,4 +1,5 @@
 import type { Mission } from '../../../core/mission';
+import { replacePath } from '../../../lib/paths';
 import type { NotRepeatable, Statement } from '../../proof/model/proof-file';
 import type { Problem, Proof } from '../../proof/schema/proof';
 
@@ -57,11 +58,8 @@ export function withoutLocalPaths(
   text: string,
   { roots, home }: { roots: (string | undefined)[]; home: string },
 ): string {
-  const replace = (whole: string, folder: string | undefined, by: string): string => {
-    if (folder === undefined || folder.length <= 1) return whole;
-    const escaped = folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    return whole.replace(new RegExp(`(?<![\\w.-])${escaped}(?![\\w.-])`, 'g'), () => by);
-  };
+  const replace = (whole: string, folder: string | undefined, by: string): string =>
+    folder === undefined || folder.length <= 1 ? whole : replacePath(whole, folder, by);
   return replace(
     roots.reduce((whole: string, root) => replace(whole, root, '.'), text),
     home,

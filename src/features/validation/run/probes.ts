@@ -7,6 +7,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { UserError } from '../../../lib/user-error';
 import { saveEvidence } from '../../../platform/store/evidence-files';
 import { isLoopback } from '../../../platform/workspace/http/loopback';
+import { addressOf } from '../../../platform/workspace/network/upstream';
 import type { HttpRequest, HttpResponse } from '../../../platform/workspace/web';
 import type { ServiceFault } from '../../../platform/workspace/workspace';
 import { termsOf } from '../../planning/model/files/terms';
@@ -36,7 +37,7 @@ export function probesFor(context: StepContext, caller: Caller): Prober {
   return {
     async request(request, signal) {
       const url = serviceUrl(mission, by, request.url);
-      const notice = await caller.prepare?.(portOf(url), signal);
+      const notice = await caller.prepare?.(addressOf(new URL(url)).port, signal);
       return observe(context, { by, kind: 'http', command: `${request.method} ${url}`, notice }, async () => {
         const response = await workspace.request({ ...request, url, timeoutSeconds: TIMEOUT_SECONDS }, signal);
         return { status: response.status, seconds: response.seconds, output: describeExchange(request, response) };
@@ -52,7 +53,7 @@ export function probesFor(context: StepContext, caller: Caller): Prober {
       const url = written ? serviceUrl(mission, by, isRelative ? new URL(written, open.url).href : written) : undefined;
       const address = url ?? open.url;
       if (!address) throw new UserError('No page is open. Give a url.');
-      const notice = await caller.prepare?.(portOf(address), signal);
+      const notice = await caller.prepare?.(addressOf(new URL(address)).port, signal);
       const visit = {
         session: open.id,
         url,
@@ -152,18 +153,13 @@ function serviceUrl(mission: Mission, role: Caller['role'], written: string): st
   const { href: url, protocol } = new URL(text);
   if (protocol === 'file:')
     throw new UserError('A file cannot be opened. Try the page as a server gives it, over http.');
-  const port = portOf(url);
+  const port = addressOf(new URL(url)).port;
   if (role === 'development' || ports.length === 0 || ports.includes(port) || termsOf(mission.plan).mocks) return url;
   throw new UserError(`Port ${port} is not one of the project's services, which are on ${ports.join(', ')}.`);
 }
 
 function hostsFor({ session, sandbox }: StepContext): string[] {
   return sandbox === null ? [ANY_HOST] : allowedHosts(session.mission);
-}
-
-function portOf(url: string): number {
-  const { port, protocol } = new URL(url);
-  return Number(port || (protocol === 'https:' ? 443 : 80));
 }
 
 function describeExchange(

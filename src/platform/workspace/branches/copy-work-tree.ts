@@ -3,6 +3,7 @@ import { copyFile, mkdir, readdir, readlink, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { fenceOf, normalGlob } from '../../../core/scope';
+import { parentOf } from '../../../lib/paths';
 import { codeOf } from '../../../lib/user-error';
 import { foldersOf, isAgentPath, isAmong } from '../files/paths';
 import { fileOf, inputOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
@@ -143,8 +144,4 @@ async function copy(from: string, to: string, path: RawPath): Promise<void> {
     // The owner keeps working during the copy, and may have just deleted the file.
     if (codeOf(error) !== 'ENOENT' || lstatOf(from, path)) throw error;
   }
-}
-
-function parentOf(path: RawPath): RawPath {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }

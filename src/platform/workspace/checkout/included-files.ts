@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { replacePath } from '../../../lib/paths';
 import { copyFiles } from '../branches/copy-work-tree';
 import { isAmong } from '../files/paths';
 import { fileOf, isBehindLink, lstatOf, type RawPath } from '../files/raw-paths';
-import { replacePath } from '../files/replace-path';
 import { environmentsAmong } from '../python/environments';
 import { isMounted, type Layout } from './confine';
 

@@ -1,6 +1,6 @@
 import { delimiter, isAbsolute } from 'node:path';
+import { replacePath } from '../../../lib/paths';
 import { contains } from '../files/paths';
-import { replacePath } from '../files/replace-path';
 import { editableFolders } from '../python/worktree-python';
 
 /**

@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { replacePath } from '../../../lib/paths';
 import { copyFiles } from '../branches/copy-work-tree';
 import { fileOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { namesIn, textIn } from '../files/read-raw';
-import { replaceInSource, replacePath } from '../files/replace-path';
+import { replaceInSource } from '../files/replace-path';
 import { walk } from '../files/walk';
 
 /** The files through which an editable install finds the project. */

@@ -4,6 +4,7 @@ import { UserError } from '../../../lib/user-error';
 import { type CommandContext, runCommand } from '../commands/run';
 import { isLoopback } from '../http/loopback';
 import { request } from '../http/request';
+import { addressOf } from '../network/upstream';
 import { accepts } from './ports';
 
 /** A service with no health check and no port counts as healthy if it is still running after this long. */
@@ -43,9 +44,7 @@ export async function checkHealth(
 /** Returns the port of the service's health check, if that check is a local URL. */
 export function checkedPort(service: Service): number | undefined {
   const url = healthUrl(service);
-  if (!url || !isLoopback(url)) return undefined;
-  const { port, protocol } = new URL(url);
-  return Number(port || (protocol === 'https:' ? 443 : 80));
+  return url && isLoopback(url) ? addressOf(new URL(url)).port : undefined;
 }
 
 function healthUrl({ healthcheck = '' }: Service): string | undefined {

@@ -1,4 +1,5 @@
 import type { Snapshot } from '../../../core/snapshot';
+import { nameOf, parentOf } from '../../../lib/paths';
 import { lineage } from '../files/paths';
 import type { RawPath } from '../files/raw-paths';
 import { lruCache } from '../lru-cache';
@@ -147,12 +148,4 @@ function bytesOf(folder: Folder): Buffer {
   return Buffer.concat(
     sorted.flatMap(([name, { mode, id }]) => [Buffer.from(`${mode} ${name}\0`, 'latin1'), Buffer.from(id, 'hex')]),
   );
-}
-
-function parentOf(path: RawPath): RawPath {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}
-
-function nameOf(path: RawPath): RawPath {
-  return path.slice(path.lastIndexOf('/') + 1);
 }

@@ -1,4 +1,4 @@
-import { nameOf } from './test-paths';
+import { nameOf } from '../../../../lib/paths';
 
 const INTERPRETER = /^(node|tsx|ts-node|bun|deno|python[\d.]*|(ba|z|da)?sh|pwsh|ruby|perl|php|lua|source|\.)$/;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/;

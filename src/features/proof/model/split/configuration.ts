@@ -1,3 +1,4 @@
+import { nameOf } from '../../../../lib/paths';
 import type { ProofPlan } from '../../schema/proof';
 import { partsOf } from '../command-steps';
 import { isStaticCheck } from '../reports/chains';
@@ -5,7 +6,7 @@ import { filesRunBy, folderOf, joinPath, stepsOf } from './command-words';
 import { scriptsReached, withCheckSettings } from './package-json';
 import { checkSettingsSplitter, splice } from './segments';
 import { type ChangedFile, type Content, isPackageJson } from './split-files';
-import { isRunnerConfiguration, nameOf } from './test-paths';
+import { isRunnerConfiguration } from './test-paths';
 
 const TOOLS =
   'eslint|oxlint|oxfmt|tslint|jshint|stylelint|xo|prettier|biome|knip|markdownlint|ruff|flake8|pylint|isort|mypy|' +

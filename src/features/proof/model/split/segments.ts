@@ -1,4 +1,4 @@
-import { nameOf } from './test-paths';
+import { nameOf } from '../../../../lib/paths';
 
 /** A stretch of a file that holds both source and tests. A file's segments, joined, are its text. */
 export interface Segment {

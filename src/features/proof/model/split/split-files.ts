@@ -1,10 +1,11 @@
 import { matcherOf } from '../../../../core/scope';
+import { nameOf } from '../../../../lib/paths';
 import type { ProofPlan, SplitChange } from '../../schema/proof';
 import { filesRunBy, folderOf, stepsOf } from './command-words';
 import { addsDevDependency, LOCK_FILE, splicePackageJson, testScripts } from './package-json';
 import { nestedRustTests, rustSegments, rustTestModules } from './rust';
 import { configurationSplitter, splice, testsOf } from './segments';
-import { isChecker, isTestPath, nameOf } from './test-paths';
+import { isChecker, isTestPath } from './test-paths';
 
 /** A changed file. A side is undefined where the file does not exist, and '' where its text was not read. */
 export interface ChangedFile {

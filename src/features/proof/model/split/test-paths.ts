@@ -1,3 +1,5 @@
+import { nameOf } from '../../../../lib/paths';
+
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|php|cs|swift|exs?|lua|dart|sh|bash|feature)$/;
 
 const TEST_FOLDERS = [
@@ -22,8 +24,6 @@ const RUNNER_CONFIGURATION = [
   /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc)$/,
   /^(\.rspec|phpunit(\.dist)?\.xml(\.dist)?|nextest\.toml|testng\.xml|.+\.runsettings|\.env\.test)$/,
 ];
-
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 /** Whether a path has a usual name of a test, a test's helper, a fixture, expected output or a runner's configuration. */
 export function isTestPath(path: string): boolean {

@@ -2,6 +2,7 @@ import type { Actor, Failure } from '../../../../core/evidence';
 import type { Mission } from '../../../../core/mission';
 import { type Fence, fenceOf, type PathAccess } from '../../../../core/scope';
 import type { FileChange } from '../../../../core/snapshot';
+import { nameOf } from '../../../../lib/paths';
 import { english, someOf } from '../../../../lib/text';
 import { isGeneratedPath } from '../generated-paths';
 
@@ -46,7 +47,7 @@ export function isTainted(mission: Mission, undone: FileChange[], review?: { com
 
 /** Whether a command line mentions the file's name. */
 export function isNamedIn(command: string, path: string): boolean {
-  return command.split(/[\s/'"<>=;|&()]+/).includes(path.slice(path.lastIndexOf('/') + 1));
+  return command.split(/[\s/'"<>=;|&()]+/).includes(nameOf(path));
 }
 
 /** Returns the paths of the out-of-scope changes that the current scope still does not allow. */

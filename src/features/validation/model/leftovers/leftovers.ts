@@ -1,5 +1,6 @@
 import { hasScratchName } from '../../../../core/generated-paths';
-import { isTestPath, nameOf } from '../../../proof/model/split/test-paths';
+import { nameOf } from '../../../../lib/paths';
+import { isTestPath } from '../../../proof/model/split/test-paths';
 import { basesIn, leftoverLines } from './leftover-lines';
 import { isForeign, isTestData } from './paths';
 import { silencedChecks } from './silenced-checks';
