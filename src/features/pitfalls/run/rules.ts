@@ -3,6 +3,7 @@ import { Offline } from '../../../addons/remote/schema/machine';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import { matcherOf } from '../../../core/scope';
 import { textOf } from '../../../engine/project-files';
+import { Tally } from '../../../lib/tally';
 import { messageOf } from '../../../lib/user-error';
 import type { Workspace } from '../../../platform/workspace/workspace';
 import { normalised, type TextChange } from '../../validation/model/leftovers/text-change';
@@ -58,13 +59,12 @@ export function changesUnder({ paths }: Check, changes: TextChange[]): TextChang
 /** Returns the lines that a change adds. Lines that were only moved within the file or re-indented do not count. */
 export function addedLines(change: TextChange): AddedLine[] {
   const { path, before = '', after = '' } = normalised(change);
-  const old = new Map<string, number>();
-  for (const text of before.split('\n')) old.set(text.trim(), (old.get(text.trim()) ?? 0) + 1);
-  return after.split('\n').flatMap((text, index) => {
-    const left = old.get(text.trim()) ?? 0;
-    old.set(text.trim(), left - 1);
-    return left > 0 ? [] : [{ path, line: index + 1, text: text.slice(0, MAX_LINE) }];
-  });
+  const old = new Tally(before.split('\n'), (text) => text.trim());
+  return after
+    .split('\n')
+    .flatMap((text, index) =>
+      old.take(text.trim()) !== undefined ? [] : [{ path, line: index + 1, text: text.slice(0, MAX_LINE) }],
+    );
 }
 
 /** Returns the lines that match, or undefined on a timeout, which catastrophic backtracking can cause. */

@@ -1,5 +1,6 @@
 import type { Mission } from '../../../core/mission';
 import { bullets, section, sections, share } from '../../../engine/prompt-text';
+import { countsOf } from '../../../lib/tally';
 import { excerpt, oneLine, plural } from '../../../lib/text';
 import { writeFeatures } from '../model/files/features';
 import { earlierAssertions, ownTextOf } from '../model/follow-up';
@@ -53,13 +54,13 @@ function task({ instructions, planning: { given } }: Mission): string {
 /** Lists every file if they fit in `room` characters, or else folders with file counts, as deep as fits. */
 function overview(files: string[], room: number): string {
   for (let depth = 12; ; depth--) {
-    const counts = new Map<string, number>();
-    for (const file of files) {
+    const entries = files.map((file) => {
       const parts = file.split('/');
-      const entry = parts.length > depth ? `${parts.slice(0, depth).join('/')}/` : file;
-      counts.set(entry, (counts.get(entry) ?? 0) + 1);
-    }
-    const text = [...counts].map(([entry, n]) => (entry.endsWith('/') ? `${entry} (${plural(n, 'file')})` : entry));
+      return parts.length > depth ? `${parts.slice(0, depth).join('/')}/` : file;
+    });
+    const text = [...countsOf(entries)].map(([entry, n]) =>
+      entry.endsWith('/') ? `${entry} (${plural(n, 'file')})` : entry,
+    );
     if (depth === 1 || text.join('\n').length <= room) return excerpt(text.join('\n'), room, () => '...');
   }
 }

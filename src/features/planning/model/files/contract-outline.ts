@@ -1,4 +1,5 @@
 import type { Line } from '../../../../lib/read-markdown';
+import { countsOf } from '../../../../lib/tally';
 import { familyOf, RANK } from './assertion-id';
 import { type Candidate, candidatesIn } from './contract-candidates';
 
@@ -54,7 +55,7 @@ function withIds(candidates: Candidate[]): Candidate[] {
   const named = candidates.filter(
     (one) => (one.rank > RANK.none || one.isDeclared) && !isDetail(one) && !isChangeLogEntry(one),
   );
-  const families = tally(named.map(({ id = '' }) => familyOf(id)));
+  const families = countsOf(named.map(({ id = '' }) => familyOf(id)));
   const isAll =
     candidates.every((one) => one.form === 'heading' || one.id !== undefined) &&
     !candidates.some((one) => one.hasFields && one.id === undefined);
@@ -121,7 +122,7 @@ function groupsOf(named: Candidate[]): Set<Candidate> {
  * real duplicate, and is kept so that it gets reported.
  */
 function withoutMentions(heads: Candidate[]): Candidate[] {
-  const sizes = tally(heads.map(({ shape }) => shape));
+  const sizes = countsOf(heads.map(({ shape }) => shape));
   const summaries = new Set(heads.map(({ parent }) => parent));
   for (const parent of summaries) if (!parent || !SUMMARY.test(parent.title.slice(0, 200))) summaries.delete(parent);
   const isSummary = ({ form, parent, hasFields }: Candidate): boolean =>
@@ -198,10 +199,4 @@ function ancestorsOf(candidates: Candidate[]): Set<Candidate> {
 
 function without(candidates: Candidate[], others: Set<Candidate>): Candidate[] {
   return candidates.filter((one) => !others.has(one));
-}
-
-function tally(keys: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return counts;
 }

@@ -1,4 +1,5 @@
 import type { Edit, Version } from '../../../../core/snapshot';
+import { without } from '../../../../lib/tally';
 import type { RecordedEdit } from '../../schema/edits/state';
 
 /** Returns a version's text. A binary version gives '', and then counts as a single line. */
@@ -36,13 +37,7 @@ export function droppedVersions(
 
 /** Returns the lines of `first` that `second` lacks. Each copy of a repeated line counts separately. */
 function linesOnlyIn(first: Version | undefined, second: Version | undefined, textOf: TextOf): string[] {
-  const left = new Map<string, number>();
-  for (const line of linesOf(second, textOf)) left.set(line, (left.get(line) ?? 0) + 1);
-  return linesOf(first, textOf).filter((line) => {
-    const count = left.get(line) ?? 0;
-    left.set(line, count - 1);
-    return count <= 0;
-  });
+  return without(linesOf(first, textOf), linesOf(second, textOf));
 }
 
 function linesOf(version: Version | undefined, textOf: TextOf): string[] {

@@ -1,10 +1,10 @@
 import { hasScratchName } from '../../../../core/generated-paths';
 import { nameOf } from '../../../../lib/paths';
+import { Tally, without } from '../../../../lib/tally';
 import { isTestPath } from '../../../proof/model/split/test-paths';
 import { basesIn, leftoverLines } from './leftover-lines';
 import { isForeign, isTestData } from './paths';
 import { silencedChecks } from './silenced-checks';
-import { Tally, without } from './tally';
 import { type Alarm, distinct, normalised, quoted, type TextChange } from './text-change';
 
 /** It counts only in a new file, or where it stood already. */

@@ -14,14 +14,17 @@ export class Tally<T> {
   take(key: string): T | undefined {
     return this.items.get(key)?.pop();
   }
-
-  rest(): T[] {
-    return [...this.items.values()].flatMap((same) => same.toReversed());
-  }
 }
 
 /** The items that the others lack, counting repeats. */
 export function without<T>(items: T[], others: T[], keyOf: (item: T) => string = String): T[] {
   const tally = new Tally(others, keyOf);
   return items.filter((item) => tally.take(keyOf(item)) === undefined);
+}
+
+/** Returns how often each key occurs, in the order of their first occurrences. */
+export function countsOf(keys: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
 }
