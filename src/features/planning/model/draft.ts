@@ -4,15 +4,14 @@ import type { Mission } from '../../../core/mission';
 import type { Contract, Feature, Plan } from '../../../core/plan';
 import { isAdded } from '../../../core/queue';
 import { refuseBadScope } from '../../../core/scope';
-import { oneLine, someOf } from '../../../lib/text';
+import { oneLine } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { cannotFail } from '../../scope/model/shell/cannot-fail';
 import type { Draft } from '../schema/events';
 import { writeFeatures } from './files/features';
 import { parseContract } from './files/read-plan';
 import { termsOf, writeTerms } from './files/terms';
 import { isSameAssertion } from './plan-documents';
-import { readiness } from './readiness';
+import { refuseTrivialChecks, refuseUnlessReady } from './refusals';
 
 /** The changes that Master asks for. A feature replaces the fields that it gives, or is added if its id is new. */
 export interface Changes {
@@ -34,8 +33,7 @@ export function draftOf(mission: Mission, changes: Changes): Omit<Draft, 'upTo'>
   const lacksTwin = (one: Contract, other: Contract): Contract['assertions'] =>
     one.assertions.filter((a) => !other.assertions.some((b) => a.id === b.id && isSameAssertion(a, b)));
   const written = lacksTwin(contract, plan.contract);
-  const trivial = written.find(({ check }) => check !== undefined && cannotFail(check));
-  if (trivial) throw new UserError(`The check of ${trivial.id} cannot fail, so it proves nothing: ${trivial.check}`);
+  refuseTrivialChecks(written);
   const assertions = [...new Set([...written, ...lacksTwin(plan.contract, contract)].map(({ id }) => id))];
   const featureIds = features.map(({ id }) => id);
   const diff = [
@@ -49,8 +47,7 @@ export function draftOf(mission: Mission, changes: Changes): Omit<Draft, 'upTo'>
 /** Applies a draft to the plan, whose features and scope may have changed since. Throws if the result is unfit. */
 export function planWith(plan: Plan, { contract, features: changed }: Pick<Draft, 'contract' | 'features'>): Plan {
   const features = [...new Map([...plan.features, ...changed].map((each) => [each.id, each])).values()];
-  const flaws = readiness({ assertions: contract.assertions, features }).map(({ message }) => message);
-  if (flaws.length > 0) throw new UserError(`The contract and the features do not fit:\n${someOf(flaws, 20, '\n')}`);
+  refuseUnlessReady({ contract, features });
   return { ...plan, contract, features };
 }
 

@@ -4,8 +4,8 @@ import { joinScopes, matcherOf, refuseBadScope } from '../../../../core/scope';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
-import { cannotFail } from '../../../scope/model/shell/cannot-fail';
 import type { Drop, Terms } from '../../model/files/terms';
+import { refuseTrivialChecks } from '../../model/refusals';
 import { nextInPlan } from './survey';
 
 export interface ContractContext extends ToolContext {
@@ -68,7 +68,7 @@ export const contract = toolFor<ContractContext>()({
     const scope = joinScopes(given.scope, { allow: given.scope.allow.length > 0 ? [] : allow, forbid });
     context.record({ type: 'contract_written', contract: written, scope });
     // It is recorded all the same, so that the features in the same reply need not be written again.
-    refuseTrivialChecks(written);
+    refuseTrivialChecks(written.assertions);
     const stale = plan.features.length > 0 && !given.features ? 'Call features again if its ids changed. ' : '';
     return `The contract is recorded. ${stale}${nextInPlan(context)}`;
   },
@@ -86,11 +86,6 @@ export const importedContract = toolFor<ContractContext>()({
     ),
   }),
 });
-
-export function refuseTrivialChecks({ assertions }: Contract): void {
-  const trivial = assertions.find(({ check }) => check !== undefined && cannotFail(check));
-  if (trivial) throw new UserError(`The check of ${trivial.id} cannot fail, so it proves nothing: ${trivial.check}`);
-}
 
 /** Source that counts as tests is put back whenever the old tests run, so they would never meet the new code. */
 function refuseSourceAsTests(testPaths: string[], files: string[]): void {

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { assertDefined } from '../../../../core/mission';
-import type { Feature, Plan } from '../../../../core/plan';
+import type { Feature } from '../../../../core/plan';
 import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { someOf } from '../../../../lib/text';
 import { UserError } from '../../../../lib/user-error';
 import { withTasks } from '../../model/imported/merge';
-import { readiness } from '../../model/readiness';
+import { refuseUnlessReady } from '../../model/refusals';
 import { nextInPlan } from './survey';
 
 const name = z
@@ -75,11 +75,4 @@ function recordFeatures(context: ToolContext, features: Feature[]): void {
   }
   refuseUnlessReady({ ...plan, features });
   context.record({ type: 'features_written', features });
-}
-
-export function refuseUnlessReady(plan: Plan): void {
-  const flaws = readiness({ assertions: plan.contract.assertions, features: plan.features }).map(
-    (each) => each.message,
-  );
-  if (flaws.length > 0) throw new UserError(`The contract and the features do not fit:\n${someOf(flaws, 20, '\n')}`);
 }

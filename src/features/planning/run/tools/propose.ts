@@ -3,8 +3,7 @@ import { toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
 import { unsettledDoubts } from '../../../supervision/schema/subagents/state';
-import { refuseTrivialChecks } from './contract';
-import { refuseUnlessReady } from './features';
+import { refuseTrivialChecks, refuseUnlessReady } from '../../model/refusals';
 import { nextInPlan } from './survey';
 
 export interface ProposeContext extends ToolContext {
@@ -24,7 +23,7 @@ export const propose = toolFor<ProposeContext>()({
       throw new UserError(`The plan is not whole yet. ${nextInPlan(context)}`);
     }
     refuseUnlessReady(plan);
-    if (!context.mission.planning.given.contract) refuseTrivialChecks(plan.contract);
+    if (!context.mission.planning.given.contract) refuseTrivialChecks(plan.contract.assertions);
     const served = plan.contract.assertions.find(
       ({ surface, check }) => !check && (surface === 'api' || surface === 'ui'),
     );
