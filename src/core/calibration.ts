@@ -1,6 +1,6 @@
 import type { Review } from '../features/review/schema/review';
 import { someOf } from '../lib/text';
-import { activeSlices, featureById, type FinishedSlice, type Mission } from './mission';
+import { activeSlices, changedPathsOf, featureById, type FinishedSlice, type Mission } from './mission';
 import type { QuestionOf } from './question';
 import { isAdded, isWaiting } from './queue';
 import type { Snapshot } from './snapshot';
@@ -51,7 +51,7 @@ export function patternOf(mission: Mission): Pattern | undefined {
   const slices = activeSlices(mission).filter(({ id }) => ids.includes(id));
   const [first, ...revisions] = slices;
   if (!first || first.id !== ids[0]) return undefined;
-  const paths = [...new Set(slices.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))];
+  const paths = changedPathsOf(slices);
   const revised = revisions.length > 0 ? ` as revised in ${revisions.map(({ id }) => id).join(', ')}` : '';
   return {
     description: `The approved example is ${first.id} (${first.feature})${revised}, in ${someOf(paths, 8)}.`,

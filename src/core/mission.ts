@@ -252,3 +252,8 @@ export function assertDefined<Value>(value: Value | undefined, what: string): Va
   if (value === undefined) throw new Error(`The mission has no ${what}.`);
   return value;
 }
+
+/** Returns the paths that these slices changed, each once. */
+export function changedPathsOf(slices: FinishedSlice[]): string[] {
+  return [...new Set(slices.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))];
+}

@@ -137,3 +137,8 @@ export const DEFAULT_OPTIONS: Options = {
   hooks: [],
   keepAwake: true,
 };
+
+/** Returns the bytes that a mission's snapshots may take. */
+export function snapshotQuotaOf({ snapshotMegabytes }: Options): number {
+  return snapshotMegabytes * 2 ** 20;
+}

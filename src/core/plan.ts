@@ -135,3 +135,7 @@ export function filesOf({ description, expectedBehavior }: Feature): string[] {
     /^\.?\w/.test(word) && (word.endsWith('/') || (EXTENSION.test(word) && !PRODUCT.test(word)));
   return [...new Set(paths.filter(isPath))];
 }
+
+export function isUnfinished({ status }: { status: FeatureStatus }): boolean {
+  return status === 'pending' || status === 'in_progress';
+}

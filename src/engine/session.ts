@@ -2,6 +2,7 @@ import type { GivenServer } from '../addons/mcp/schema/given-server';
 import { isWorkDue } from '../app/status';
 import type { Event, NewEvent } from '../core/events';
 import type { Mission } from '../core/mission';
+import { snapshotQuotaOf } from '../core/options';
 import type { Move } from '../core/slices';
 import { UserError } from '../lib/user-error';
 import { withReserve } from '../platform/store/disk-reserve';
@@ -84,7 +85,7 @@ export class Session {
     this.mission = mission;
     this.wasWorkDue = isWorkDue(mission);
     this.provider = parts.provider(mission);
-    const of = { mission: store.id, quotaBytes: mission.options.snapshotMegabytes * 2 ** 20 };
+    const of = { mission: store.id, quotaBytes: snapshotQuotaOf(mission.options) };
     this.home = this.provider.workspace(of);
     this.workspace = mission.place ? this.provider.workspace({ ...of, place: mission.place }) : this.home;
     this.files = parts.files(mission, history, store, {

@@ -1,6 +1,7 @@
 import { english } from '../../lib/text';
 import { featuresOf, type Mission } from '../mission';
 import { modelOf } from '../models/role-models';
+import { isUnfinished } from '../plan';
 import { costAt, costCapOf, dollars, priceOf, totalUsage } from './budget';
 
 /**
@@ -16,7 +17,7 @@ const ROLE_SHARES = [
 
 /** Estimates the whole mission's cost from its plan alone. Returns undefined unless both working roles have a price. */
 export function estimateCost(mission: Mission): { low: number; high: number } | undefined {
-  const features = featuresOf(mission).filter(({ status }) => status === 'pending' || status === 'in_progress').length;
+  const features = featuresOf(mission).filter(isUnfinished).length;
   if (features === 0) return undefined;
   const { cost: spent = 0 } = totalUsage(mission);
   const range = { low: spent, high: spent };

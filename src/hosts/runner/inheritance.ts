@@ -2,7 +2,7 @@ import { statusOf } from '../../app/status';
 import { newEditsOf, patternOf } from '../../core/calibration';
 import { assertionsOf } from '../../core/checks';
 import { MAX_IMAGES_AT_ONCE } from '../../core/image';
-import { activeSlices, type Mission } from '../../core/mission';
+import { activeSlices, changedPathsOf, type Mission } from '../../core/mission';
 import type { Inheritance } from '../../features/planning/schema/follow-up';
 import { remarksOf } from '../../features/review/schema/review';
 import { UserError } from '../../lib/user-error';
@@ -66,7 +66,7 @@ function inheritanceOf(mission: Mission): Inheritance {
     return [...remarksOf(each), ...(edits ? [`They made these edits by hand:\n${edits.trimEnd()}`] : [])];
   });
   const images = [...(after?.images ?? []), ...goalImages, ...said.flatMap((each) => each.images ?? [])];
-  const changed = activeSlices(mission).flatMap(({ handoff }) => handoff.changes.map(({ path }) => path));
+  const changed = changedPathsOf(activeSlices(mission));
   return {
     id,
     title: plan.goal.title,

@@ -2,6 +2,7 @@ import { openReview } from '../../core/calibration';
 import { describeFailure, type Failure, type RaisedFinding } from '../../core/evidence';
 import { openDoubts, openFindings, placeOf } from '../../core/findings';
 import { featuresOf, type Mission } from '../../core/mission';
+import { isUnfinished } from '../../core/plan';
 import { notesOf } from '../../features/notes/schema/state';
 import { termsOf } from '../../features/planning/model/files/terms';
 import { droppedAssertions } from '../../features/planning/model/follow-up';
@@ -94,7 +95,7 @@ export function reviewItems(mission: Mission): string {
 }
 
 export function leftItems(mission: Mission): string {
-  const unfinished = featuresOf(mission).filter(({ status }) => status === 'pending' || status === 'in_progress');
+  const unfinished = featuresOf(mission).filter(isUnfinished);
   const backlog = openFindings(mission).filter(({ weight }) => weight === 'backlog');
   return list([
     ...unfinished.map(({ description }) => `Not finished: ${inline(description, 300)}`),

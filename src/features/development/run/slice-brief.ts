@@ -1,7 +1,7 @@
 import { ownAssertions } from '../../../core/checks';
 import type { Failure, RaisedFinding } from '../../../core/evidence';
 import { describeFinding } from '../../../core/findings';
-import { activeSlices, type Mission } from '../../../core/mission';
+import { activeSlices, changedPathsOf, type Mission } from '../../../core/mission';
 import { type Assertion, type Feature, filesOf } from '../../../core/plan';
 import { isAdded, isWaiting } from '../../../core/queue';
 import { bullets, describeAssertion, describeScope, section, sections, share } from '../../../engine/prompt-text';
@@ -121,7 +121,7 @@ function describeFiles(mission: Mission, feature: Feature): string {
 /** Describes a feature that was handed off, for a conversation that may never have seen it. */
 function describeWork(mission: Mission, { id, description, expectedBehavior }: Feature): string {
   const slices = activeSlices(mission).filter(({ feature }) => feature === id);
-  const paths = [...new Set(slices.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))];
+  const paths = changedPathsOf(slices);
   return [
     `${id}: ${wholeSentences(description, 1200)}`,
     ...expectedBehavior.slice(0, 8).map((each) => wholeSentences(each, 300)),

@@ -1,5 +1,6 @@
 import { newEditsOf, patternOf } from '../../../core/calibration';
 import { activeSlices, featuresOf, type Mission } from '../../../core/mission';
+import { isUnfinished } from '../../../core/plan';
 import { assertionStatus } from '../../../core/status';
 import { oneLine } from '../../../lib/text';
 import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
@@ -30,7 +31,7 @@ export function notesPage(mission: Mission): string {
     ({ id, title }) => `[${assertionStatus(mission, id) === 'passed' ? 'x' : ' '}] ${inline(`${id}: ${title}`)}`,
   );
   const features = featuresOf(mission)
-    .filter(({ status }) => status === 'pending' || status === 'in_progress')
+    .filter(isUnfinished)
     .map(({ id, description }) => inline(`${id}: ${description}`, 200));
   const todo = proof ? [] : [...features, ...noted('todo').map((text) => `[ ] ${text}`)];
   const finished = [

@@ -1,7 +1,7 @@
 import type { Mission } from '../../../core/mission';
+import { isUnfinished } from '../../../core/plan';
 import { bullets, section, sections, share } from '../../../engine/prompt-text';
 import { oneLine } from '../../../lib/text';
-import { isOpen } from '../model/imported/merge';
 import type { ImportedPlan } from '../schema/imported';
 
 const REQUIREMENT_RULES = [
@@ -28,10 +28,10 @@ export function importedLists(mission: Mission, { requirements, tasks }: Importe
   );
   const taskLines = tasks.map((task, index) => {
     const facts = [
-      isOpen(task) ? '' : task.status === 'completed' ? 'finished' : 'cancelled',
+      isUnfinished(task) ? '' : task.status === 'completed' ? 'finished' : 'cancelled',
       task.group === tasks[index - 1]?.group ? '' : task.group && `begins "${oneLine(task.group, 60)}"`,
-      isOpen(task) && task.dependsOn.length > 0 ? `after ${task.dependsOn.join(', ')}` : '',
-      isOpen(task) && task.cites.length > 0 ? `cites ${task.cites.join(', ')}` : '',
+      isUnfinished(task) && task.dependsOn.length > 0 ? `after ${task.dependsOn.join(', ')}` : '',
+      isUnfinished(task) && task.cites.length > 0 ? `cites ${task.cites.join(', ')}` : '',
     ].filter(Boolean);
     return `${task.id}: ${oneLine(task.title, 200)}${facts.length > 0 ? ` [${facts.join('; ')}]` : ''}`;
   });

@@ -1,5 +1,5 @@
 import { ifOffline } from '../../../addons/remote/schema/machine';
-import { activeSlices, type FinishedSlice } from '../../../core/mission';
+import { activeSlices, changedPathsOf, type FinishedSlice } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import { secretsOf } from '../../../core/scope';
 import { firstRejected, sliceForReview } from '../../../core/slices';
@@ -78,7 +78,7 @@ async function editsByOwner({ mission, workspace }: Session, slice: FinishedSlic
   );
   const later = mission.slices.slice(mission.slices.indexOf(slice) + 1);
   const isSecret = secretsOf(mission.options.secrets);
-  const paths = [...new Set(earlier.flatMap(({ handoff }) => handoff.changes.map(({ path }) => path)))].filter(
+  const paths = changedPathsOf(earlier).filter(
     (path) => !isSecret(path) && !later.some(({ touched }) => touched.has(path)),
   );
   if (paths.length === 0) return '';

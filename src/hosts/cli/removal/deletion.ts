@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { missionFile } from '../../../core/agent-folder';
+import { snapshotQuotaOf } from '../../../core/options';
 import { localOperations, localProvider } from '../../../engine/workspace-provider/local-provider';
 import { worktreeDigest } from '../../../features/delivery/run/discard';
 import { announce } from '../../../features/pitfalls/cli/project-ledger';
@@ -90,7 +91,7 @@ async function workOf(view: MissionView, home: Repository, discardsWork: boolean
   const words = [`${worktree}, with ${unmerged}`];
   if (!discardsWork) return { stays: words, unmerged };
   const provider = localProvider(home, []);
-  const quotaBytes = view.mission.options.snapshotMegabytes * 2 ** 20;
+  const quotaBytes = snapshotQuotaOf(view.mission.options);
   const workspace = provider.workspace({ mission: view.store.id, place, quotaBytes });
   // A worktree that cannot be read must still be deletable, and `unmerged` has said that it was not compared.
   const state = await worktreeDigest(provider, workspace, place).catch(() => 'unreadable');

@@ -1,4 +1,5 @@
 import { activeSlices } from '../../../core/mission';
+import { snapshotQuotaOf } from '../../../core/options';
 import { unappliedMoves } from '../../../features/delivery/run/apply';
 import { differingFiles } from '../../../features/delivery/run/ignored-files';
 import { plural, someOf } from '../../../lib/text';
@@ -17,7 +18,7 @@ export async function unmergedIn(view: MissionView, home: Repository, place: Rep
   const options = {
     snapshotDir: store.snapshots,
     secrets: [],
-    quotaBytes: mission.options.snapshotMegabytes * 2 ** 20,
+    quotaBytes: snapshotQuotaOf(mission.options),
   };
   const [theirs, ours] = [openWorkspace(home, options), openWorkspace(place, options)];
   try {

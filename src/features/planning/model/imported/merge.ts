@@ -1,4 +1,4 @@
-import type { Assertion, Feature } from '../../../../core/plan';
+import { type Assertion, type Feature, isUnfinished } from '../../../../core/plan';
 import { didYouMean } from '../../../../lib/suggestion';
 import { UserError } from '../../../../lib/user-error';
 import type { ImportedPlan, Task } from '../../schema/imported';
@@ -38,10 +38,6 @@ export function withOwnerEdits(imported: ImportedPlan, edited: Assertion[]): Imp
   return { ...imported, requirements: edited.filter(({ id }) => ids.has(id)) };
 }
 
-export function isOpen({ status }: Task): boolean {
-  return status === 'pending' || status === 'in_progress';
-}
-
 /**
  * Gives each of Master's features the whole text of its tasks, and puts the finished tasks first as completed features.
  * No open task is lost: one that Master did not place joins a feature that claims what it cites, or its neighbour's.
@@ -50,7 +46,7 @@ export function withTasks(
   { tasks }: ImportedPlan,
   written: (Feature & { tasks: string[] })[],
 ): { features: Feature[]; unplaced: string[] } {
-  const open = tasks.filter(isOpen);
+  const open = tasks.filter(isUnfinished);
   const places = new Map<Task, number>();
   for (const [index, feature] of written.entries()) {
     const named = feature.tasks.flatMap((name) => tasksNamed(name, tasks));
@@ -113,7 +109,7 @@ function tasksNamed(name: string, tasks: Task[]): Task[] {
     if (at < 0) throw new UserError(`"${end}" is not a task of the plan.${didYouMean(end, ids)}`);
     return at;
   });
-  const named = tasks.slice(first, last + 1).filter(isOpen);
+  const named = tasks.slice(first, last + 1).filter(isUnfinished);
   if (named.length === 0)
     throw new UserError(`"${name}" has no open task. If a finished task's requirement fails, claim that in a feature.`);
   return named;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Failure } from '../../../../core/evidence';
 import { openSlice, type Slice, type SliceChange } from '../../../../core/mission';
+import { snapshotQuotaOf } from '../../../../core/options';
 import type { Edit, FileVersion, Snapshot } from '../../../../core/snapshot';
 import type { Session } from '../../../../engine/session';
 import type { SliceOutcome } from '../../../development/schema/events';
@@ -69,7 +70,7 @@ export async function changeOf(session: Session, open: Slice): Promise<SliceChan
 export async function pruneSnapshots(session: Session): Promise<void> {
   const { mission, workspace } = session;
   session.authorship.restartFrom(openSlice(mission)?.before);
-  await workspace.prune(snapshotsInUse(mission), versionsInUse(mission), mission.options.snapshotMegabytes * 2 ** 20);
+  await workspace.prune(snapshotsInUse(mission), versionsInUse(mission), snapshotQuotaOf(mission.options));
   await recordSkipped(session);
 }
 
