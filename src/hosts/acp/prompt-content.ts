@@ -3,13 +3,13 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { decodeText } from '../../lib/decode-text';
+import { hasImageExtension } from '../../lib/image-header';
 import { codeBlock, codeSpan } from '../../lib/read-markdown';
 import { messageOf, UserError } from '../../lib/user-error';
 import { pathIn } from '../../platform/workspace/files/paths';
 
 /** A file's text stays in the goal, which every conversation reads. */
 const MAX_QUOTED_BYTES = 100_000;
-const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
 
 export interface Prompt {
   text: string;
@@ -71,7 +71,7 @@ async function partOf(block: ContentBlock, root: string, imageStem: string): Pro
 async function linked(uri: string, root: string): Promise<Part> {
   if (!uri.startsWith('file:')) return { words: uri };
   const { file, name, isInside } = await placeOf(uri, root);
-  if (IMAGE_NAME.test(file)) return { words: codeSpan(isInside ? name : basename(file)), image: file };
+  if (hasImageExtension(file)) return { words: codeSpan(isInside ? name : basename(file)), image: file };
   if (isInside) return { words: codeSpan(name) };
   const stats = await stat(file);
   if (!stats.isFile() || stats.size > MAX_QUOTED_BYTES)

@@ -5,6 +5,7 @@ import * as acp from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
 import { messageOf, UserError } from '../../lib/user-error';
 import { findRepository, type Repository } from '../../platform/workspace/repository';
+import { repositoryHere } from '../cli/environment';
 import type { RunFlags } from '../cli/run-options';
 import { clientServers } from './client-servers';
 import { Launcher } from './launcher';
@@ -105,9 +106,7 @@ export async function serveAcp(flags: RunFlags): Promise<void> {
 async function repositoryAt(folder: string): Promise<Repository> {
   if (!isAbsolute(folder))
     throw new UserError(`The session's folder must be an absolute path, and "${folder}" is not.`);
-  const repository = await findRepository(folder);
-  if (repository) return repository;
-  throw new UserError(`${folder} is not in a git repository, which a mission needs. Run "git init" there first.`);
+  return repositoryHere(folder);
 }
 
 /** Puts the cause in the error's message, which editors show. The SDK would send only "Internal error" there. */

@@ -18,12 +18,10 @@ export function currentFolder(): string {
   }
 }
 
-export async function repositoryHere(): Promise<Repository> {
-  const repository = await findRepository(currentFolder());
+export async function repositoryHere(folder = currentFolder()): Promise<Repository> {
+  const repository = await findRepository(folder);
   if (repository) return repository;
-  throw new UserError(
-    `${currentFolder()} is not in a git repository, which a mission needs. Run "git init" there first.`,
-  );
+  throw new UserError(`${folder} is not in a git repository, which a mission needs. Run "git init" there first.`);
 }
 
 /** Returns the current repository, for a command that only a person may run. Throws if an agent runs it. */

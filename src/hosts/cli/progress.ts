@@ -20,10 +20,13 @@ export interface LogStyle {
 export function printEvent(event: Event, { json, all }: LogStyle): void {
   if (json) return printJson(event);
   const line = describeEvent(event) ?? (all ? describeStep(event) : undefined);
-  if (!line) return;
-  const time = clockTime(event.at);
+  if (line) printLine(event.at, line);
+}
+
+/** Prints a line of a log. `whoWidth` is the width of the column of names, and `max` limits the text. */
+export function printLine(at: string, { who, text, tone }: EventLine, { whoWidth = 11, max = 400 } = {}): void {
   printPainted(
-    `${paint('dim', time)} ${paint('bold', line.who.padEnd(11))} ${paint(line.tone, oneLine(line.text, 400))}`,
+    `${paint('dim', clockTime(at))} ${paint('bold', who.padEnd(whoWidth))} ${paint(tone, oneLine(text, max))}`,
   );
 }
 

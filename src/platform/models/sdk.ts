@@ -1,3 +1,4 @@
+import { LONGEST_TIMER_MS } from '../workspace/timeout';
 import { ModelError } from './model';
 import type { Transport } from './transport';
 
@@ -16,8 +17,6 @@ interface SdkOptions {
   logLevel: 'off';
   fetch: (url: unknown, init?: RequestInit) => Promise<Response>;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Carries our errors through an SDK under an empty message, since an SDK rewrites errors that look like timeouts. */
 class WrappedError extends Error {

@@ -5,6 +5,7 @@ import type { TextWithImages } from '../../../engine/agent/tool';
 import { parseJsonAs } from '../../../lib/parse-json';
 import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
+import { LONGEST_TIMER_MS } from '../../../platform/workspace/timeout';
 import { CallReport, Update } from './updates';
 import { isUsageLimit } from './usage-limit';
 
@@ -197,7 +198,7 @@ export class Connection {
 
   private async answer<Answer>(request: Promise<Answer>, seconds: number): Promise<Answer> {
     const giveUp = (): void => this.close(new AgentFault('other', `was silent for ${seconds} s`));
-    this.silence = setTimeout(giveUp, Math.min(seconds * 1000, 2 ** 31 - 1));
+    this.silence = setTimeout(giveUp, Math.min(seconds * 1000, LONGEST_TIMER_MS));
     const answer = await request
       .catch((error: unknown) => {
         throw this.fault ?? this.faultOf(error);

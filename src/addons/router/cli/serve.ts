@@ -5,12 +5,12 @@ import type { LaunchReply } from '../../../core/owner-command';
 import { sandboxOf } from '../../../engine/choose-sandbox';
 import { ownersRepository } from '../../../hosts/cli/environment';
 import { askingWithoutSandbox } from '../../../hosts/cli/no-sandbox';
-import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
+import { EXIT, print, printJson, tell } from '../../../hosts/cli/output';
 import type { Json } from '../../../hosts/cli/program';
+import { printLine } from '../../../hosts/cli/progress';
 import { type RunFlags, settingsIn } from '../../../hosts/cli/run-options';
 import { untilSignalled } from '../../../hosts/cli/signals';
 import { plainWorkspace } from '../../../hosts/runner/launch';
-import { oneLine } from '../../../lib/text';
 import { messageOf } from '../../../lib/user-error';
 import type { Repository } from '../../../platform/workspace/repository';
 import { startRouter, stopRouter } from '../client/router-process';
@@ -92,9 +92,5 @@ async function run(
 function printRouterEvent(event: RouterEvent, router: Router, { json }: Json): void {
   if (json) return printJson(event);
   const line = describeRouterEvent(event, router);
-  if (!line) return;
-  const time = clockTime(event.at);
-  printPainted(
-    `${paint('dim', time)} ${paint('bold', line.who.padEnd(8))} ${paint(line.tone, oneLine(line.text, 1000))}`,
-  );
+  if (line) printLine(event.at, line, { whoWidth: 8, max: 1000 });
 }
