@@ -53,8 +53,8 @@ export function fenceOf(fence: Fence): (path: string) => PathAccess {
 }
 
 /** Returns a test for paths that match one of these globs, or lie below one. Reserved paths never match. */
-export function matcherOf(globs: string[], ignoresCase = false): (path: string) => boolean {
-  const matches = compile(globs, { ignoresCase });
+export function matcherOf(globs: string[]): (path: string) => boolean {
+  const matches = compile(globs, {});
   return (path) => !RESERVED.test(path) && matches(path);
 }
 

@@ -64,14 +64,14 @@ const CAUSES: Record<ContextCheckResult['cause'], string> = {
 };
 
 /** Renders the size of Development's context and the latest context checks, newest first. */
-export function contextPage(mission: Mission, shown = SHOWN): string {
+export function contextPage(mission: Mission): string {
   const { results } = mission.context;
   return page(
     'Context',
     `The window is ${plural(windowOf(mission), 'token')}. Between slices, a context over ${plural(compactionLimit(mission), 'token')} is compacted.`,
     results.length === 0 && 'The three questions have not been asked yet.',
-    ...results.slice(-shown).reverse().map(resultSection),
-    results.length > shown && `The log has ${plural(results.length - shown, 'earlier context check')}.`,
+    ...results.slice(-SHOWN).reverse().map(resultSection),
+    results.length > SHOWN && `The log has ${plural(results.length - SHOWN, 'earlier context check')}.`,
   );
 }
 

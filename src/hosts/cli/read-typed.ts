@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { json as readJson } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { readConfig } from '../../app/config';
 import { AGENT_FOLDER, missionFile, PLAN_FILES } from '../../core/agent-folder';
 import { readPlanFiles } from '../../features/planning/model/files/plan-files';
@@ -11,7 +11,7 @@ import { EXIT, printJson } from './output';
 
 /** The editor's form of `check`: validates plan files, taking their unsaved text from standard input. */
 export async function readTyped(): Promise<number> {
-  const { mission, typed } = ReadingRequest.parse(await readJson(process.stdin));
+  const { mission, typed } = ReadingRequest.parse(await json(process.stdin));
   const problems: Problem[] = [];
   const source = (name: string): SourceFile | undefined => {
     try {

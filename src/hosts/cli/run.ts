@@ -1,5 +1,5 @@
 import { join, relative, resolve } from 'node:path';
-import { json as readJson } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { kindOf } from '../../app/questions';
 import { statusOf } from '../../app/status';
 import { missionFile } from '../../core/agent-folder';
@@ -107,7 +107,7 @@ async function detach(repository: Repository, request: LaunchRequest, { json }: 
 /** Runs as the detached runner: reads a launch request on standard input, replies with one line, and keeps running. */
 export async function runDetached(): Promise<number> {
   const answer = (reply: LaunchReply): void => printJson(reply);
-  const { launch: what, settings, servers } = LaunchRequest.parse(await readJson(process.stdin));
+  const { launch: what, settings, servers } = LaunchRequest.parse(await json(process.stdin));
   const notices: string[] = [];
   let session: Session;
   try {

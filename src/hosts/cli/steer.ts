@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { json as readJson } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { OwnerCommand } from '../../app/commands';
@@ -98,7 +98,7 @@ export async function report({ view }: Target, outcome: Outcome, { json }: { jso
 
 /** Carries out a command read from standard input. The editor and the router use this when no runner is alive. */
 export async function steerFromInput(id: string): Promise<number> {
-  const sent: unknown = await readJson(process.stdin);
+  const sent: unknown = await json(process.stdin);
   const { commandId } = z.object({ commandId: z.string().optional() }).parse(sent);
   const target = await targetOf(id);
   return report(target, await target.send(OwnerCommand.parse(sent), commandId), { json: true });

@@ -1,4 +1,4 @@
-import { json as readJson } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { agentBehind, asModelName } from '../../addons/acp/schema/agents';
 import { assertDefined } from '../../core/mission';
 import type { ModelTest } from '../../core/models/model-test';
@@ -14,7 +14,7 @@ import { EXIT, printJson } from './output';
  * environment.
  */
 export async function tryModel({ list }: { list?: boolean }): Promise<number> {
-  const served = ServedModel.parse(await readJson(process.stdin));
+  const served = ServedModel.parse(await json(process.stdin));
   const answer = (test: ModelTest): void => printJson(test);
   try {
     if (list)

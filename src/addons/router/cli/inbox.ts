@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { json as readJson } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ownersRepository, repositoryHere } from '../../../hosts/cli/environment';
 import { clockTime, EXIT, paint, print, printJson, printPainted, tell } from '../../../hosts/cli/output';
@@ -51,7 +51,7 @@ export async function inbox(text: string | undefined, flags: InboxFlags): Promis
 
 /** The hidden `inbox-store` command, with which the editor stores a message when no router is running. */
 export async function inboxFromInput(): Promise<number> {
-  printJson({ id: await post(InboxMessage.parse(await readJson(process.stdin))) });
+  printJson({ id: await post(InboxMessage.parse(await json(process.stdin))) });
   return EXIT.success;
 }
 

@@ -1,4 +1,4 @@
-import { json as readJson } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { readModelSettings } from '../../../core/models/settings';
 import { DEFAULT_OPTIONS } from '../../../core/options';
 import type { LaunchReply } from '../../../core/owner-command';
@@ -52,7 +52,7 @@ export async function serve(flags: RunFlags & { stop?: boolean }): Promise<numbe
 /** The entry point of a detached router. It reads its request from standard input, and prints one line of JSON. */
 export async function serveDetached(): Promise<number> {
   const answer = (reply: LaunchReply): void => printJson(reply);
-  const request = ServeRequest.parse(await readJson(process.stdin));
+  const request = ServeRequest.parse(await json(process.stdin));
   const notices: string[] = [];
   try {
     const repository = await ownersRepository();

@@ -35,11 +35,7 @@ function trackRuns({ hooks }: Mission, event: Event): void {
   }
   if (event.type !== 'hook_finished' && event.type !== 'hook_interrupted') return;
   hooks.pendingRuns = hooks.pendingRuns.filter(({ id }) => id !== event.id);
-  const { on } = event;
-  hooks.outcomes.set(
-    event.name,
-    event.type === 'hook_finished' ? event : { on, passed: false, ending: 'was interrupted' },
-  );
+  hooks.outcomes.set(event.name, event.type === 'hook_finished' ? event : { passed: false, ending: 'was interrupted' });
 }
 
 function enqueueForWork(mission: Mission, event: Event): void {

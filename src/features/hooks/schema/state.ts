@@ -1,4 +1,4 @@
-import type { Hook, Moment } from './hook';
+import type { Hook } from './hook';
 
 export interface HookState {
   /** The runs that have no outcome yet, oldest first. */
@@ -36,7 +36,6 @@ export interface HookTrigger {
 }
 
 export interface HookOutcome {
-  on: Moment;
   passed: boolean;
   ending: string;
   evidence?: string;

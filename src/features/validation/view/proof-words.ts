@@ -5,7 +5,7 @@ import { english } from '../../../lib/text';
 import type { AssertionProof } from '../schema/state';
 
 /** Says in plain words what a kind of proof shows. */
-export function explainProof(proof: AssertionProof, t = english): string {
+function explainProof(proof: AssertionProof, t = english): string {
   return {
     'red-green': t('its check fails without the change, and passes with it'),
     kept: t('its check passes before and after the change'),

@@ -18,8 +18,8 @@ const KEYS = ['allowHosts', 'allowSecrets', 'allowWrite'] as const;
 export type SandboxSettings = Record<(typeof KEYS)[number], string[]>;
 
 /** Returns the folder of the owner's own settings files. */
-export function settingsFolder(env: NodeJS.ProcessEnv = process.env): string {
-  const { XDG_CONFIG_HOME: folder, HOME: home = homedir() } = env;
+export function settingsFolder(): string {
+  const { XDG_CONFIG_HOME: folder, HOME: home = homedir() } = process.env;
   return join(folder && isAbsolute(folder) ? folder : join(home, '.config'), 'longhaul');
 }
 
