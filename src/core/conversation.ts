@@ -93,6 +93,8 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
+export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+
 /** Estimates on the high side: code has under four ASCII characters to a token, and Chinese about one. */
 export function estimateTokens(text: string): number {
   let wide = 0;

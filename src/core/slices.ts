@@ -51,8 +51,7 @@ export function meansOpenSlice(mission: Mission, name: string | undefined): Slic
 
 /** Like `findSlice`, but with no name it prefers the slice that waits for the owner's review. */
 export function sliceForReview(mission: Mission, name: string | undefined): FinishedSlice {
-  const waiting = openReview(mission);
-  return findSlice(mission, name ?? (waiting?.kind === 'review' ? waiting.slice : undefined));
+  return findSlice(mission, name ?? openReview(mission)?.slice);
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { Role, Usage } from '../conversation';
+import { NO_USAGE, type Role, type Usage } from '../conversation';
 
 export interface Spent {
   steps: number;
@@ -50,11 +50,10 @@ export interface Amount {
 }
 
 export function nothingSpent(at: string): Spent {
-  const none = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   return {
     steps: 0,
     editorRequests: 0,
-    byRole: { master: none, development: none, acceptance: none },
+    byRole: { master: NO_USAGE, development: NO_USAGE, acceptance: NO_USAGE },
     milliseconds: 0,
     clockAt: Date.parse(at),
     runningSince: Date.parse(at),

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContentBlock, PromptResponse, StopReason } from '@agentclientprotocol/sdk';
 import type { OwnerCommand } from '../../app/commands';
 import { questionForOwner } from '../../app/questions';
-import type { Usage } from '../../core/conversation';
+import { NO_USAGE, type Usage } from '../../core/conversation';
 import type { Event } from '../../core/events';
 import type { Question } from '../../core/question';
 import { addUsage, totalUsage } from '../../core/spending/budget';
@@ -254,7 +254,6 @@ export class AcpSession {
   }
 
   private usage(): Usage {
-    const none = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
-    return this.views.map(({ mission }) => totalUsage(mission)).reduce(addUsage, none);
+    return this.views.map(({ mission }) => totalUsage(mission)).reduce(addUsage, NO_USAGE);
   }
 }

@@ -7,6 +7,7 @@ import { describeQuestion, kindOf, openQuestions, questionOf } from '../../app/q
 import type { Mission } from '../../core/mission';
 import type { Outcome } from '../../core/owner-command';
 import type { Question } from '../../core/question';
+import { hasEnded } from '../../core/status';
 import { lockForCommand } from '../../engine/locks';
 import { scopePath } from '../../features/scope/cli/scope-path';
 import { UserError } from '../../lib/user-error';
@@ -88,7 +89,7 @@ export async function report({ view }: Target, outcome: Outcome, { json }: { jso
     await view.refresh();
   }
   const { mission, runnerPid } = view;
-  const canResume = runnerPid === null && !mission.proof && !mission.question && mission.halt?.status !== 'stopped';
+  const canResume = runnerPid === null && !hasEnded(mission) && !mission.question;
   const advice = canResume ? withMissionId(view.repository, mission.id, ' "longhaul resume" carries on.') : '';
   if (json) printJson({ id: mission.id, runnerPid, ...outcome });
   else print(`${outcome.text}${advice}`);

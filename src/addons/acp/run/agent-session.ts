@@ -1,4 +1,4 @@
-import { estimateTokens, type Usage } from '../../../core/conversation';
+import { estimateTokens, NO_USAGE, type Usage } from '../../../core/conversation';
 import { estimateImageTokens, type Image } from '../../../core/image';
 import type { Conversation } from '../../../core/mission';
 import { spentAllowance, spentBudget } from '../../../core/spending/budget';
@@ -86,7 +86,7 @@ export class AgentSession {
   settle(): void {
     this.endStep();
     if (!this.cost?.owed) return;
-    const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, cost: this.cost.owed, estimated: true };
+    const usage = { ...NO_USAGE, cost: this.cost.owed, estimated: true };
     this.session.record({ type: 'model_dropped', ...this.call, usage });
     this.cost.owed = 0;
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StopReason } from '@agentclientprotocol/sdk';
-import type { Message, ToolCall } from '../../../core/conversation';
+import { type Message, NO_USAGE, type ToolCall } from '../../../core/conversation';
 import { type Mission, windowOf } from '../../../core/mission';
 import { DeferredToolCall, specOf } from '../../../engine/agent/tool';
 import type { OutsideModel, OutsideTurn, StepContext } from '../../../engine/step-context';
@@ -265,7 +265,7 @@ export class AgentAsModel implements OutsideModel {
       message: { role: 'assistant', model: this.turn.model, text, calls },
       finish: reason === 'refusal' ? 'filtered' : reason === 'end_turn' ? 'complete' : 'length',
       // The steps have been charged as they were taken.
-      usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 },
+      usage: NO_USAGE,
     };
   }
 

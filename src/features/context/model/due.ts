@@ -3,8 +3,8 @@ import { assertDefined, type Mission, openConversation, openSlice, windowOf } fr
 import { outsideAgent } from '../../../core/models/role-models';
 import type { Feature } from '../../../core/plan';
 import { wholeSentences } from '../../../lib/text';
-import { CHECK_QUESTIONS, type CompactionCause } from '../schema/events';
-import { type ContextCheck, DEVELOPMENT_TOPIC } from '../schema/state';
+import type { CompactionCause } from '../schema/events';
+import { type ContextCheck, DEVELOPMENT_TOPIC, wrongIn } from '../schema/state';
 import { isExhausted } from './fold';
 
 /**
@@ -49,8 +49,9 @@ export function compactionLimit(mission: Mission): number {
 function dueInCheck({ patrol: { recoveries } }: Mission, check: ContextCheck): 'check_context' | NewEvent {
   const last = check.misses.at(-1);
   if (last && isExhausted(check)) {
-    const wrong = CHECK_QUESTIONS.filter((name) => last[name].grade === 'wrong');
-    const faults = wrong.map((name) => `${name.toUpperCase()}: ${last[name].why}`).join(' ');
+    const faults = wrongIn(last)
+      .map((name) => `${name.toUpperCase()}: ${last[name].why}`)
+      .join(' ');
     const tried = 'It missed the three questions, then with the notes in view, and then in a new conversation.';
     const stall = recoveries.findLast(({ seq }) => seq === check.seq)?.stall;
     const origin = stall ? ` It had been restarted because ${stall.reason.replace(/\.$/, '')}.` : '';

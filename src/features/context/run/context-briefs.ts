@@ -2,8 +2,8 @@ import type { Mission } from '../../../core/mission';
 import { bullets, section, sections } from '../../../engine/prompt-text';
 import { oneLine } from '../../../lib/text';
 import { currentCriteria, describeCriterion, latestCorrections } from '../model/answer-key';
-import { type Answers, CHECK_QUESTIONS } from '../schema/events';
-import type { ContextCheck } from '../schema/state';
+import type { Answers } from '../schema/events';
+import { type ContextCheck, wrongIn } from '../schema/state';
 import { missionNotes, todoList } from './recap';
 
 export const CONSOLIDATE = `CONSOLIDATE. This conversation is about to be replaced by one that has only the goal, the notes and the runner's records of what was changed and what passed. Call note for whatever else it will need and is not noted yet:
@@ -53,8 +53,4 @@ function rightAnswersBrief(miss: Answers): string {
   const labels = { criteria: 'The done criteria', next: 'The feature to work on', fact: 'This holds' };
   const truths = wrongIn(miss).map((name) => `${labels[name]}: ${miss[name].expected}`);
   return section('Notes that an earlier conversation got wrong', bullets(truths));
-}
-
-function wrongIn(answers: Answers): (keyof Answers)[] {
-  return CHECK_QUESTIONS.filter((name) => answers[name].grade === 'wrong');
 }

@@ -1,4 +1,4 @@
-import type { Answers, CompactionCause } from './events';
+import { type Answers, CHECK_QUESTIONS, type CompactionCause } from './events';
 
 /** Development keeps one conversation across slices, under this topic. */
 export const DEVELOPMENT_TOPIC = 'development';
@@ -47,5 +47,9 @@ export function initialContextState(): ContextState {
 }
 
 export function hasWrongAnswer(answers: Answers): boolean {
-  return Object.values(answers).some(({ grade }) => grade === 'wrong');
+  return wrongIn(answers).length > 0;
+}
+
+export function wrongIn(answers: Answers): (keyof Answers)[] {
+  return CHECK_QUESTIONS.filter((name) => answers[name].grade === 'wrong');
 }

@@ -3,6 +3,7 @@ import type { Mission } from '../../../core/mission';
 import type { Outcome } from '../../../core/owner-command';
 import type { Move } from '../../../core/slices';
 import type { Snapshot } from '../../../core/snapshot';
+import { hasEnded } from '../../../core/status';
 import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
@@ -24,7 +25,7 @@ export async function apply(session: Session, command: CommandOf<'apply'>): Prom
   const last = hasWorktree || mission.delivery.hasUnappliedSlices ? undefined : mission.delivery.applied;
   if (!last) await refuseLostWorktree(provider, mission);
   if (!mission.validation.baseline) throw new UserError(`Mission ${mission.id} has not begun its work.`);
-  if (command.remove && !mission.proof && mission.halt?.status !== 'stopped') {
+  if (command.remove && !hasEnded(mission)) {
     throw new UserError('The mission still needs its worktree. Let it finish, or stop it first.');
   }
   const [applied, from] = [last ?? (await workspace.snapshot()), await home.snapshot()];

@@ -1,4 +1,5 @@
 import type { Outcome } from '../../../core/owner-command';
+import { hasEnded } from '../../../core/status';
 import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
@@ -12,7 +13,7 @@ export async function switchToBranch({ mission, provider }: Session): Promise<Ou
       `The branch ${threads.origin.branch} is checked out in the mission's worktree, ${place?.root}.`,
     );
   if (!delivery.committed) throw new UserError(`Mission ${id} has no branch yet. Make one with "longhaul commit".`);
-  if (!place && !mission.proof && mission.halt?.status !== 'stopped')
+  if (!place && !hasEnded(mission))
     throw new UserError('The mission still works in this folder. Let it finish, or stop it first.');
   const { branch, beforeHooks, isOutdated } = delivery.committed;
   const hasResult = !place || (delivery.applied !== undefined && !delivery.hasUnappliedSlices);

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { WHEN } from '../../../core/command-declaration';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Outcome, Preview } from '../../../core/owner-command';
+import { hasEnded } from '../../../core/status';
 import type { MissionView } from '../../../hosts/client/mission-view';
 import type { EditorCommands } from '../../../hosts/vscode/commands/editor-command';
 import { OfSlice, pickSlice, requireShownMission } from '../../../hosts/vscode/commands/slice-choice';
@@ -141,7 +142,7 @@ function ask(view: MissionView, command: RewriteCommand, { text, preview }: Outc
   const cancel: Action = { title: vscode.l10n.t('Cancel'), command: COMMAND.cancelPreview, args: [] };
   const { conflicts = [], lost = [] } = preview ?? {};
   if (conflicts.length + lost.length === 0) {
-    const isOver = command.type === 'apply' && (mission.proof || mission.halt?.status === 'stopped');
+    const isOver = command.type === 'apply' && hasEnded(mission);
     const more = isOver ? [yes(vscode.l10n.t('Apply and Remove Worktree'), { remove: true })] : [];
     const pauses = command.type === 'undo' || command.type === 'redo';
     const said = !pauses ? text : vscode.l10n.t('{0} The mission is then paused.', text);

@@ -3,6 +3,7 @@ import { ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import type { Violation } from '../../../core/evidence';
 import type { Mission } from '../../../core/mission';
+import { hasEnded } from '../../../core/status';
 import type { Action } from '../../../hosts/vscode/ui/actions';
 import type { Detail } from '../../../hosts/vscode/documents/detail';
 import { openOutOfScopePaths, pathAccessIn } from '../model/fence/policy';
@@ -28,8 +29,8 @@ export interface BreachArgument {
 const MAX_PER_KIND = 200;
 
 /** Whether agents may still change files, so that the fence is worth showing. */
-export function isFenced({ proof, halt }: Mission): boolean {
-  return !proof && halt?.status !== 'stopped';
+export function isFenced(mission: Mission): boolean {
+  return !hasEnded(mission);
 }
 
 /** Lists the out-of-scope changes that are still on disk, then each path's latest refused and undone attempts. */

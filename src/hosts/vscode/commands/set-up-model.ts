@@ -3,6 +3,7 @@ import { updateRouterModels } from '../../../addons/router/vscode/router-models'
 import { Role, ROLE_NAMES } from '../../../core/conversation';
 import { COMMAND } from '../../../core/editor-command-ids';
 import { EDITOR } from '../../../core/models/providers';
+import { hasEnded } from '../../../core/status';
 import type { Longhaul } from '../longhaul';
 import { agentChoices, type AgentRow, confirmAgent, describeChosenAgent } from '../models/choose-agent';
 import { chooseModel, type Chosen } from '../models/choose-model';
@@ -59,6 +60,6 @@ function confirmChoice({ follower: { view } }: Longhaul, done: string): void {
       `${done} ${vscode.l10n.t('The running mission changes over when it is paused and resumed.')}`,
     );
   const start: Action = { title: vscode.l10n.t('Start Mission'), command: COMMAND.startMission, args: [] };
-  const canResume = view && !view.mission.proof && view.mission.halt?.status !== 'stopped';
+  const canResume = view && !hasEnded(view.mission);
   showMessage('info', done, canResume ? [...forMission(view, [RESUME]), start] : [start]);
 }
