@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { english, plural } from '../lib/text';
+import { english, oneLine, plural } from '../lib/text';
 import { Role } from './conversation';
 
 export const Actor = z.enum([...Role.options, 'runner']);
@@ -231,4 +231,9 @@ export interface RaisedFinding extends Finding {
   answer?: string;
   /** The owner has decided between this finding and another that contradicts it. */
   ruled?: boolean;
+}
+
+/** Describes a run in one line, by its id, at most `max` characters of its command, and how it ended. */
+export function describeRun(evidence: Evidence, max = 200): string {
+  return `${evidence.id}: ${oneLine(evidence.command, max)} ${describeEnding(evidence)}`;
 }

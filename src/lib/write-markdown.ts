@@ -29,7 +29,7 @@ export function prose(text: string): string {
     if (index % 2 === 1) return codeBlock('', printable(part));
     return part.split(/\n\s*\n/).map((paragraph) => {
       const [lead = '', ...items] = paragraph.split(/(?:^|\n) *(?:[-*+]|\d+[.)]) +/);
-      return [inline(lead), list(items.map((item) => inline(item)))].filter(Boolean).join('\n');
+      return [inline(lead), inlineList(items)].filter(Boolean).join('\n');
     });
   });
   return blocks.filter(Boolean).join('\n\n');
@@ -62,6 +62,11 @@ export function table(head: string[], rows: string[][]): string {
 
 export function list(items: string[]): string {
   return items.map((item) => `- ${item}`).join('\n');
+}
+
+/** Lists a model's or a person's texts, each escaped as one line. */
+export function inlineList(texts: string[]): string {
+  return list(texts.map((text) => inline(text)));
 }
 
 type Block = string | false | undefined;

@@ -15,7 +15,7 @@ import { hostTerms, scopeList } from '../features/scope/view';
 import { isGuard } from '../features/validation/model/checks';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
 import { plural } from '../lib/text';
-import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
+import { code, inline, inlineList, list, page, quoted, section, table } from '../lib/write-markdown';
 
 const HOW_TO_EDIT =
   `To change it, edit [${PLAN_FILES.goal}](${PLAN_FILES.goal}) (with the scope), ` +
@@ -40,7 +40,7 @@ export function planPage(mission: Mission): string {
       stage !== 'given' &&
       section(
         'What will protect the work',
-        list(protectionLines(mission).map((line) => inline(line))),
+        inlineList(protectionLines(mission)),
         ...rehearsalWarnings(mission).map((warning) => inline(warning)),
       ),
     section(
@@ -51,7 +51,7 @@ export function planPage(mission: Mission): string {
         (survey?.rows ?? []).map(({ path, finding }) => [code(path), inline(finding)]),
       ),
     ),
-    section('Doubts', list((survey?.doubts ?? []).map((doubt) => inline(doubt)))),
+    section('Doubts', inlineList(survey?.doubts ?? [])),
     section('Scope', scopeList(mission)),
     section(
       'Contract',
@@ -64,11 +64,11 @@ export function planPage(mission: Mission): string {
         ]),
       ),
     ),
-    section('The gate also', list(gateTerms(mission).map((term) => inline(term)))),
+    section('The gate also', inlineList(gateTerms(mission))),
     section('Features', featureTable(plan)),
     section('Commands that it will run', commandList(mission)),
-    section('What commands can reach', list(hostTerms(mission).map((term) => inline(term)))),
-    section('MCP servers', list(mcpTerms(mission).map((term) => inline(term)))),
+    section('What commands can reach', inlineList(hostTerms(mission))),
+    section('MCP servers', inlineList(mcpTerms(mission))),
     stage === 'proposed' && section('Cost', costTerms(mission).join(' ')),
     section('Limits', limits(mission)),
   );

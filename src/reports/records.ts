@@ -1,6 +1,6 @@
 import { arrivalFacts, branchFacts } from '../addons/threads/view/branch-facts';
 import { statusOf } from '../app/status';
-import { describeEnding, describeFailure, type Evidence, type RaisedFinding } from '../core/evidence';
+import { describeFailure, describeRun, type RaisedFinding } from '../core/evidence';
 import { describeFinding } from '../core/findings';
 import { featuresOf, type Mission, type Slice } from '../core/mission';
 import type { Assertion, Feature } from '../core/plan';
@@ -81,7 +81,10 @@ function describeSlice(slice: Slice, mission: Mission): string {
       'Changes',
       (handoff?.changes ?? []).map(({ kind, path }) => `${kind} ${path}`),
     ),
-    list('Commands', commands.map(commandLine)),
+    list(
+      'Commands',
+      commands.map((each) => describeRun(each)),
+    ),
     list('Failures', (handoff?.failures ?? []).map(describeFailure)),
     findingsFrom(mission, slice.id),
   );
@@ -105,7 +108,7 @@ function describeValidation({ id, milestone, trials, verdicts, end }: Validation
     list('Failures', (end?.failures ?? []).map(describeFailure)),
     list(
       'Checks',
-      trials.map(({ trial, evidence }) => `${trial.subject}, ${commandLine(evidence)}`),
+      trials.map(({ trial, evidence }) => `${trial.subject}, ${describeRun(evidence)}`),
     ),
     list(
       'Judged',
@@ -160,10 +163,6 @@ function describeAssertion({ id, title, description, check, evidence }: Assertio
 
 function sliceLine({ id, feature, handoff }: Slice, max?: number): string {
   return `${id} of ${feature}: ${handoff ? `${handoff.outcome}. Development said: ${oneLine(handoff.summary, max)}` : 'under way.'}`;
-}
-
-function commandLine(evidence: Evidence): string {
-  return `${evidence.id}: ${oneLine(evidence.command, 200)} ${describeEnding(evidence)}`;
 }
 
 function findingsFrom({ review: { findings } }: Mission, id: string): string {

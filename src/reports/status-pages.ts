@@ -13,7 +13,7 @@ import { forecastOf } from '../core/spending/forecast';
 import { sliceEntry } from '../features/development/view';
 import { openOutOfScopePaths } from '../features/scope/model/fence/policy';
 import { describeParked } from '../features/supervision/view';
-import { code, inline, list, page, quoted, section, table } from '../lib/write-markdown';
+import { code, inline, inlineList, list, page, quoted, section, table } from '../lib/write-markdown';
 
 const GUIDE = [
   '[PLAN.md](PLAN.md): what was planned',
@@ -83,8 +83,8 @@ export function statusPage(mission: Mission): string {
       ...(forecast ? [`Forecast: ${describeForecast(forecast)}`] : []),
       `Mission ${code(mission.id)}, as of ${describeTime(mission.updatedAt)} UTC`,
     ]),
-    section('Origin and branch', list(branchFacts(mission).map((fact) => inline(fact)))),
-    section('Outside events', list(arrivalFacts(mission, 10).map((fact) => inline(fact)))),
+    section('Origin and branch', inlineList(branchFacts(mission))),
+    section('Outside events', inlineList(arrivalFacts(mission, 10))),
     section('Where to look', list(GUIDE)),
   );
 }

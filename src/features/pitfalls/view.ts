@@ -3,7 +3,7 @@ import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
 import type { Mission } from '../../core/mission';
 import { plural, type Translate } from '../../lib/text';
-import { inline, list, page, section } from '../../lib/write-markdown';
+import { inline, inlineList, list, page, section } from '../../lib/write-markdown';
 import { notesOf } from '../notes/schema/state';
 import { caughtFailures } from '../validation/view/acceptance-page';
 import { entryLines } from './schema/pitfall';
@@ -29,9 +29,7 @@ export function describePitfallEvent(event: Event, t: Translate): EventLine | un
 /** Renders one mission's PITFALLS.md. The project's file of the same name covers all missions. */
 export function pitfallsPage(mission: Mission): string {
   const learnt = mission.pitfalls.lessons.flatMap(({ slice, entry, pitfall }) =>
-    entry
-      ? [`### ${pitfall ? `${pitfall}, in` : 'In'} ${slice}`, list(entryLines(entry).map((line) => inline(line)))]
-      : [],
+    entry ? [`### ${pitfall ? `${pitfall}, in` : 'In'} ${slice}`, inlineList(entryLines(entry))] : [],
   );
   const noted = notesOf(mission, 'pitfall', 'failed_path').map(
     ({ role, text }) => `${inline(text)} (${ROLE_NAMES[role]})`,

@@ -5,7 +5,7 @@ import { missionFile } from '../../core/agent-folder';
 import { describeFinding, openFindings } from '../../core/findings';
 import type { Question } from '../../core/question';
 import { findSlice, wholeMoveOf } from '../../core/slices';
-import { code, diffBlock, inline, list, prose, quoted } from '../../lib/write-markdown';
+import { code, diffBlock, inline, inlineList, list, prose, quoted } from '../../lib/write-markdown';
 import { planPage } from '../../reports/plan-page';
 import { outOfScopeChangesOf } from '../client/diffs';
 import type { MissionView } from '../client/mission-view';
@@ -27,7 +27,7 @@ export async function questionContent(view: MissionView, question: Question): Pr
     diff && diffBlock(diff),
     ...(items.length > 0
       ? [...items, 'To accept only some, choose Decide Later and send `/approve --item N`.']
-      : [list(warningsOf(mission, question).map((warning) => inline(warning)))]),
+      : [inlineList(warningsOf(mission, question))]),
     beyondYes &&
       `Plain approval leaves the exceptions for you to decide later: ${beyondYes}. ` +
         'To accept them now, approve with its exceptions.',

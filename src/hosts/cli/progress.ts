@@ -2,7 +2,7 @@ import { describeEvent } from '../../app/describe-event';
 import { Role, ROLE_NAMES } from '../../core/conversation';
 import type { EventLine } from '../../core/event-line';
 import type { Event } from '../../core/events';
-import { describeEnding } from '../../core/evidence';
+import { describeRun } from '../../core/evidence';
 import { describeActivity, describeDuration } from '../../core/figures';
 import type { Mission } from '../../core/mission';
 import { tally } from '../../core/status';
@@ -37,7 +37,7 @@ function describeStep(event: Event): EventLine | undefined {
   const { evidence } = event;
   return {
     who: evidence.by === 'runner' ? 'Runner' : ROLE_NAMES[evidence.by],
-    text: `${evidence.id}: ${oneLine(evidence.command, 200)} ${describeEnding(evidence)}`,
+    text: describeRun(evidence),
     tone: 'plain',
   };
 }

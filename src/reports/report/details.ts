@@ -14,14 +14,13 @@ import {
   findingItem,
 } from '../../features/validation/view/acceptance-page';
 import { someOf } from '../../lib/text';
-import { code, inline, list, section, table } from '../../lib/write-markdown';
+import { code, inline, inlineList, list, section, table } from '../../lib/write-markdown';
 import { changedFiles } from './changes';
 import { reportedValidation } from './testing';
 
 /** Returns the part of the report that is about the mission rather than the change. */
 export function detailSections(mission: Mission): string[] {
   const { id, proof, fence, planning } = mission;
-  const texts = (items: string[]): string => list(items.map((item) => inline(item)));
   const commands = (reportedValidation(mission)?.trials ?? []).filter(({ trial }) => trial.kind === 'command');
   const decisions = [...mission.instructions, ...notesOf(mission, 'decision').filter(({ relay }) => !relay)];
   const files = changedFiles(mission).map(({ path, kind }) => `- ${code(path)} ${kind}`);
@@ -35,16 +34,16 @@ export function detailSections(mission: Mission): string[] {
     section('Assertions', assertionTable(mission)),
     section("The project's commands", checkTable(commands)),
     section('Changes', someOf(files, 300, '\n')),
-    section('Origin and branch', texts(branchFacts(mission))),
-    section('Outside events', texts(arrivalFacts(mission))),
+    section('Origin and branch', inlineList(branchFacts(mission))),
+    section('Outside events', inlineList(arrivalFacts(mission))),
     section('Caught by validation, and sent back', list([...caughtFailures(mission), ...fixedFindings(mission)])),
-    section("Master's doubts when it planned", !planning.isUnread && texts(planning.survey?.doubts ?? [])),
-    section('At the fence', texts([...new Set(fence.violations.map((each) => describeViolation(each)))])),
+    section("Master's doubts when it planned", !planning.isUnread && inlineList(planning.survey?.doubts ?? [])),
+    section('At the fence', inlineList([...new Set(fence.violations.map((each) => describeViolation(each)))])),
     section(
       'Not in the snapshots, so beyond undo',
       list(fence.skipped.map(({ path, why }) => `${code(path)}: ${inline(why)}`)),
     ),
-    section('Decisions', texts(decisions.map(({ text }) => text))),
+    section('Decisions', inlineList(decisions.map(({ text }) => text))),
     section('Time and cost', `${describeSpending(mission)}.`, usageTable(mission)),
   ];
 }

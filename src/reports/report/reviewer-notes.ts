@@ -15,7 +15,7 @@ import { rewrittenTestFiles } from '../../features/validation/schema/proof-recor
 import { untestedCaveats } from '../../features/validation/view/rehearsal';
 import { someOf } from '../../lib/text';
 import { likeness } from '../../lib/words';
-import { code, inline, list, section } from '../../lib/write-markdown';
+import { code, inline, inlineList, list, section } from '../../lib/write-markdown';
 import { circumstancesOf } from '../caveats';
 import { reportedValidation } from './testing';
 
@@ -39,7 +39,7 @@ export function warningSections(mission: Mission): (string | false | undefined)[
       unusable.length > 0 &&
       `**${named(unusable.map(({ trial }) => trial.command))} could not be used, and so did not check this change.**`,
     openReview(mission) && '**The owner has not reviewed the first slice yet.**',
-    section('Assumptions to confirm', list(unconfirmedAssumptions(mission).map((text) => inline(text)))),
+    section('Assumptions to confirm', inlineList(unconfirmedAssumptions(mission))),
     section(
       'Open doubts',
       doubts.length > 0 && 'A reviewing model raised these, but did not show them with a command.',

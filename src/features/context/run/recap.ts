@@ -1,6 +1,6 @@
 import { missionFile } from '../../../core/agent-folder';
 import { projectChecks } from '../../../core/checks';
-import { describeEnding, runKey, succeeded } from '../../../core/evidence';
+import { describeRun, runKey, succeeded } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { activeSlices, type Mission, openSlice, type Slice } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
@@ -82,7 +82,7 @@ export function workSoFar(mission: Mission, slice: Slice, outputOf: OutputOf): s
     ?.failures.map(({ subject, text, evidence }) => `${subject}: ${text} ${evidence.join(' ')}`.trim());
   return sections(
     touched.size > 0 && `Files changed: ${someOf([...touched], 40)}`,
-    bullets(commands.slice(-5).map((each) => `${each.id}: ${oneLine(each.command, 120)} ${describeEnding(each)}`)),
+    bullets(commands.slice(-5).map((each) => describeRun(each, 120))),
     refused && `The last handoff was refused.\n${someOf(refused, 5, '\n')}`,
     failure && describeLastFailure(mission, failure, outputOf),
   );

@@ -3,7 +3,7 @@ import { activeSlices, featuresOf, type Mission } from '../../../core/mission';
 import { isUnfinished } from '../../../core/plan';
 import { assertionStatus } from '../../../core/status';
 import { oneLine } from '../../../lib/text';
-import { diffBlock, inline, list, page, section } from '../../../lib/write-markdown';
+import { diffBlock, inline, inlineList, list, page, section } from '../../../lib/write-markdown';
 import { remarksOf } from '../../review/schema/review';
 import { scopeList } from '../../scope/view';
 import type { NoteKind } from '../schema/events';
@@ -65,11 +65,7 @@ function patternSection(mission: Mission): string {
     ...remarks.slice(-20).map((each) => `The owner said: ${oneLine(each, 600)}`),
   ];
   const edits = history.map((review) => newEditsOf(mission, review)).join('');
-  return section(
-    'Pattern',
-    list(points.map((point) => inline(point))),
-    edits && `${WORDING.edits}\n\n${diffBlock(edits)}`,
-  );
+  return section('Pattern', inlineList(points), edits && `${WORDING.edits}\n\n${diffBlock(edits)}`);
 }
 
 /** Lists the owner's instructions, except those that are shown under another heading. */
