@@ -14,6 +14,7 @@ import { budgetLabels } from '../start/budget-step';
 import { forMission } from '../ui/actions';
 import { showMessage } from '../ui/messages';
 import { withOpenFileButton } from './file-problems';
+import { showLaunch } from './launch-progress';
 
 export async function resumeMission(longhaul: Longhaul): Promise<void> {
   const { follower } = longhaul;
@@ -52,10 +53,7 @@ export async function resumeWithProgress(
   view: MissionView,
   options: Partial<Options>,
 ): Promise<void> {
-  const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    withOpenFileButton(view.repository.root, control.resume(view, options)),
-  );
-  for (const notice of notices) showMessage('info', notice);
+  await showLaunch(view.repository.root, control.resume(view, options));
 }
 
 /** Asks for a new limit for each spent budget, or the mission would pause again. Returns undefined if cancelled. */

@@ -2,11 +2,10 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Longhaul } from '../longhaul';
 import { startOptions } from '../start/start-options';
-import { showMessage } from '../ui/messages';
 import { draftNames } from '../ui/mission-drafts';
 import { withText } from './ask-text';
 import { showProgress } from './documents';
-import { withOpenFileButton } from './file-problems';
+import { showLaunch } from './launch-progress';
 
 const Argument = z.object({ text: z.string().optional() }).catch({});
 
@@ -28,10 +27,7 @@ export async function startFollowUp({ follower, control, drafts }: Longhaul, arg
       options: startOptions(vscode.Uri.file(repository.root)),
       scope: { allow: [], forbid: [] },
     });
-    const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-      withOpenFileButton(repository.root, starting),
-    );
-    for (const notice of notices) showMessage('info', notice);
+    await showLaunch(repository.root, starting);
     await showProgress();
   });
 }

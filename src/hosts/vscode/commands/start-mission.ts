@@ -4,7 +4,6 @@ import { UserError } from '../../../lib/user-error';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import { ActionableError } from '../ui/actionable-error';
 import type { Longhaul } from '../longhaul';
-import { showMessage } from '../ui/messages';
 import { plain } from '../ui/plain-text';
 import { openFolders } from '../mission/repositories';
 import { startOptions } from '../start/start-options';
@@ -15,7 +14,7 @@ import { firstBlank } from '../start/templates';
 import { BACK } from '../ui/steps';
 import { askGoal, GOAL_DRAFT, type GoalSource } from './ask-goal';
 import { showProgress } from './documents';
-import { withOpenFileButton } from './file-problems';
+import { showLaunch } from './launch-progress';
 
 /** A key binding or another extension may give the goal as the argument. */
 export function startMission(longhaul: Longhaul, goal: unknown): Promise<void> {
@@ -83,11 +82,8 @@ async function start(longhaul: Longhaul, given: Source | undefined, once: Partia
     ...chosen,
     options: { ...configured, ...chosen.options },
   };
-  const notices = await vscode.window.withProgress({ location: { viewId: 'longhaul.progress' } }, () =>
-    withOpenFileButton(repository.root, control.start(repository, settings)),
-  );
+  await showLaunch(repository.root, control.start(repository, settings));
   if (source === drafts.get(GOAL_DRAFT)) drafts.clear(GOAL_DRAFT);
-  for (const notice of notices) showMessage('info', notice);
   await showProgress();
 }
 
