@@ -220,7 +220,6 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       return services.start(wanted, serviceContext, signal);
     },
     stopServices: () => services.stop(),
-    serviceOutput: () => services.output(),
     isListening: (port) => exposeServers().then(() => accepts(port)),
     request: (wanted, signal) => exposeServers().then(() => request(wanted, mask, signal)),
     browser: () =>

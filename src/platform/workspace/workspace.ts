@@ -124,8 +124,6 @@ export interface Workspace extends Snapshots, Checkouts {
   startServices(request: ServiceRequest, signal: AbortSignal): Promise<ServiceFault | undefined>;
   /** Stops the services in reverse order, and waits until their ports are free. */
   stopServices(): Promise<void>;
-  /** Returns the last output of each of the services last started, even after they have stopped. */
-  serviceOutput(): Promise<string>;
   /** Whether something accepts connections on this loopback port. */
   isListening(port: number): Promise<boolean>;
   /** Sends one request to a server on this machine. It uses no proxy and follows no redirect. */

@@ -61,15 +61,6 @@ export class Services {
     return this.enqueue(() => this.endAll());
   }
 
-  async output(): Promise<string> {
-    const parts = this.latest.map(async (started) => {
-      const tail = (await tailOf(started)).trimEnd();
-      const end = started.exitCode === undefined ? '' : `, which exited with ${started.exitCode}`;
-      return tail || end ? `[${started.service.name}${end}]\n${tail}\n` : '';
-    });
-    return (await Promise.all(parts)).join('');
-  }
-
   private async startEach(
     { services, waitSeconds }: ServiceRequest,
     getContext: (command: string) => Promise<CommandContext>,

@@ -15,7 +15,7 @@ const { appendFileSync, writeFileSync } = require('fs');
 writeFileSync(name + '.pid', String(process.pid));
 appendFileSync('order', '+' + name);
 process.on('SIGTERM', () => process.exit(appendFileSync('order', '-' + name)));
-console.log(name, 'starts', process.env.MODE);
+writeFileSync(name + '.mode', String(process.env.MODE));
 require('http').createServer((_, response) => response.writeHead(+status).end(name)).listen(port, '127.0.0.1');`;
 
 describe('services', () => {
@@ -44,14 +44,14 @@ describe('services', () => {
       service('web', { healthcheck: `http://localhost:${port}/health`, dependsOn: ['api', 'db'] }),
       service('api', { port: api, healthcheck: 'grep -q +api order', dependsOn: ['db'] }),
       service('db', { port: db }),
-      service('worker', { start: 'cat key; sleep 300' }),
+      service('worker', { start: 'sleep 300' }),
     ];
     assert.equal(await start(services, { env: { MODE: 'test' } }), undefined);
     assert.equal((await get()).body, 'web');
     await workspace.stopServices();
     assert.equal(workspace.bytes('order').toString(), '+db+api+web-web-api-db');
     await refuses(get(), /refused/);
-    assert.match(await workspace.serviceOutput(), /^\[db\]\ndb starts test\n.*\[worker\]\n\[hidden key\]\n$/s);
+    assert.equal(workspace.bytes('db.mode').toString(), 'test');
   });
 
   it('replace those that run', async () => {
