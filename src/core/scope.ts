@@ -1,5 +1,4 @@
 import picomatch from 'picomatch';
-import { memoize } from '../lib/memoize';
 import { nameOf } from '../lib/paths';
 import { UserError } from '../lib/user-error';
 import type { Scope } from './plan';
@@ -157,13 +156,17 @@ export function secretGlobs(added: string[]): string[] {
   return anywhere([...SECRETS, ...added]);
 }
 
+const secretMatchers = new WeakMap<string[], (path: string) => boolean>();
+
 /** Returns a test for secret paths. It is cached for each list, because every file read uses it. */
-export const secretsOf = memoize((added: string[]): ((path: string) => boolean) => {
+export function secretsOf(added: string[]): (path: string) => boolean {
   const globs = secretGlobs(added);
   const ignore = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
   const named = globs.filter((glob) => !glob.startsWith('!'));
-  return picomatch(named, { dot: true, nocase: true, ignore });
-});
+  const matches = secretMatchers.get(added) ?? picomatch(named, { dot: true, nocase: true, ignore });
+  secretMatchers.set(added, matches);
+  return matches;
+}
 
 function compile(
   written: string[],
