@@ -42,6 +42,21 @@ describe('running tests', () => {
       assert.match(result.output, /ℹ fail 1/);
     });
 
+    it('runs to its end when a reader closes the pipe early, and does not wait for an endless writer', async () => {
+      const slow = nodeTest("test('a', () => {}); test('b', () => new Promise((end) => setTimeout(end, 300)));");
+      const run = await project({ ...NODE, 'slow.test.js': slow });
+      for (const command of [
+        'true && node --test slow.test.js | grep -q TAP',
+        'test -n "$(yes | node --test slow.test.js 2>&1 | head -1 | cat)"',
+      ]) {
+        const result = await run(command);
+        assertResults(result, ['+ slow.test.js > a', '+ slow.test.js > b']);
+        assert.equal(result.exitCode, 0);
+      }
+      assert.equal((await run('node --test a.test.js | grep -q TAP')).exitCode, 1);
+      assert.equal((await run('node --test b.test.js | grep -q absent')).exitCode, 1);
+    });
+
     it('goes on after a failing runner in a script that stops at errors', async () => {
       const run = await project({ ...NODE, 'all.sh': 'set -e\nnode --test a.test.js\nnode --test b.test.js\n' });
       assertResults(await run('sh all.sh'), [...A, B]);

@@ -11,6 +11,7 @@ import { randomUUID } from 'node:crypto';
 import { shellQuoted } from '../../../../lib/text';
 import type { Checkout } from '../../../../platform/workspace/checkout/checkout';
 import { splitChain } from '../../model/reports/chains';
+import { withFilterInPipes } from '../../model/reports/pipes';
 import type { RunnerRecord } from '../../model/reports/report';
 import { GO, GO_PRINT, GO_REST } from './go';
 import { MOCHA, NODE, NODE_REPORTER } from './node';
@@ -70,7 +71,8 @@ export async function installHooks(
   );
   const setup = [`hooks=${shellQuoted(folder)}`, MAKE_FOLDERS, ...writes, ENTER].join('\n');
   const path = await checkout.writeScratch(`${name}.sh`, setup);
-  return { command: `. ${shellQuoted(path)}; ${split(command)}`, observe: () => observe(checkout, folder) };
+  const hooked = `. ${shellQuoted(path)}; ${withFilterInPipes(split(command), 'longhaul_relay')}`;
+  return { command: hooked, observe: () => observe(checkout, folder) };
 }
 
 async function observe(checkout: Checkout, folder: string): Promise<Observed> {

@@ -11,6 +11,14 @@ export NODE_OPTIONS="--require \"$hooks/node.cjs\"\${NODE_OPTIONS:+ $NODE_OPTION
 export PYTHONPATH="$hooks/python\${PYTHONPATH:+:$PYTHONPATH}"
 # These are not flags in the shim, because ./mvnw is not found through the PATH.
 export MAVEN_OPTS="$MAVEN_OPTS -Dmaven.test.failure.ignore=true -Dsurefire.skipAfterFailureCount=0"
+# A reader such as grep -q closes its pipe early. That would kill a runner, so the rest of its output is read here.
+longhaul_runs=$hooks/runs
+longhaul_relay() {
+  cat 2> /dev/null && return
+  for start in "$longhaul_runs"/*/start; do
+    if [ -e "$start" ] && [ ! -e "\${start%start}exit" ]; then cat > /dev/null; fi
+  done
+}
 unset hooks program
 `;
 

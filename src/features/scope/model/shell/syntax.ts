@@ -190,7 +190,7 @@ function misreadText(node: SyntaxNode): string | undefined {
   return undefined;
 }
 
-function childrenOf(node: SyntaxNode): SyntaxNode[] {
+export function childrenOf(node: SyntaxNode): SyntaxNode[] {
   const children: SyntaxNode[] = [];
   forEachChild(node, (child) => children.push(child));
   return children;
