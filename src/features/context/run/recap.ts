@@ -1,6 +1,6 @@
 import { missionFile } from '../../../core/agent-folder';
 import { projectChecks } from '../../../core/checks';
-import { describeRun, runKey, succeeded } from '../../../core/evidence';
+import { describeRun, runKey } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { activeSlices, type Mission, openSlice, type Slice } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
@@ -109,9 +109,9 @@ function earlierWork(mission: Mission): string {
     return [`${id} ${feature}, ${outcome}. Changed: ${changed}. ${said}`];
   });
   const failing = projectChecks(mission.plan.project).flatMap((check) => {
-    // A command that did not exist yet, as in a new project, has no old failure to allow for.
+    // A command that did not exist yet or found no test, as in a new project, has no old failure to allow for.
     const first = mission.validation.baseline?.runs.get(runKey(check));
-    return first && !succeeded(first) && !first.missing ? `${check.subject} (${first.id})` : [];
+    return first && first.exitCode !== 0 && !first.missing ? `${check.subject} (${first.id})` : [];
   });
   const room = Math.min(Math.max(3, Math.floor(share(mission, 0.04) / 300)), 20);
   return sections(

@@ -127,7 +127,7 @@ function describeBaseline({ trials }: EventOf<'baseline_recorded'>, t = english)
     .filter(({ trial, passed }) => trial.kind === 'assertion' && passed)
     .map(({ trial }) => trial.subject);
   const said = commands.map(({ trial, passed }) =>
-    passed ? t('{0} passes', trial.subject) : t('{0} fails already', trial.subject),
+    passed ? t('{0} passes', trial.subject) : t('{0} does not pass yet', trial.subject),
   );
   const results = said.join(', ') || t('no project commands');
   return guards.length > 0
