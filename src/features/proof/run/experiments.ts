@@ -5,6 +5,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import { UserError } from '../../../lib/user-error';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import type { CommandResult } from '../../../platform/workspace/workspace';
+import { hasPassed } from '../model/compare-runs';
 import type { Observations, ProofAssertion, ProofCommand, ProofPlan, Run } from '../schema/proof';
 import type { TestRun } from '../schema/test-run';
 import { effectsOfBuilds } from './build-effects';
@@ -13,7 +14,8 @@ import { runTests } from './run-tests';
 const MAX_PATHS = 1000;
 
 /** A project command, or an assertion's check as a command of the kind `test`. */
-export type Job = Omit<ProofCommand, 'name'> & Pick<ProofAssertion, 'usesServices' | 'onlyServices'>;
+export type Job = Omit<ProofCommand, 'name'> & ServiceNeeds;
+type ServiceNeeds = Pick<ProofAssertion, 'usesServices' | 'onlyServices'>;
 
 /** Follows a proof's progress, and may keep its runs for later proofs. */
 export interface RunLog {
@@ -86,6 +88,28 @@ export class Experiments {
     return run.result;
   }
 
+  /**
+   * Runs commands at the same time, at most `limit` at once, so that `run` finds their results. It finds none for a
+   * command that may have been disturbed.
+   */
+  async runTogether(experiment: Experiment, jobs: Job[], limit: number): Promise<void> {
+    const waiting = jobs.filter((job) => !this.find(experiment, job));
+    if (Math.min(waiting.length, limit) < 2) return;
+    const prepared = await this.prepare(experiment);
+    await this.setServices({}, prepared);
+    const work = async (): Promise<void> => {
+      for (let job = waiting.shift(); job && this.prepared; job = waiting.shift()) {
+        const run = await this.make(experiment, this.describe(experiment, job, {}), job, prepared, true);
+        if (run.result.rewritten) this.prepared = undefined;
+        if (!run.isDisturbed) this.runs.push(run);
+      }
+    };
+    // Every command must have ended before an error releases the checkout.
+    const workers = Array.from({ length: limit }, work);
+    await Promise.allSettled(workers);
+    await Promise.all(workers);
+  }
+
   /** Returns a command's result if it has been run already. */
   find(experiment: Experiment, job: Job): TestRun | undefined {
     return this.runWith(this.describe(experiment, job, {}))?.result;
@@ -109,7 +133,7 @@ export class Experiments {
     return this.setting.plan.commands.filter(({ kind }) => kind === 'build');
   }
 
-  private servicesOf({ usesServices, onlyServices }: Job): Service[] {
+  private servicesOf({ usesServices, onlyServices }: ServiceNeeds): Service[] {
     const { services = [] } = this.setting.plan;
     return usesServices ? services.filter(({ name }) => onlyServices?.includes(name) ?? true) : [];
   }
@@ -171,7 +195,13 @@ export class Experiments {
     if (effects !== 'outside') await checkout.saveBuild(nameOfBuild(prepared.built), effects === 'none');
   }
 
-  private make(experiment: Experiment, wanted: Omit<Run, 'result'>, job: Job, prepared: PreparedTree): Promise<Run> {
+  private make(
+    experiment: Experiment,
+    wanted: Omit<Run, 'result'>,
+    job: Job,
+    prepared: PreparedTree,
+    isShared = false,
+  ): Promise<Run> {
     const { checkout, log, signal } = this.setting;
     const execute = async (): Promise<Run> => {
       const result = (await this.setServices(job, prepared)) ?? (await this.execute(job, wanted.files));
@@ -180,7 +210,8 @@ export class Experiments {
       const rewritten = changed.rewritten.filter((path) => !built.has(path));
       if (rewritten.length > 0) result.rewritten = rewritten;
       if (changed.added.length > 0) result.added = changed.added.slice(0, MAX_PATHS);
-      return { ...wanted, result, failedInstall: prepared.failedInstall };
+      const isDisturbed = isShared && (!hasPassed(result) || rewritten.length > 0);
+      return { ...wanted, result, failedInstall: prepared.failedInstall, ...(isDisturbed && { isDisturbed }) };
     };
     return log.record?.(experiment, wanted, execute, signal) ?? execute();
   }
@@ -189,7 +220,7 @@ export class Experiments {
    * Starts the services for a job that uses them, and otherwise stops them, since a project's own tests may need their
    * ports. If one does not start, returns that as the job's result.
    */
-  private async setServices(job: Job, prepared: PreparedTree): Promise<TestRun | undefined> {
+  private async setServices(job: ServiceNeeds, prepared: PreparedTree): Promise<TestRun | undefined> {
     const { checkout, signal } = this.setting;
     const services = this.servicesOf(job);
     const names = services.map(({ name }) => name).join();

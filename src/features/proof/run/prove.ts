@@ -4,6 +4,7 @@ import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
 import { hasPassed } from '../model/compare-runs';
 import { checkPasses } from '../model/judge-assertion';
+import { sideBySide } from '../model/side-by-side';
 import { isRunnerConfiguration } from '../model/split/test-paths';
 import { verdictOf } from '../model/verdict';
 import type { Proof, ProofPlan, Results, SplitChange } from '../schema/proof';
@@ -22,6 +23,13 @@ export interface ProofRequest {
   trees: ProofTrees;
   checkout: Checkout;
   log?: RunLog;
+  /** How many of the project's commands may run at once. One by default. */
+  cores?: number;
+  /**
+   * If given, the builds and the checks run first on the new tree, and this is called once all of them have passed. A
+   * check that is one of the project's commands has no `run` yet.
+   */
+  onChecksPassed?: (split: SplitChange, checks: { id: string; run?: TestRun }[]) => void;
   /** Whether to find out which of the suites' tests fail without the change. The verdict does not depend on that. */
   findsRedTests?: boolean;
   /**
@@ -33,7 +41,7 @@ export interface ProofRequest {
 
 /** Runs the experiments on the change from one tree to another, and decides whether the change holds. */
 export async function prove(request: ProofRequest, signal: AbortSignal): Promise<Proof> {
-  const { from, to, plan, trees, checkout, log = {}, recordedBaseline } = request;
+  const { from, to, plan, trees, checkout, log = {}, cores = 1, onChecksPassed, recordedBaseline } = request;
   const parted = await splitChange(trees, from, to, plan);
   const split = recordedBaseline
     ? {
@@ -63,6 +71,20 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
   await runAll('baseline', suites);
   // A check needs the old tests only to show what an edit of them, or a new setting of their runner, hides.
   const mayHide = split.editedTests.length > 0 || split.tests.some(isRunnerConfiguration);
+  if (onChecksPassed) {
+    const isCommand = ({ job }: Subject): boolean => plan.commands.some(({ command }) => command === job.command);
+    const first = [...others.filter(({ job }) => job.kind === 'build'), ...checks.filter((each) => !isCommand(each))];
+    await runAll('final', first);
+    const results = assertions.flatMap(({ assertion: { id }, subject }) =>
+      subject ? { id, run: subject.results.final } : [],
+    );
+    if (!first.some((each) => fails(each, 'final'))) onChecksPassed(split, results);
+  }
+  await experiments.runTogether(
+    'final',
+    sideBySide(plan.commands, (each) => experiments.find('baseline', each)),
+    cores,
+  );
   await runAll('final', [...commands, ...checks]);
   for (const subject of [...suites, ...checks]) await lookForFlakyTests(search, subject, 'final');
   const passedChecks = checks.filter(({ job, results }) => checkPasses(job.command, results, plan.excludedTests));

@@ -99,6 +99,8 @@ export interface Run {
   result: TestRun;
   /** The output of `install`, if it failed on this tree. */
   failedInstall?: string;
+  /** It failed or saw rewritten files beside another command, so it does not count, and is made again alone. */
+  isDisturbed?: boolean;
 }
 
 /** One command's results. An experiment is absent if the verdict does not need it. */

@@ -34,6 +34,7 @@ describe('prove', () => {
         checkout,
         log,
         findsRedTests: true,
+        cores: 3,
       };
       return { ...(await prove(request, new AbortController().signal)), tested, built };
     };
@@ -75,6 +76,43 @@ describe('prove', () => {
       assert.equal(second.verdict.assertions[0].proof, 'red-green', build);
       assert.equal(second.built[0], 'final', build);
     }
+  });
+
+  describe('with commands that are slow', () => {
+    /** Proves a change after each command has passed slowly on the old tree. Each script runs only on the new one. */
+    async function proveWith(scripts) {
+      const commands = Object.fromEntries(Object.keys(scripts).map((name) => [name, `sh ${name}.sh`]));
+      const files = Object.entries(scripts).map(([name, text]) => [
+        `${name}.sh`,
+        `grep -q 2 value.txt || exit 0\n${text}\n`,
+      ]);
+      const proveChange = await setUp(commands, { '.gitignore': '*.mark\nout.txt\n', ...Object.fromEntries(files) });
+      const before = (await proveChange({})).runs.map((run) => ({ ...run, result: { ...run.result, seconds: 10 } }));
+      return proveChange({ 'value.txt': '12\n' }, before);
+    }
+    const meet = (own, other) => `touch ${own}.mark; until [ -e ${other}.mark ]; do sleep 0.05; done`;
+
+    it('runs the lint and the tests at the same time, once each', async () => {
+      const { verdict, tested } = await proveWith({ lint: meet('lint', 'test'), test: meet('test', 'lint') });
+      assert.deepEqual([verdict.holds, tested], [true, ['final']]);
+    });
+
+    it('runs a test again alone if it failed beside the lint, and does not call it flaky', async () => {
+      const { verdict, tested } = await proveWith({
+        lint: `touch busy.mark; ${meet('lint', 'tried')}; rm busy.mark`,
+        test: `${meet('test', 'lint')}; test ! -e busy.mark; code=$?; touch tried.mark; exit $code`,
+      });
+      assert.deepEqual([verdict.problems, tested], [[], ['final', 'final']]);
+    });
+
+    it('does not count a pass on files that the lint has rewritten', async () => {
+      const { verdict, observations } = await proveWith({
+        lint: 'echo 123 > value.txt; touch lint.mark',
+        test: 'for _ in $(seq 40); do [ -e lint.mark ] || sleep 0.05; done; grep -q 3 value.txt',
+      });
+      assert.equal(verdict.holds, false);
+      assert.equal(observations.commands.find(({ command }) => command.name === 'test').results.final.exitCode, 1);
+    });
   });
 
   it('remembers a failed install along with the runs that it reuses', async () => {

@@ -6,7 +6,8 @@ import type { Assertion } from '../../../core/plan';
 import { termsOf } from '../../planning/model/files/terms';
 import { usesServices } from '../../proof/model/plan';
 import type { CheckOutcome } from '../schema/proof-record';
-import type { CheckResult, Validation } from '../schema/state';
+import type { Validation } from '../schema/state';
+import type { InterimResults } from './early-review';
 
 /**
  * Returns the assertions that the behaviour validator must judge: those with no check, except any that it already
@@ -74,24 +75,31 @@ const MAX_OTHER_INPUTS = 10;
 
 /**
  * Returns the assertions that Scrutiny should try with inputs of its own. Development wrote the tests that prove them,
- * so code that special-cases those tests would pass.
+ * so code that special-cases those tests would pass. An early review gets all that may turn out to be of that kind.
  */
-export function assertionsToRetry(mission: Mission, { milestone, trials, experiments }: Validation): Assertion[] {
+export function assertionsToRetry(
+  mission: Mission,
+  { milestone, trials, experiments }: Validation,
+  interim?: InterimResults,
+): Assertion[] {
   const spent = [...mission.evidence.values()].reduce(
     (sum, { by, seconds }) => sum + (by === 'acceptance' ? seconds : 0),
     0,
   );
-  if (!experiments?.tests.testFiles.length || spent > mission.options.maxMinutes * 60 * OTHER_INPUTS_SHARE) return [];
-  // A runner may name no test, so the command can also show that tests ran.
-  const ranTests = ({ trial: { command }, testsPassed }: CheckResult): boolean =>
-    Boolean(testsPassed) ||
-    command === mission.plan.project.commands.test ||
-    experiments.tests.testFiles.some((path) => command.includes(path));
-  const isDecidedByNewTests = ({ id }: Assertion): boolean =>
-    trials.some(
-      (each) =>
-        each.trial.kind === 'assertion' && each.trial.subject === id && each.proof === 'red-green' && ranTests(each),
-    );
+  const testFiles = (interim ?? experiments?.tests)?.testFiles ?? [];
+  if (testFiles.length === 0 || spent > mission.options.maxMinutes * 60 * OTHER_INPUTS_SHARE) return [];
+  const isDecidedByNewTests = (assertion: Assertion): boolean => {
+    const { id, kind } = assertion;
+    const result = trials.find(({ trial }) => trial.kind === 'assertion' && trial.subject === id);
+    const check = result?.trial.command ?? assertion.check ?? '';
+    const isNew = interim ? kind !== 'keep' || !isGuard(mission, assertion) : result?.proof === 'red-green';
+    // A runner may name no test, so the command can also show that tests ran.
+    const ranTests =
+      (interim ? interim.tested.includes(id) : Boolean(result?.testsPassed)) ||
+      check === mission.plan.project.commands.test ||
+      testFiles.some((path) => check.includes(path));
+    return isNew && ranTests;
+  };
   return assertionsOf(mission, milestone === null ? null : [milestone])
     .filter(isDecidedByNewTests)
     .slice(0, MAX_OTHER_INPUTS);

@@ -13,6 +13,7 @@ import type { Snapshot } from '../../../core/snapshot';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge, bentTestsOf, describeResult } from './checks';
 import { failuresOf } from './due';
+import { voidsEarlyReview } from './early-review';
 import { excuseOldFailures, recordOldCheck } from './old-checks-fold';
 import { allowsOverlap, laterSlices } from './overlap';
 import { PROOF_RULES } from './proving';
@@ -122,6 +123,10 @@ function recordBaseline(mission: Mission, { snapshot, commit, trials }: EventOf<
 function recordExperiments(mission: Mission, { from, checks, failures, tests }: EventOf<'proof_decided'>): void {
   const validation = validationOf(mission);
   validation.experiments = { from, failures, tests };
+  if (voidsEarlyReview({ tests, checks })) {
+    validation.verdicts = {};
+    closeValidators(mission);
+  }
   validation.trials = checks.map((check) => {
     const evidence = evidenceOf(mission, check.evidence);
     // Do not trust the event: a result counts only for the tree and the command that it ran with.
@@ -223,6 +228,10 @@ function restartValidation(mission: Mission): void {
     guards: undefined,
     serviceFailure: undefined,
   });
+  closeValidators(mission);
+}
+
+function closeValidators(mission: Mission): void {
   for (const conversation of mission.conversations) {
     if (isValidatorsTopic(mission, conversation.topic)) conversation.state = 'closed';
   }

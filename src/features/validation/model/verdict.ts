@@ -3,6 +3,7 @@ import type { Mission } from '../../../core/mission';
 import type { Assertion, Surface } from '../../../core/plan';
 import type { Validation } from '../schema/state';
 import { assertionsToJudge, assertionsToRetry } from './checks';
+import type { InterimResults } from './early-review';
 
 /** The evidence that an assertion on some surface needs in order to pass. */
 interface Need {
@@ -75,6 +76,7 @@ export function admitVerdict(
   validation: Validation,
   validator: Validator,
   claimed: Verdict,
+  interim?: InterimResults,
 ): { verdict: Verdict } | { lacks: string[] } {
   const gathered = (cited: string[]): string[] =>
     [...new Set(cited.flatMap((text) => text.toUpperCase().match(/\bE\d+\b/g) ?? []))].filter((id) =>
@@ -94,7 +96,7 @@ export function admitVerdict(
     if (lack) lacks.push(lack);
     return [{ ...judgement, evidence }];
   });
-  const retried = (validator === 'scrutiny' ? assertionsToRetry(mission, validation) : []).flatMap(({ id }) =>
+  const retried = (validator === 'scrutiny' ? assertionsToRetry(mission, validation, interim) : []).flatMap(({ id }) =>
     claimed.assertions
       .filter((judgement) => judgement.id === id)
       .map((each) => ({ ...each, evidence: gathered(each.evidence) })),

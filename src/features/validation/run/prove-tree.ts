@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { type CheckCommand, runKey } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
 import { matcherOf } from '../../../core/scope';
@@ -25,6 +26,7 @@ export async function proveTree(
   tree: Snapshot,
   checks: CheckCommand[],
   signal: AbortSignal,
+  onChecksPassed?: ProofRequest['onChecksPassed'],
 ): Promise<Proof> {
   const { session } = context;
   const start = assertDefined(session.mission.validation.baseline, 'baseline').snapshot;
@@ -34,11 +36,13 @@ export async function proveTree(
     plan: await planFor(context, { base: start, tree, checks }, signal),
     trees: treesOf(session.home),
     log: runLogOf(context),
+    onChecksPassed,
   };
-  const inFolder = session.mission.validation.place?.kind === 'folder' && withRecordedBaseline(session, request.plan);
+  const isInFolder = session.mission.validation.place?.kind === 'folder';
+  const byPlace = isInFolder ? withRecordedBaseline(session, request.plan) : { cores: availableParallelism() };
   const proof = await inTurn(session, () =>
     withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
-      prove({ ...request, ...inFolder, checkout }, signal),
+      prove({ ...request, ...byPlace, checkout }, signal),
     ),
   );
   const tests = newlyFlakyTests(proof);

@@ -1,5 +1,5 @@
-import { assertionsOf, ownAssertions } from '../../../core/checks';
-import { describeFailure } from '../../../core/evidence';
+import { assertionsOf, checksOf, ownAssertions } from '../../../core/checks';
+import { type CheckCommand, describeFailure } from '../../../core/evidence';
 import { describeFinding, openFindings } from '../../../core/findings';
 import { isToolOutput } from '../../../core/generated-paths';
 import { featureById, type FinishedSlice, type Mission, type Slice } from '../../../core/mission';
@@ -11,6 +11,7 @@ import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
 import { assertionsForShell, assertionsToJudge, assertionsToRetry, bentTestsOf } from '../model/checks';
 import { ownersFailures } from '../model/due';
+import type { InterimResults } from '../model/early-review';
 import { doubtsIn, earlyFeatures, laterSlices } from '../model/overlap';
 import { requiredEvidence } from '../model/verdict';
 import { rewrittenTestFiles } from '../schema/proof-record';
@@ -31,10 +32,12 @@ export interface Work {
 /** The goal and the features are worded as orders, so this tells a reviewer not to carry them out. */
 const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
 
+const SHARED_MACHINE = 'Other tests run on this machine meanwhile, so a busy port or a locked database is no defect.';
+
 const MAX_PAGE = 4000;
 const MAX_COMMAND = 200;
 
-export function scrutinyBrief(mission: Mission, validation: Validation, work: Work): string {
+export function scrutinyBrief(mission: Mission, validation: Validation, work: Work, interim?: InterimResults): string {
   const { milestone, trials, experiments } = validation;
   const features = mission.features.filter(
     (each) => each.status !== 'cancelled' && (milestone === null || each.milestone === milestone),
@@ -50,14 +53,19 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       bullets(earlyFeatures(mission, validation).map(describeBriefly)),
     ),
     stillToCome(mission, laterSlices(mission, validation)),
-    section('Already run by the runner', bullets(trials.map((each) => describeCheckResult(mission, each)))),
+    interim
+      ? section(
+          'The runner is running these, and the milestone fails if one does. Do not run them yourself',
+          bullets(checksOf(mission, validation).map((each) => describeCheck(mission, each, 'must pass'))),
+        )
+      : section('Already run by the runner', bullets(trials.map((each) => describeCheckResult(mission, each)))),
     section(
       'Old tests that fail on the new code or are gone: the plan allows that, so see that none hides a regression',
       bullets((experiments?.tests.allowedTests ?? []).slice(0, 40)),
     ),
     section(
       'The developer wrote the tests for these. Try each once with inputs of your own, and list it in "assertions"',
-      bullets(assertionsToRetry(mission, validation).map(describeWithoutCheck)),
+      bullets(assertionsToRetry(mission, validation, interim).map(describeWithoutCheck)),
     ),
     section(
       'No check decides these. Try each for real, with no mock, and list it in "assertions"',
@@ -83,6 +91,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
     describeWork(mission, work),
     mission.validation.place?.kind === 'checkout' &&
       `\`git show ${BASE_REF}:PATH\` gives a file as it was before the mission.`,
+    (interim !== undefined || laterSlices(mission, validation).length > 0) && SHARED_MACHINE,
     mission.options.docs &&
       termsOf(mission.plan).docs &&
       !hasWorkLeft(mission) &&
@@ -211,8 +220,7 @@ function withPlainHeadings(diff: string): string {
   );
 }
 
-/** A long check is left out, since its start tells less than the assertion's own words do. */
-function describeCheckResult({ plan }: Mission, { trial, outcome, proof }: Validation['trials'][number]): string {
+function describeCheckResult(mission: Mission, { trial, outcome, proof }: Validation['trials'][number]): string {
   const result = {
     passed: proof
       ? { 'red-green': 'passed, and fails without the change', kept: 'passed, as it did before the change' }[proof]
@@ -221,7 +229,11 @@ function describeCheckResult({ plan }: Mission, { trial, outcome, proof }: Valid
     failed_before: 'fails as it did before the mission',
     unchecked: 'could not be used',
   }[outcome];
-  const { kind, subject, command } = trial;
+  return describeCheck(mission, trial, result);
+}
+
+/** A long check is left out, since its start tells less than the assertion's own words do. */
+function describeCheck({ plan }: Mission, { kind, subject, command }: CheckCommand, result: string): string {
   const assertion = kind === 'assertion' && plan.contract.assertions.find(({ id }) => id === subject);
   if (!assertion) return `${subject} ${result}: ${oneLine(command, MAX_COMMAND)}`;
   const isShort = command.length <= MAX_COMMAND && !command.includes('\n');

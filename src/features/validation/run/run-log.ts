@@ -70,7 +70,7 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<Ru
       const isStart = experiment === 'baseline' && mission.validation.baseline !== undefined;
       const mayChange =
         (run.failedInstall !== undefined && !isStart) || (place()?.kind === 'folder' && !hasPassed(run.result));
-      const reusable = mayChange || isDoubtful ? undefined : placed(key);
+      const reusable = mayChange || isDoubtful || run.isDisturbed ? undefined : placed(key);
       await finish(context, { id, ...subject, ...endingOf(run), key: reusable }, output);
       return run;
     },
@@ -88,7 +88,7 @@ async function undisturbed(
   signal: AbortSignal,
 ): Promise<{ made: Run; isDoubtful?: boolean }> {
   const { result: made, wasShared } = await watchAgents(session, execute);
-  if (!wasShared || made.kind !== 'test' || hasPassed(made.result)) return { made };
+  if (!wasShared || made.isDisturbed || made.kind !== 'test' || hasPassed(made.result)) return { made };
   if (experiment === 'red') return { made, isDoubtful: true };
   // A check must pass even though it failed on the starting tree.
   const isCheck = session.mission.plan.contract.assertions.some(({ check }) => check === made.command);

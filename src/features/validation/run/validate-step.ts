@@ -5,6 +5,7 @@ import { overlappedValidation } from '../../../core/queue';
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
+import type { ProofRequest } from '../../proof/run/prove';
 import { openOutOfScopePaths, outOfScopeFailure } from '../../scope/model/fence/policy';
 import { changeTrackerOf } from '../../scope/run/tracking/change-tracker';
 import { fencedSnapshot, recordReverted, revertedOutOfScope } from '../../scope/run/tracking/out-of-scope-changes';
@@ -16,6 +17,7 @@ import { failuresIn } from '../model/proof-failures';
 import { idleCommands, lastSealed, PROOF_RULES } from '../model/proving';
 import type { Validation } from '../schema/state';
 import { bentSealedTests } from './bent-tests';
+import { type ProofDecided, proveBesideReview } from './early-review';
 import { checkGuards } from './guards';
 import { objectionsOf } from './objections';
 import { proveTree } from './prove-tree';
@@ -36,7 +38,8 @@ export async function validate(context: StepContext, milestone: string | null, s
   const validation = await begin(session, milestone);
   // A milestone's guards come first, since Development waits for them. The gate's need the experiments' results.
   if (milestone !== null && !validation.isOverlapped) await checkGuards(context, validation, signal);
-  if (!validation.experiments) await runExperiments(context, validation, signal);
+  if (!validation.experiments)
+    await proveBesideReview(context, validation, signal, (hook) => runExperiments(context, validation, signal, hook));
   if (milestone === null) await checkGuards(context, validation, signal);
   else if (awaitsInspections(mission, validation)) return;
   if (dueValidator(mission, validation) === 'scrutiny') await scrutinise(context, validation, signal);
@@ -71,24 +74,28 @@ async function begin(session: Session, milestone: string | null): Promise<Valida
   return assertDefined(openValidation(mission), 'open validation');
 }
 
-async function runExperiments(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
+async function runExperiments(
+  context: StepContext,
+  validation: Validation,
+  signal: AbortSignal,
+  onChecksPassed: ProofRequest['onChecksPassed'],
+): Promise<ProofDecided> {
   const { session } = context;
   const checks = checksOf(session.mission, validation);
-  const proof = await proveTree(context, validation.snapshot, checks, signal);
+  const proof = await proveTree(context, validation.snapshot, checks, signal, onChecksPassed);
   // Later work may yet make the tests usable, so the owner is asked about them only at the gate.
   const failures = [...failuresIn(session.mission, proof), ...lostSealedTests(session, proof)].filter(
     ({ kind }) => kind !== 'untested' || validation.milestone === null,
   );
   const bent = await bentSealedTests(context, proof, signal);
   if (validation.milestone === null) await storeProof(context, validation.id, proof);
-  signal.throwIfAborted();
-  session.record({
+  return {
     type: 'proof_decided',
     from: proof.split.trees.baseline,
     checks: decidedChecks(proof, checks, failures, bent),
     failures,
     tests: testSummaryOf(proof),
-  });
+  };
 }
 
 /** Returns a failure for each out-of-scope change, after recording those that have been reverted meanwhile. */

@@ -11,6 +11,7 @@ import { type PrepareCheckout, shellContext } from '../../scope/run/shell/agent-
 import { jobsOf } from '../../scope/run/shell/jobs';
 import type { ShellContext } from '../../scope/run/tools/shell';
 import { assertionsForShell, assertionsToJudge, needServices } from '../model/checks';
+import type { InterimResults } from '../model/early-review';
 import { startOfMilestone } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
 import type { Validation } from '../schema/state';
@@ -25,8 +26,16 @@ const SERVICES_RESTARTED =
   'This trial was interrupted, and the services have been started anew. What they held is gone, ' +
   'which is no defect. Set up again whatever you still need.';
 
-/** Runs the scrutiny validator on the changes since the last sealed milestone or, at the gate, on all changes. */
-export async function scrutinise(context: StepContext, validation: Validation, signal: AbortSignal): Promise<void> {
+/**
+ * Runs the scrutiny validator on the changes since the last sealed milestone or, at the gate, on all changes. `interim` is
+ * given while the experiments still run.
+ */
+export async function scrutinise(
+  context: StepContext,
+  validation: Validation,
+  signal: AbortSignal,
+  interim?: InterimResults,
+): Promise<void> {
   const { session } = context;
   const { snapshot, milestone } = validation;
   const from =
@@ -38,13 +47,18 @@ export async function scrutinise(context: StepContext, validation: Validation, s
     const isSecret = secretsOf(session.mission.options.secrets);
     const paths = changes.map(({ path }) => path).filter((path) => !isSecret(path));
     const ownersLines = await othersLines(session, { from, to: snapshot, paths });
-    return scrutinyBrief(session.mission, validation, {
-      ...(await workOf(session, from, snapshot, changes)),
-      ownersLines,
-    });
+    return scrutinyBrief(
+      session.mission,
+      validation,
+      {
+        ...(await workOf(session, from, snapshot, changes)),
+        ownersLines,
+      },
+      interim,
+    );
   };
   await withAgentCheckout(context, { tree: snapshot, isReview: true }, signal, ({ prepare }) =>
-    review(context, { validation, validator: 'scrutiny', prepare }, (turn) =>
+    review(context, { validation, validator: 'scrutiny', prepare, interim }, (turn) =>
       takeTurn(context, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),
     ),
   );
@@ -90,7 +104,12 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
 /** Runs a validator's turn. Records its verdict only after its jobs end, and only if no command changed the work. */
 async function review(
   context: StepContext,
-  { validation, validator, prepare }: { validation: Validation; validator: Validator; prepare: PrepareCheckout },
+  {
+    validation,
+    validator,
+    prepare,
+    interim,
+  }: { validation: Validation; validator: Validator; prepare: PrepareCheckout; interim?: InterimResults },
   take: (turn: { topic: string; context: ShellContext & VerdictContext }) => Promise<unknown>,
 ): Promise<void> {
   const { session } = context;
@@ -112,7 +131,7 @@ async function review(
   };
   let verdicts: { validator: Validator; verdict: Verdict }[] = [];
   const giveVerdict = (claimed: Verdict): void => {
-    const admitted = admitVerdict(mission, validation, validator, claimed);
+    const admitted = admitVerdict(mission, validation, validator, claimed, interim);
     if ('lacks' in admitted) throw new UserError(`The verdict is refused.\n${admitted.lacks.join('\n')}`);
     verdicts = [{ validator, verdict: admitted.verdict }];
     if (validator !== 'scrutiny' || assertionsForShell(mission, validation).length === 0) return;

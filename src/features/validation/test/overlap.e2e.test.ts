@@ -199,3 +199,48 @@ describe("a milestone's validation beside Development (scripted model)", () => {
     assert.doesNotMatch(lastText(listed), /b\.txt/);
   });
 });
+
+describe("the last milestone's review beside a slow suite (scripted model)", () => {
+  /** The suite is slow on the starting tree. On the work, it waits until `release` is called, and wants "good". */
+  async function slowMission(roles) {
+    const folder = scratchFolder();
+    const suite = `echo 1..1; [ -f a.txt ] || { sleep 5; echo ok 1 - good; exit; }
+until [ -e ${folder}/go ]; do sleep 0.05; done
+grep -q good a.txt && echo ok 1 - good || { echo not ok 1 - good; exit 1; }`;
+    const mission = await setUp({
+      files: { 'suite.sh': suite, '.agent/services.yaml': 'commands: { test: sh suite.sh }\n' },
+      plan: {
+        ...planOf({ a: 'first' }),
+        contract: '### VAL-A: a is there\nCheck: `sh test/a.test.sh`\n',
+      },
+      ...roles,
+    });
+    const run = () => mission.run('--yes', '--allow-write', folder);
+    return { ...mission, run, release: () => writeFiles(folder, { go: '' }) };
+  }
+  const work = (text) => shell(`echo ${text} > a.txt; mkdir -p test; echo 'test -f a.txt' > test/a.test.sh`);
+
+  it('gives its verdict while the suite runs, and is still asked to try other inputs', async () => {
+    const mission = await slowMission({ development: inTurn(work('good'), handoff()) });
+    const running = mission.run();
+    const hasVerdict = async () =>
+      mission.requestsOf('acceptance').length > 0 && (await eventsIn(mission.root, 'verdict_given')).length > 0;
+    await until(hasVerdict, 'the verdict');
+    assert.deepEqual(await orderOf(mission), ['a']);
+    mission.release();
+    assertExit(await running, 0);
+    const [brief, ...more] = mission.requestsOf('acceptance').map(allText);
+    assert.match(brief, /test must pass: sh suite\.sh[^]*inputs of your own.*\n- .*VAL-A/);
+    assert.deepEqual(more, []);
+  });
+
+  it('is cancelled if the suite fails, and waits for the suite after the fix', async () => {
+    const mission = await slowMission({
+      development: inTurn(work('bad'), handoff(), work('good'), handoff()),
+      acceptance: inTurn(() => (mission.release(), new Promise(() => undefined)), call('verdict', {})),
+    });
+    assertExit(await mission.run(), 0);
+    assert.deepEqual(await orderOf(mission), ['a', 'first failed', 'fix-1', 'first passed', 'gate passed']);
+    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /Already run by the runner\n- test passed/);
+  });
+});

@@ -44,6 +44,21 @@ describe('the next milestone', () => {
   });
 });
 
+describe('a review that ended before the experiments', () => {
+  function verdictAfter(tests) {
+    const { mission, record } = validating();
+    record({ type: 'verdict_given', validator: 'scrutiny', verdict: { findings: [], assertions: [], cleared: [] } });
+    record({ type: 'proof_decided', from: 'start', checks: [], failures: [], tests: { ...NO_TEST_CHANGES, ...tests } });
+    return openValidation(mission).verdicts.scrutiny;
+  }
+
+  it('counts only if they find no old test that it should have seen', () => {
+    assert.ok(verdictAfter({ testFiles: ['a.test.js'] }));
+    assert.equal(verdictAfter({ allowedTests: ['adds'] }), undefined);
+    assert.equal(verdictAfter({ editedTestFiles: ['a.test.js'] }), undefined);
+  });
+});
+
 describe('a validation beside a later slice', () => {
   function overlapped() {
     const played = validating();
