@@ -144,9 +144,9 @@ function logOf(context: StepContext, { runs }: Round): RunLog {
       const run = runs.find((each) => each.key === key) ?? recorded.find(key);
       return run && keep(run);
     },
-    async record(experiment, wanted, execute) {
+    async record(experiment, wanted, execute, signal) {
       const isEvidence = experiment === 'final' && !wanted.files;
-      return keep(await (isEvidence ? recorded.record(experiment, wanted, execute) : execute()));
+      return keep(await (isEvidence ? recorded.record(experiment, wanted, execute, signal) : execute()));
     },
   };
 }
