@@ -8,6 +8,7 @@ import { commitMessage } from '../model/commit-message';
 import { squash } from '../model/squash';
 
 const SUBJECTS_SHOWN = 20;
+const SUBJECTS_COUNTED = 1000;
 
 /**
  * Makes one commit for each feature, on a new branch. The owner's HEAD, index and files stay as they are. `hasCaveats`
@@ -16,6 +17,7 @@ const SUBJECTS_SHOWN = 20;
 export async function commit(
   session: Session,
   name: string | undefined,
+  remote = 'origin',
 ): Promise<{ text: string; hasCaveats: boolean }> {
   const { mission, provider } = session;
   const branch = name ?? `longhaul/${mission.id}`;
@@ -44,6 +46,9 @@ export async function commit(
       `The branch lacks earlier work that this follow-up builds on: ${someOf(lacking, 10)}. ` +
         `Commit the mission ${after.id} and switch to its branch. Then commit this one again, under another name.`,
     );
+  const unpushed = await unpushedSubjects(session, remote, base);
+  if (unpushed.length > 0)
+    notices.push(`The branch starts from commits that ${remote} lacks, and a push sends those too: ${someOf(unpushed, 5, '; ')}`);
   const hasCaveats = notices.length > 0;
   if (mission.development.ignored.size > 0)
     notices.push(`Left out, since git ignores them: ${someOf([...mission.development.ignored], 10)}`);
@@ -57,6 +62,12 @@ export async function commit(
   );
   const text = [`Made ${plural(commits.length, 'commit')} on the branch ${branch}:`, log, ...notices].join('\n');
   return { text, hasCaveats };
+}
+
+/** Returns the subjects of the owner's commits that the remote's copy of their branch lacks, or else its default branch. */
+async function unpushedSubjects({ provider }: Session, remote: string, branch = 'HEAD'): Promise<string[]> {
+  const pushed = (await provider.tipOf(`${remote}/${branch}`)) ?? (await provider.tipOf(`${remote}/HEAD`));
+  return pushed ? provider.subjectsOf(`${pushed}..HEAD`, SUBJECTS_COUNTED) : [];
 }
 
 /** Turns slices into commits with their messages, squashing revisions and fixes into their features. */

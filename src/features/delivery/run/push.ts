@@ -10,7 +10,7 @@ export async function pushCommits(session: Session, remote: string): Promise<Out
   if (!mission.proof) throw new UserError(`Mission ${mission.id} is not done, and only proven work is pushed.`);
   // This also checks that the remote exists and answers, before a branch is made.
   const pushed = await provider.tipOf(mission.delivery.committed?.branch ?? `longhaul/${mission.id}`, remote);
-  const made = mission.delivery.committed ? undefined : await commit(session, undefined);
+  const made = mission.delivery.committed ? undefined : await commit(session, undefined, remote);
   // A push cannot be taken back, and the branch may hold the owner's uncommitted work.
   if (made?.hasCaveats)
     throw new UserError(`Nothing was pushed. ${made.text}\nTo push the branch as it is, try again.`);

@@ -15,7 +15,7 @@ import {
   write,
 } from '../../../../test/support/missions';
 import { filesIn, gitStateOf, heldCommand } from '../../../../test/support/owner';
-import { git, scratchRepository, writeFiles } from '../../../../test/support/scratch';
+import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
 
 const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
 
@@ -56,6 +56,20 @@ describe('bringing the work home (scripted model)', () => {
     assert.equal(git(root, 'show', 'topic:shared.txt'), LINES.replace('9', 'nine'));
     assert.deepEqual({ files: filesIn(root), ...gitStateOf(root), refs: '' }, before);
     assertExit(await mission.cli('commit', 'topic'), 2);
+  });
+
+  it("pushes the owner's unpushed commits only after naming them", async () => {
+    const [root, remote] = [ownersRepository(), scratchFolder()];
+    git(remote, 'init', '-q', '--bare');
+    git(root, 'remote', 'add', 'origin', remote);
+    git(root, 'push', '-q', 'origin', 'main');
+    git(root, 'commit', '-q', '--allow-empty', '-m', 'A private draft');
+    const mission = await setUp({ root, plan: ONE_FILE, development: inTurn(write('out.txt', 'ok\n'), handoff()) });
+    assertExit(await mission.run('--yes'), 0);
+    assert.match((await mission.cli('push')).stderr, /Nothing was pushed[^]*that origin lacks.*: A private draft$/m);
+    assert.equal(git(remote, 'branch', '--list', 'longhaul/*'), '');
+    assertExit(await mission.cli('push'), 0);
+    assert.match(git(remote, 'branch', '--list', 'longhaul/*'), /longhaul/);
   });
 
   it("switches to the branch with a formatting hook's changes, except in a file that the owner has edited", async () => {
