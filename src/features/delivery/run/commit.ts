@@ -48,7 +48,9 @@ export async function commit(
     );
   const unpushed = await unpushedSubjects(session, remote, base);
   if (unpushed.length > 0)
-    notices.push(`The branch starts from commits that ${remote} lacks, and a push sends those too: ${someOf(unpushed, 5, '; ')}`);
+    notices.push(
+      `The branch starts from commits that ${remote} lacks, and a push sends those too: ${someOf(unpushed, 5, '; ')}`,
+    );
   const hasCaveats = notices.length > 0;
   if (mission.development.ignored.size > 0)
     notices.push(`Left out, since git ignores them: ${someOf([...mission.development.ignored], 10)}`);
