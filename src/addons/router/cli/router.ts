@@ -20,7 +20,6 @@ import {
 import { type MissionSummary, spentToday, taskStatusOf } from '../model/router-input';
 import type { StoredTrigger, Task } from '../schema/state';
 import { inbox, inboxFromInput } from './inbox';
-import { createPullRequest } from './pull-request';
 import { serve, serveDetached } from './serve';
 
 const SHOWN = 15;
@@ -64,7 +63,12 @@ export function addRouterCommands(): void {
     .option('--remote <name>', 'where to push; by default origin')
     .option('--repo <owner/name>', "where to open it; by default the remote's repository")
     .addOption(new Option('--variables-on-stdin').hideHelp())
-    .action(exits(createPullRequest));
+    // Its HTTP client is large, and no other command needs it.
+    .action(
+      exits(async (id: string | undefined, flags: Json) =>
+        (await import('./pull-request')).createPullRequest(id, flags),
+      ),
+    );
   program.command('serve-detached', { hidden: true }).action(exits(serveDetached));
   program.command('inbox-store', { hidden: true }).action(exits(inboxFromInput));
 }
