@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process';
 import { ownPath } from './own-path';
 
+export const TIMEOUT_SECONDS = 1800;
+
 export interface GitCall {
   cwd: string;
   env?: NodeJS.ProcessEnv;
@@ -25,13 +27,13 @@ export class GitFailure extends Error {
  * Runs git with no API key in its environment, and returns its standard output. Paths in `args` are taken literally.
  */
 export function git(args: string[], call: GitCall): Promise<Buffer> {
-  const { cwd, input, maxBytes, timeoutSeconds = 1800, okExitCodes = [] } = call;
-  const env = { ...inherited(), PATH: ownPath(), LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...call.env };
+  const { input, maxBytes, timeoutSeconds = TIMEOUT_SECONDS, okExitCodes = [] } = call;
+  const { args: all, cwd, env } = gitLaunch(args, call);
   const limits = { maxBuffer: maxBytes ?? 2 ** 30, timeout: timeoutSeconds * 1000 };
   return new Promise((resolve, reject) => {
     const { stdin } = execFile(
       'git',
-      ['-c', 'core.fsmonitor=', ...args],
+      all,
       { cwd, env, ...limits, encoding: 'buffer', windowsHide: true },
       (error, stdout, stderr) => {
         if (!error || stdout.length === maxBytes || okExitCodes.some((code) => code === error.code)) resolve(stdout);
@@ -43,6 +45,20 @@ export function git(args: string[], call: GitCall): Promise<Buffer> {
     // Writing fails if git exits before it has read its input. Its exit code then reports the real error.
     stdin?.on('error', () => undefined).end(input);
   });
+}
+
+export interface GitLaunch {
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export function gitLaunch(args: string[], { cwd, env }: GitCall): GitLaunch {
+  return {
+    args: ['-c', 'core.fsmonitor=', ...args],
+    cwd,
+    env: { ...inherited(), PATH: ownPath(), LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...env },
+  };
 }
 
 /** Splits the output of a git command that was run with `-z`. */

@@ -91,10 +91,10 @@ export async function rebuildIndex(store: Store): Promise<void> {
 }
 
 async function plainStatus(store: Store, withIgnored: boolean): Promise<Status> {
-  const args = ['status', '--porcelain=v2', '-z', '--branch', '--untracked-files=all', '--no-renames'];
+  const args = ['--porcelain=v2', '--branch', '--untracked-files=all', '--no-renames'];
   const status: Status = { indexed: undefined, changed: [], deleted: [], ignored: [] };
   if (withIgnored) args.push('--ignored=matching');
-  for (const record of fieldsOf(await store.git(args), 'latin1')) {
+  for (const record of fieldsOf(await store.status(args), 'latin1')) {
     if (record.startsWith('# branch.oid ')) status.indexed = record.split(' ')[2];
     if (record.startsWith('! ')) status.ignored.push(record.slice(2));
     const [, staged = '.', onDisk, path] = /^(?:\?|1 (.)(.)(?: \S+){6}) (.*)$/s.exec(record) ?? [];

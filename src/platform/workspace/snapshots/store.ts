@@ -5,6 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import { attempt } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
 import { fieldsOf, git } from '../git';
+import { repeatedGit } from '../repeated-git';
 import type { Repository } from '../repository';
 import { type Archive, NO_CONFIGURATION } from './archive';
 
@@ -15,6 +16,8 @@ export interface Store extends Archive {
   index: string;
   /** Whether git ignores letter case here, in which case it keeps the spelling of a folder that it already knows. */
   ignoresCase: boolean;
+  /** Runs `git status -z` with these arguments. */
+  status(args: string[]): Promise<Buffer>;
 }
 
 export const LATEST_REFS = 'refs/latest';
@@ -51,6 +54,7 @@ export async function openStore({ root }: Repository, snapshotDir: string): Prom
     index,
     ignoresCase: settings.some((setting) => /^core\.ignorecase(=(true|yes|on|1))?$/i.test(setting)),
     git: (args, call) => git([...options, ...args], { ...call, cwd: root, env: { ...env, ...call?.env } }),
+    status: (args) => repeatedGit([...options, 'status', '-z', ...args], { cwd: root, env }),
   };
 }
 
