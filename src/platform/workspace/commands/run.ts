@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { describeRefused } from '../../../core/hosts';
@@ -11,6 +12,7 @@ import { ownPath } from '../own-path';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { CommandResult, HostsTried } from '../workspace';
+import { blockedOn, isBubblewrap } from './bubblewrap';
 import { Output } from './output';
 import { type Pipes, relayToProgram } from './peer';
 import type { ProcessRegistry } from './process-registry';
@@ -23,6 +25,8 @@ const KILLED = 128 + constants.signals.SIGKILL;
 /** How long processes have to exit after SIGTERM before they are killed. */
 const GRACE_MS = 1000;
 const KILL_MS = 5000;
+/** The first descriptor that the supervisor script does not use. */
+const READY_DESCRIPTOR = 5;
 /** How much of the output's end is searched for an address that was refused. */
 export const HOSTS_TAIL = 8000;
 
@@ -102,7 +106,9 @@ export async function supervise(launch: Launch): Promise<Supervised> {
   const { prefix, env } = network ?? launch;
   const peer = launch.isPeer ? await relayToProgram() : undefined;
   const relayed = peer && { prefix: [peer.command, ...peer.args, '--', ...prefix], env: { ...env, ...peer.env } };
-  const supervisor = await spawnSupervisor({ ...launch, prefix, env, ...relayed }, tag).catch(
+  // The relay passes on no descriptor by which the sandbox could be held.
+  const ready = peer ? void (await network?.ready) : network?.ready;
+  const supervisor = await spawnSupervisor({ ...launch, prefix, env, ...relayed }, tag, ready).catch(
     async (error: unknown) => {
       peer?.close();
       await network?.release();
@@ -128,11 +134,22 @@ export async function supervise(launch: Launch): Promise<Supervised> {
   return { stdout: supervisor.stdout, peer, tag, exitCode, hosts, end: () => (ending ??= end()) };
 }
 
-async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProcessWithoutNullStreams> {
-  const { command, input, keepsChildren, prefix, cwd, env } = launch;
+/** With `ready`, bubblewrap sets the sandbox up at once, and starts the command when that resolves. */
+async function spawnSupervisor(
+  launch: Launch,
+  tag: number,
+  ready?: Promise<void>,
+): Promise<ChildProcessWithoutNullStreams> {
+  const { command, input, keepsChildren, isPeer, cwd, env } = launch;
+  const prefix = ready ? blockedOn(READY_DESCRIPTOR, launch.prefix) : launch.prefix;
   if (command.includes('\0')) throw new UserError('A command cannot hold a NUL character.');
   const { sh, shell } = findShells(thisMachine());
-  const script = supervisorScript(process.platform, tag, { hasInput: input !== undefined, keepsChildren });
+  const endsWithOutput = isBubblewrap(prefix) && !isPeer;
+  const script = supervisorScript(process.platform, tag, {
+    hasInput: input !== undefined,
+    keepsChildren,
+    endsWithOutput,
+  });
   try {
     const supervisor = spawn(sh, ['-c', script, 'longhaul', ...prefix, shell, '-c'], {
       cwd,
@@ -145,8 +162,11 @@ async function spawnSupervisor(launch: Launch, tag: number): Promise<ChildProces
       // A new session has no terminal to prompt on, and its process group contains none of our own processes.
       detached: process.platform !== 'win32',
       windowsHide: true,
-    });
+      stdio: ready ? ['pipe', 'pipe', 'pipe', 'ignore', 'ignore', 'pipe'] : 'pipe',
+    }) as ChildProcessWithoutNullStreams;
     await once(supervisor, 'spawn');
+    const held = supervisor.stdio.at(READY_DESCRIPTOR)?.on('error', () => undefined) as Socket | undefined;
+    void ready?.then(() => held?.write('\n', () => held.destroy()));
     // Writing fails if the command has killed its own process group, which is harmless.
     supervisor.stdin.on('error', () => undefined);
     if (input !== undefined) supervisor.stdin.write(inputLine(input));

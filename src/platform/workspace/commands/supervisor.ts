@@ -12,13 +12,16 @@ export const PATH_VARIABLE = 'LONGHAUL_OWN_PATH';
  * With `keepsChildren`, a command that leaves processes behind has its exit code put into the output, where
  * `exitMark` finds it. Standard error then gets the code only when they have all ended.
  *
+ * `endsWithOutput` says that the output stays open while any process runs. Its end then confirms that they have all
+ * ended, and the script exits without another search.
+ *
  * A watchdog beside the command reads the rest of the input. At the first line it asks every process of the command
  * to end, and at the end of the input it kills them. The input also ends if the runner dies, for whatever reason.
  */
 export function supervisorScript(
   platform: NodeJS.Platform,
   tag: number,
-  { hasInput = false, keepsChildren = false } = {},
+  { hasInput = false, keepsChildren = false, endsWithOutput = false } = {},
 ): string {
   const { mark, find, left, signal } = trackingOf(platform, tag);
   // The second look after 0.1 s keeps a child that exits just after its parent from counting as left running.
@@ -58,6 +61,7 @@ ${hasInput ? 'printf %b "$input" |' : ''} {
   code=$?${keepsChildren ? keep : ''}
   echo $code >&4
 } | cat
+${keepsChildren && endsWithOutput ? 'kill -s KILL 0' : ''}
 `;
 }
 

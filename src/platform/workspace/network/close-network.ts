@@ -20,6 +20,8 @@ interface Sandboxed {
 export interface ClosedNetwork extends Sandboxed {
   /** Returns the hosts that it has tried so far. A refused address is known only if `text`, its command and output, has it. */
   hosts(text: string): HostsTried;
+  /** If this is set, the command must not begin until it resolves. The sandbox can be set up meanwhile. */
+  ready?: Promise<void>;
   release(): Promise<void>;
 }
 
@@ -55,6 +57,7 @@ async function withNamespace(filter: HostFilter, sockets: string[], command: San
   return {
     prefix: [...member.join, ...command.prefix.slice(0, at), ...mounts, ...command.prefix.slice(at)],
     env: { ...command.env, ...member.env },
+    ready: member.ready,
     hosts(text) {
       const addresses = text.match(ADDRESSES) ?? [];
       const hasFailed = addresses.length > 0 && unroutedCount(procFolder) > unrouted;

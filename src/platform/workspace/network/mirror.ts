@@ -35,8 +35,7 @@ export class Mirror {
   }
 
   /** Keeps both sides up to date until the returned function is called. That frees the ports of ended servers. */
-  async use(): Promise<() => Promise<void>> {
-    await this.update('outside');
+  use(): () => Promise<void> {
     if (this.users++ === 0) this.watch();
     return async () => {
       if (--this.users === 0) clearTimeout(this.timer);
@@ -47,6 +46,13 @@ export class Mirror {
   /** Resolves once everything that listens on this side can be reached from the other. */
   update(from: Name): Promise<void> {
     return this.enqueue(() => this.scan(from));
+  }
+
+  /** Stops listening on both sides. */
+  close(): void {
+    void this.enqueue(async () => {
+      for (const { standIns } of Object.values(this.sides)) for (const each of standIns.values()) await each.close();
+    });
   }
 
   private watch(): void {

@@ -1,5 +1,6 @@
 import type { Socket as DatagramSocket } from 'node:dgram';
 import { realpathSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { mountedFile } from '../commands/mounted-file';
 import { attempt } from '../files/attempt';
@@ -9,7 +10,7 @@ import { Mirror } from './mirror';
 import { Namespace } from './namespace';
 import { startProxy } from './proxy';
 import { needsProxy, proxyVariables } from './proxy-variables';
-import { type Listener, relay, THIS_MACHINE } from './sockets';
+import { type Listener, relay, type Side, THIS_MACHINE } from './sockets';
 import { dial } from './upstream';
 import { isLoopbackName, portsThatLeadOut } from './ways-out';
 
@@ -25,7 +26,18 @@ export interface Membership {
   /** Arguments for bubblewrap. */
   mounts: string[];
   env: NodeJS.ProcessEnv;
+  /** Resolves once the machine's servers can be reached. */
+  ready: Promise<void>;
   leave(): Promise<void>;
+}
+
+/** The sockets at one command's addresses. They stay for the next command, since making one may start a process. */
+interface Slot {
+  resolver: Promise<DatagramSocket>;
+  proxy?: Promise<Listener>;
+  /** These belong to the command that has the slot. */
+  names?: RelayedNames;
+  accept?: (client: Socket) => void;
 }
 
 /**
@@ -34,7 +46,7 @@ export interface Membership {
  */
 export class PrivateNetwork {
   readonly mirror: Mirror;
-  private readonly resolvers: { socket: Promise<DatagramSocket>; names?: RelayedNames }[] = [];
+  private readonly slots: Slot[] = [];
 
   constructor(readonly namespace: Namespace) {
     this.mirror = new Mirror(THIS_MACHINE, namespace, ({ host, port }, from) =>
@@ -47,37 +59,54 @@ export class PrivateNetwork {
   }
 
   async join(filter: HostFilter): Promise<Membership> {
-    const { namespace, resolvers } = this;
-    const free = resolvers.findIndex(({ names }) => !names);
-    const number = free < 0 ? resolvers.length : free;
+    const { namespace, slots } = this;
+    const free = slots.findIndex(({ names }) => !names);
+    const number = free < 0 ? slots.length : free;
     const block = `127.${FIRST_BLOCK + (number >> 8)}.${number & 255}`;
     const host = `${block}.1`;
-    const resolver = (resolvers[number] ??= { socket: this.startResolver(number, host) });
-    const names = (resolver.names = new RelayedNames(namespace, filter, block));
+    const slot = (slots[number] ??= { resolver: this.startResolver(number, host) });
+    const names = (slot.names = new RelayedNames(namespace, filter, block));
     const mounts = resolverMounts(host);
     const hasProxy = mounts.length === 0 || filter.rule.isLearning || needsProxy(filter.allowed);
-    await resolver.socket;
-    const proxy = hasProxy ? await startProxy(namespace, host, filter.admits) : undefined;
-    const release = await this.mirror.use();
+    await slot.resolver;
+    const proxy = hasProxy ? await startProxy(this.proxySideOf(slot), host, filter.admits) : undefined;
+    const release = this.mirror.use();
     return {
       join: namespace.prefix,
       mounts,
       env: proxy ? proxyVariables({ host, port: proxy.port }) : {},
+      ready: this.mirror.update('outside'),
       async leave() {
         await Promise.all([names.close(), proxy?.close(), release()]);
-        resolver.names = undefined;
+        slot.names = undefined;
       },
     };
   }
 
   close(): void {
-    for (const { socket } of this.resolvers.splice(0)) socket.then((each) => each.close()).catch(() => undefined);
+    for (const socket of this.slots.splice(0).flatMap(({ resolver, proxy }) => [resolver, proxy]))
+      socket?.then((each): unknown => each.close()).catch(() => undefined);
+    this.mirror.close();
     this.namespace.close();
+  }
+
+  /** Lends the slot's port to one command's proxy. Between commands, the port drops each connection. */
+  private proxySideOf(slot: Slot): Pick<Side, 'listen'> {
+    return {
+      listen: async (address, onConnection) => {
+        slot.proxy ??= this.namespace.listen(address, (client) =>
+          slot.accept ? slot.accept(client) : client.destroy(),
+        );
+        const { port } = await slot.proxy;
+        slot.accept = onConnection;
+        return { port, close: () => Promise.resolve((slot.accept = undefined)) };
+      },
+    };
   }
 
   private async startResolver(number: number, host: string): Promise<DatagramSocket> {
     const socket = await this.namespace.bindDatagrams({ host, port: 53 });
-    serveNames(socket, async (name) => this.resolvers[number]?.names?.addressOf(name));
+    serveNames(socket, async (name) => this.slots[number]?.names?.addressOf(name));
     return socket;
   }
 }

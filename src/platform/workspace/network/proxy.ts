@@ -10,7 +10,7 @@ type Admits = (target: Address) => Promise<boolean>;
 const HOP_HEADERS = /^(proxy-.*|connection|keep-alive|host)$/i;
 
 /** Starts an HTTP proxy on a free port, which connects only to the hosts that `admits` accepts. */
-export async function startProxy(side: Side, host: string, admits: Admits): Promise<Listener> {
+export async function startProxy(side: Pick<Side, 'listen'>, host: string, admits: Admits): Promise<Listener> {
   const server = createServer({ requestTimeout: 0 }, (asked, answer) => {
     forward(asked, answer, admits).catch((error: unknown) => answer.writeHead(502).end(`${messageOf(error)}\n`));
   });

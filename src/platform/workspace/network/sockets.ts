@@ -1,5 +1,7 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
+
+const BACKLOG = 4096;
 
 export interface Address {
   host: string;
@@ -21,18 +23,21 @@ export interface Side {
 
 export const THIS_MACHINE: Side = {
   procFolder: '/proc/self/net',
-  async listen(address, onConnection) {
-    const server = createServer({ pauseOnConnect: true }, onConnection).listen({ ...address, backlog: 4096 });
-    await once(server.unref(), 'listening');
-    server.on('error', () => undefined);
-    return { port: (server.address() as AddressInfo).port, close: () => Promise.resolve(void server.close()) };
-  },
+  listen: listenOn,
   async connect(address) {
     const socket = connect({ ...address, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 1000 });
     await once(socket.unref(), 'connect');
     return socket;
   },
 };
+
+/** Listens at an address, or takes over the socket of another server. Connections arrive paused. */
+export async function listenOn(at: Address | Server, onConnection: (socket: Socket) => void): Promise<Listener> {
+  const server = createServer({ pauseOnConnect: true }, onConnection).listen(at, BACKLOG);
+  await once(server.unref(), 'listening');
+  server.on('error', () => undefined);
+  return { port: (server.address() as AddressInfo).port, close: () => Promise.resolve(void server.close()) };
+}
 
 /** Connects a client to a server once that is reached, and resets the client if it is not. */
 export function relay(client: Socket, reaching: Promise<Socket>): void {

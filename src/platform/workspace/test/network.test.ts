@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { describeWithOtherHost, OTHER_HOST, serveOtherHost } from '../../../../test/support/other-host';
 import { scratchFolder, until, writeFiles } from '../../../../test/support/scratch';
 import { needs } from '../../../../test/support/skips';
+import { attempt } from '../files/attempt';
 import { accepts, isTaken } from '../services/ports';
 import { fresh, isAlive, withEnvironment } from './open';
 import { freePort, never, serve } from './servers';
@@ -15,6 +16,8 @@ import { freePort, never, serve } from './servers';
 const confine = { allow: [], forbid: [] };
 const node = (script: string) => `node -e '${script}'`;
 const fetched = (url: string) => node(`fetch("${url}").then((r) => r.text()).then(console.log)`);
+const membersOf = (network: string) =>
+  readdirSync('/proc').filter((pid) => attempt(() => readlinkSync(`/proc/${pid}/ns/net`)) === network);
 
 describeWithOtherHost('the network of sandboxed commands', __filename, () => {
   let far: Awaited<ReturnType<typeof serveOtherHost>>;
@@ -64,6 +67,31 @@ describeWithOtherHost('the network of sandboxed commands', __filename, () => {
     const server = createHttpServer((_, reply) => reply.end(' late')).listen(late);
     assert.equal((await running).output, '127.0.0.1::1 late');
     await Promise.all([...servers.map(({ close }) => close()), once(server.close(), 'close')]);
+  });
+
+  it('reaches a server that has replaced another just before the command', async () => {
+    for (const text of ['one', 'two', 'three']) {
+      const server = await serve((_, reply) => reply.end(text));
+      assert.equal((await sh(`curl -s ${server.url}`)).output, text);
+      await server.close();
+    }
+  });
+
+  it('keeps no Node in the network while no socket is needed, and starts one for the next', async () => {
+    const server = await serve((_, reply) => reply.end('here '));
+    const command = `curl -s ${server.url}; curl -s far.test`;
+    const network = (await sh('readlink /proc/self/ns/net', ['far.test'])).output.trim();
+    const isNode = (pid: string) => attempt(() => readlinkSync(`/proc/${pid}/exe`)) === process.execPath;
+    await until(() => !membersOf(network).some(isNode));
+    assert.equal((await sh(command, ['far.test'])).output, 'here far away');
+    await server.close();
+  });
+
+  it("leaves nothing of an ended command's proxy to the next command", async () => {
+    const proxy = (await sh('echo $http_proxy', ['far.test'])).output.trim();
+    assert.notEqual((await sh(`curl -s -x ${proxy} far.test`)).exitCode, 0);
+    assert.deepEqual((await sh(`curl -s -x ${proxy} far.test`, ['near.test'])).refused, ['far.test']);
+    assert.deepEqual(far.seen, []);
   });
 
   it("lets other commands and the owner reach a command's server, and frees its port at the end", async () => {
@@ -183,14 +211,7 @@ describeWithOtherHost('the network of sandboxed commands', __filename, () => {
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const network = String(await once(runner.stdout, 'data')).trim();
-    const isMember = (pid: string) => {
-      try {
-        return readlinkSync(`/proc/${pid}/ns/net`) === network;
-      } catch {
-        return false;
-      }
-    };
-    const members = execFileSync('ls', ['/proc'], { encoding: 'utf8' }).split('\n').filter(isMember);
+    const members = membersOf(network);
     assert.ok(members.length >= 2);
     runner.kill('SIGKILL');
     await until(() => !members.some(isAlive));

@@ -38,6 +38,8 @@ describe('the sandbox', () => {
     'rm -r src/pay',
     'mv src src2',
     'mv "$PWD" "$PWD-moved"',
+    'mv pkg pkg2',
+    'mv pkg/one pkg/two',
     'ln src/pay/a linked',
     'echo y >"app/[id]/c"',
     'echo y >db/d.sql',
@@ -88,6 +90,20 @@ describe('the sandbox', () => {
     assert.equal((await workspace.sh('sleep 300', { confine, timeoutSeconds: 0.05 })).exitCode, 124);
   });
 
+  it('waits for a daemon that an agent may keep, although it has closed its output', async () => {
+    const command = '(setsid sh -c "until [ -f go ]; do sleep 0.01; done; touch last" >/dev/null 2>&1 &)';
+    const own = fresh();
+    const handle = await own.start({ command, confine, keepsChildren: true, timeoutSeconds: 60 });
+    const ending = async () => {
+      const next = await own.progress(handle);
+      return 'output' in next ? ending() : next;
+    };
+    assert.equal((await ending()).leftRunning, true);
+    writeFiles(own.root, { go: '' });
+    assert.equal((await ending()).leftRunning, false);
+    assert.ok(existsSync(join(own.root, 'last')));
+  });
+
   it('opens what is granted below a forbidden folder, and nothing beside it', async () => {
     const paths = ['a/edit', 'a/gone', 'a/other', 'a/deep/other', 'b/open/x', 'b/other', 'c/1.snap', 'c/other'];
     const granting = fresh(Object.fromEntries(paths.map((path) => [path, '1'])));
@@ -96,7 +112,10 @@ describe('the sandbox', () => {
     const open = ['sed -i s/1/2/ a/edit', 'rm a/gone', 'mkdir a/new', 'echo >a/new/file', 'touch b/open/y c/1.snap'];
     const closed = ['echo >a/other', 'rm a/other', 'touch a/deep/x', 'touch b/x', 'mv a z', 'echo >.git/config'];
     const fence = { allow: [], forbid: ['a', 'b', 'c'], grants };
-    assert.deepEqual(await succeeding(granting, [...open, ...closed, 'echo >c/other'], { confine: fence }), open);
+    assert.deepEqual(
+      await succeeding(granting, [...open, ...closed, 'echo >c/other', 'mv b/open b/shut'], { confine: fence }),
+      open,
+    );
     const everything = { ...fence, forbid: ['**'], grants: ['top'] };
     assert.deepEqual(await succeeding(granting, ['touch top', ...closed], { confine: everything }), ['touch top']);
   });
