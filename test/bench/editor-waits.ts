@@ -31,9 +31,13 @@ describeInBrowser('opening the dashboard and a review', () => {
       const dashboard = await waitFor(new DashboardPage(window).body.locator('.span'));
       await window.command('Longhaul: Review Slice');
       await window.choose('Review Slice', `part-${features}`);
-      const review = await waitFor(window.page.locator('.multiDiffEditor .line-insert, .monaco-diff-editor .line-insert'));
+      const review = await waitFor(
+        window.page.locator('.multiDiffEditor .line-insert, .monaco-diff-editor .line-insert'),
+      );
 
-      console.log(`      The dashboard takes ${dashboard} ms and the review ${review} ms, at a load of ${loadavg()[0].toFixed(1)}.`);
+      console.log(
+        `      The dashboard takes ${dashboard} ms and the review ${review} ms, at a load of ${loadavg()[0].toFixed(1)}.`,
+      );
       if (isUsual) assert.ok(Math.max(dashboard, review) < GOAL_MS, `The goal at this size is ${GOAL_MS} ms.`);
     });
   }
