@@ -4,13 +4,13 @@ import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { missionIds, missionStore } from '../../src/platform/store/layout';
 import { longhaul } from '../support/cli';
-import { cloneOf, mission, packedRepository } from './sized-mission';
+import { cloneOf, mission, originWith, repositoryWith } from './sized-mission';
 
 const READERS = [['status'], ['report'], ['diff'], ['list']];
 
 export async function firstRequest(goal, source) {
   console.log(`\nThe wait for the first request, on ${source ?? '100,000 files'}`);
-  const { root, cloning } = cloneOf(source ?? packedRepository(100_000));
+  const { root, cloning } = cloneOf(source ?? originWith(100_000));
   const { firstRequest: wait } = await mission(root, 1);
   const ratio = (wait / cloning).toFixed(1);
   goal(wait <= 3 * cloning, `${seconds(wait)} s, ${ratio} times a local git clone of ${seconds(cloning)} s (goal: 3)`);
@@ -18,17 +18,17 @@ export async function firstRequest(goal, source) {
 
 export async function commandsByFiles(goal, source) {
   if (source) return report(goal, source, [await commandsIn(cloneOf(source).root, 3)]);
-  const usual = await commandsIn(cloneOf(packedRepository(5000)).root, 3);
-  report(goal, '5,000 and 50,000 files', [usual, await commandsIn(cloneOf(packedRepository(50_000)).root, 3)]);
+  const usual = await commandsIn(repositoryWith(5000), 3);
+  report(goal, '5,000 and 50,000 files', [usual, await commandsIn(repositoryWith(50_000), 3)]);
 }
 
 export async function commandsByFeatures(goal) {
-  const usual = await commandsIn(packedRepository(100), 30);
-  report(goal, 'plans of 30 and 300 features', [usual, await commandsIn(packedRepository(100), 300)]);
+  const usual = await commandsIn(repositoryWith(100), 30);
+  report(goal, 'plans of 30 and 300 features', [usual, await commandsIn(repositoryWith(100), 300)]);
 }
 
 export async function commandsByMissions(goal) {
-  const root = packedRepository(100);
+  const root = repositoryWith(100);
   await mission(root, 30);
   const gitDir = join(root, '.git');
   const [id] = missionIds(gitDir);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { loadavg } from 'node:os';
 import { DashboardPage } from '../editor/support/dashboard';
 import { describeInBrowser, openWindow } from '../editor/support/window';
-import { mission, packedRepository } from './sized-mission';
+import { mission, repositoryWith } from './sized-mission';
 
 const GOAL_MS = 1000;
 const SIZES = [
@@ -21,7 +21,7 @@ async function waitFor(locator) {
 describeInBrowser('opening the dashboard and a review', () => {
   for (const { files, features, isUsual } of SIZES) {
     it(`with ${files.toLocaleString('en-US')} files and ${features} features`, async () => {
-      const root = packedRepository(files);
+      const root = repositoryWith(files);
       await mission(root, features);
       const window = await openWindow(root);
       await window.shows('Done');

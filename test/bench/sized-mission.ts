@@ -1,19 +1,27 @@
 // Repositories and missions of a given size.
+import { execFileSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { call, startScriptedModel } from '../../examples/scripted-model/server';
 import { answersIn, threeLines, upkeepOf } from '../../examples/scripted-model/upkeep';
 import { environmentFor, longhaul } from '../support/cli';
-import { git, scratchFolder, scratchRepository, writeFiles } from '../support/scratch';
+import { git, scratchFolder, writeFiles } from '../support/scratch';
 
 const FEATURES_A_MILESTONE = 10;
 
-export function packedRepository(count) {
-  const text = (n) => `Line of file ${n}.\n`.repeat(20);
-  const files = Array.from({ length: count }, (_, n) => [`src/${Math.floor(n / 100)}/${n}.txt`, text(n)]);
-  const root = scratchRepository(Object.fromEntries(files));
-  git(root, 'gc', '--quiet');
-  return root;
+/** Returns a bare repository with this many files in its one commit. */
+export function originWith(count) {
+  const folder = scratchFolder();
+  git(folder, 'init', '--quiet', '--bare', '-b', 'main');
+  const files = Array.from({ length: count }, (_, n) => {
+    const text = `Line of file ${n}.\n`.repeat(20);
+    return `M 100644 inline src/${Math.floor(n / 100)}/${n}.txt\ndata ${text.length}\n${text}`;
+  });
+  const commit = 'commit refs/heads/main\ncommitter Bench <bench@example.invalid> 1700000000 +0000\ndata 6\nStart\n';
+  execFileSync('git', ['fast-import', '--quiet', '--depth=0'], { cwd: folder, input: commit + files.join('') });
+  return folder;
 }
+
+export const repositoryWith = (count) => cloneOf(originWith(count)).root;
 
 export function cloneOf(source) {
   const root = scratchFolder();
