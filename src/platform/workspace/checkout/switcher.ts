@@ -207,7 +207,9 @@ export class Switcher {
     const rewritten = new Set([...target.tracked].filter(isManifest));
     // The manifests are written anew, since uv reuses its last build of a folder while their times stay the same.
     await this.reset(target, new Map(), rewritten);
-    const cached = stampOthers(root, target.tracked);
+    const isNeeded = !!project.install || environments.length + packages.size > 0;
+    const stampAll = (): Stamps => (isNeeded ? stampOthers(root, target.tracked) : new Map<RawPath, string>());
+    const cached = stampAll();
     for (const environment of environments) await checkOutEnvironment(layout, source, environment);
     await copyIncluded(layout, source.root, [...packages.keys()]);
     const steps = environments.flatMap((environment) => environment.steps);
@@ -217,7 +219,7 @@ export class Switcher {
     ].join(' && ');
     const result = command ? await project.runInstall(command, signal) : undefined;
 
-    const made = stampOthers(root, target.tracked);
+    const made = stampAll();
     // Among all of the owner's ignored files is generated code, which the install may just have brought up to date.
     const replaced = new Map(
       source.isAll ? [...included].filter(([path]) => made.has(path) && made.get(path) !== cached.get(path)) : [],

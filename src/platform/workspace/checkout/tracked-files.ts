@@ -74,20 +74,20 @@ export async function changedFiles(
   folders: CheckoutFolders,
   standIns: string[],
 ): Promise<{ rewritten: string[]; added: string[] }> {
-  const others = ['--others', '--exclude-standard', '--directory', '--no-empty-directory'];
-  const records = fieldsOf(
-    await gitOnFiles(store, folders, ['ls-files', '-z', '-t', '--modified', ...others]),
-    'latin1',
-  );
-  const tagged = (tag: string): RawPath[] => records.flatMap((each) => (each[0] === tag ? each.slice(2) : []));
+  const list = async (...options: string[]): Promise<string[]> =>
+    fieldsOf(await gitOnFiles(store, folders, ['ls-files', '-z', ...options]), 'latin1');
+  const [modified, others] = await Promise.all([
+    list('--modified'),
+    list('--others', '--exclude-standard', '--directory', '--no-empty-directory'),
+  ]);
   const large = new Set<RawPath>();
   if (standIns.length > 0) {
-    for (const record of fieldsOf(await gitOnFiles(store, folders, ['ls-files', '-z', '--stage']), 'latin1'))
+    for (const record of await list('--stage'))
       if (standIns.includes(record.split(' ')[1] ?? '')) large.add(record.slice(record.indexOf('\t') + 1));
   }
   return {
-    rewritten: tagged('C').flatMap((path) => (large.has(path) ? [] : readableOf(path))),
-    added: tagged('?').map(readableOf),
+    rewritten: modified.flatMap((path) => (large.has(path) ? [] : readableOf(path))),
+    added: others.map(readableOf),
   };
 }
 

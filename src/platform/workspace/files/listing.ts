@@ -34,20 +34,30 @@ export async function ignoredBelow(root: string, path: string): Promise<string[]
 }
 
 async function filesOf(root: string): Promise<string[]> {
-  const args = ['ls-files', '-z', '-t', '--stage', '--cached', '--deleted', '--others', '--exclude-standard'];
-  const files = new Set<string>();
-  const nested = new Set<string>();
-  for (const record of fieldsOf(await git(args, { cwd: root }))) {
-    const [, tag, mode, path = ''] = /^(.) (?:(\d{6}) \w+ \d\t)?(.*)$/s.exec(record) ?? [];
-    const isLeftOut = tag === 'S' && !existsSync(join(root, path));
-    if (mode === '160000' || path.endsWith('/')) nested.add(path.replace(/\/$/, ''));
-    else if (tag === 'R' || isLeftOut) files.delete(path);
-    else files.add(path);
-  }
+  const list = async (...options: string[]): Promise<string[]> =>
+    fieldsOf(await git(['ls-files', '-z', ...options], { cwd: root }));
+  // Git looks at each file to find the deleted ones, which takes as long as the rest, so the two run side by side.
+  const [{ files, nested }, deleted] = await Promise.all([
+    list('-t', '--stage', '--cached', '--others', '--exclude-standard').then((records) => sortOut(root, records)),
+    list('--deleted'),
+  ]);
+  for (const path of deleted) files.delete(path);
   for (const folder of nested) {
     if (!existsSync(join(root, folder, '.git'))) continue;
     // If git cannot read a nested repository, the other files are still listed.
     for (const path of await filesOf(join(root, folder)).catch(() => [])) files.add(`${folder}/${path}`);
   }
   return [...files];
+}
+
+/** Tells files from nested repositories, in the records of `ls-files -t --stage`. */
+function sortOut(root: string, records: string[]): { files: Set<string>; nested: Set<string> } {
+  const files = new Set<string>();
+  const nested = new Set<string>();
+  for (const record of records) {
+    const [, tag, mode, path = ''] = /^(.) (?:(\d{6}) \w+ \d\t)?(.*)$/s.exec(record) ?? [];
+    if (mode === '160000' || path.endsWith('/')) nested.add(path.replace(/\/$/, ''));
+    else if (tag !== 'S' || existsSync(join(root, path))) files.add(path);
+  }
+  return { files, nested };
 }
