@@ -68,7 +68,7 @@ export function followActivity(mission: Mission, event: Event): void {
 /** Returns the role that waits for the runner's commands. */
 function waiterOf(mission: Mission): Role {
   if (mission.stage !== 'approved') return 'master';
-  // A handoff's checks wait for those of a milestone that is validated meanwhile.
+  // The commands of a milestone that is validated meanwhile outlast those of a handoff.
   const beside = overlappedValidation(mission);
   if (beside && !beside.experiments) return 'acceptance';
   return openSlice(mission) || !mission.validation.baseline ? 'development' : 'acceptance';

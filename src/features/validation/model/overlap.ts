@@ -1,11 +1,14 @@
-import { assertionsOf } from '../../../core/checks';
-import type { RaisedFinding } from '../../../core/evidence';
+import { assertionsOf, checksOf } from '../../../core/checks';
+import { type RaisedFinding, runKey } from '../../../core/evidence';
 import { openDoubts } from '../../../core/findings';
 import { activeSlices, type Mission, type Slice } from '../../../core/mission';
 import { type Feature, milestonesOf } from '../../../core/plan';
 import { usesServices } from '../../proof/model/plan';
 import type { Validation } from '../schema/state';
 import { isAccepted, isForOwner } from './for-owner';
+
+/** Commands that are quicker than this are simply waited for. */
+const MIN_SECONDS = 5;
 
 /**
  * Whether Development may begin the next milestone while this validation runs. It waits if the two would share the
@@ -50,6 +53,15 @@ function needsServer(mission: Mission, milestone: string): boolean {
     // If no service is declared, Acceptance starts the server itself.
     return services.length > 0 ? surface !== 'cli' : surface === 'api' || surface === 'ui' || surface === 'flow';
   });
+}
+
+/** Whether the validation's commands take long enough for other work to get a checkout of its own, with its own install. */
+export function isWorthSecondCheckout(mission: Mission, validation: Validation): boolean {
+  const { baseline, timings } = mission.validation;
+  const seconds = checksOf(mission, validation)
+    .filter(({ kind, subject }) => kind === 'command' && !subject.startsWith('build'))
+    .reduce((sum, check) => sum + (baseline?.runs.get(runKey(check))?.seconds ?? 0), 0);
+  return seconds >= Math.max(MIN_SECONDS, timings.get(mission.plan.project.commands.install ?? '') ?? 0);
 }
 
 /** Returns the features of later milestones that the validation's tree has, since they were begun before a fix. */

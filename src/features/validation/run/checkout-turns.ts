@@ -1,5 +1,8 @@
+import { overlappedValidation } from '../../../core/queue';
+import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
 import { queue } from '../../../platform/workspace/queue';
+import { isWorthSecondCheckout } from '../model/overlap';
 
 const queues = new WeakMap<Session, ReturnType<typeof queue>>();
 
@@ -11,4 +14,11 @@ export function inTurn<Result>(session: Session, task: () => Promise<Result>): P
   const enqueue = queues.get(session) ?? queue();
   queues.set(session, enqueue);
   return enqueue(task);
+}
+
+/** Like `inTurn`, for a task on `tree`. A later slice's handoff does not wait for a milestone's slow experiments. */
+export function inTurnFor<Result>(session: Session, tree: Snapshot, task: () => Promise<Result>): Promise<Result> {
+  const beside = overlappedValidation(session.mission);
+  const isAhead = beside && !beside.experiments && beside.snapshot !== tree;
+  return isAhead && isWorthSecondCheckout(session.mission, beside) ? task() : inTurn(session, task);
 }

@@ -17,7 +17,7 @@ import type { TestRun } from '../../proof/schema/test-run';
 import { othersVersions } from '../../scope/model/edits/lines';
 import { newlyFlakyTests } from '../model/decided-checks';
 import { planFor, withCheckoutOrFolder } from './checkout';
-import { inTurn } from './checkout-turns';
+import { inTurnFor } from './checkout-turns';
 import { runLogOf, storedRun } from './run-log';
 
 /** Runs the experiments that decide these checks, on the change from the mission's start to `tree`. */
@@ -40,7 +40,7 @@ export async function proveTree(
   };
   const isInFolder = session.mission.validation.place?.kind === 'folder';
   const byPlace = isInFolder ? withRecordedBaseline(session, request.plan) : { cores: availableParallelism() };
-  const proof = await inTurn(session, () =>
+  const proof = await inTurnFor(session, tree, () =>
     withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
       prove({ ...request, ...byPlace, checkout }, signal),
     ),

@@ -4,7 +4,7 @@ import type { StepContext } from '../../../engine/step-context';
 import { runOnTree } from '../../proof/run/run-on-tree';
 import { runFenced } from '../../scope/run/shell/fenced-command';
 import { planFor, withCheckoutOrFolder } from './checkout';
-import { inTurn } from './checkout-turns';
+import { inTurnFor } from './checkout-turns';
 import { runLogOf } from './run-log';
 
 /** Runs a command in a clean checkout of the present tree, unless it has already run on that tree. */
@@ -13,7 +13,7 @@ export async function runInCheckout(context: StepContext, command: string, signa
   const [start, tree] = [assertDefined(mission.validation.baseline, 'baseline').snapshot, await workspace.snapshot()];
   const plan = await planFor(context, { base: start, tree, checks: [] }, signal);
   const jobs = [{ kind: 'lint' as const, command, timeoutSeconds: plan.timeoutSeconds }];
-  const [result] = await inTurn(context.session, () =>
+  const [result] = await inTurnFor(context.session, tree, () =>
     withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
       runOnTree({ experiment: 'final', tree, jobs }, { checkout, plan, log: runLogOf(context), signal }),
     ),

@@ -15,7 +15,7 @@ import { isFailed, namesOf } from '../../proof/model/match-tests';
 import type { RunLog } from '../../proof/run/experiments';
 import type { Run } from '../../proof/schema/proof';
 import { allowedHosts } from '../../scope/model/hosts';
-import { watchAgents, withoutAgents } from '../../scope/run/shell/quiet';
+import { watchOthers, withoutOthers } from '../../scope/run/shell/quiet';
 import type { ProofPlace } from '../schema/rehearsal';
 import { pauseForFault } from './pause-for-fault';
 
@@ -45,11 +45,11 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<Ru
       const subject = { command, snapshot, experiment };
       await finish(context, { id: start(session, subject), ...subject, ...ending }, output);
     },
-    async record(experiment, { key, tree, command, cwd }, execute, signal) {
+    async record(experiment, { key, kind, tree, command, cwd }, execute, signal) {
       const subject = { command, cwd, snapshot: tree, experiment };
       const id = start(session, subject);
       const { made, isDoubtful } =
-        place()?.kind === 'folder'
+        kind !== 'test' || place()?.kind === 'folder'
           ? { made: await execute() }
           : await undisturbed(session, experiment, execute, signal);
       const run = { ...made, result: { ...made.result, evidence: id } };
@@ -78,7 +78,7 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<Ru
 }
 
 /**
- * Makes a run. A test may fail only because an agent's command holds its port or its database, so a new failure beside
+ * Makes a run of tests. One may fail only because another command holds its port or its database, so a new failure beside
  * such a command is tried again alone. A Red run is expected to fail, and is only marked as doubtful.
  */
 async function undisturbed(
@@ -87,13 +87,13 @@ async function undisturbed(
   execute: () => Promise<Run>,
   signal: AbortSignal,
 ): Promise<{ made: Run; isDoubtful?: boolean }> {
-  const { result: made, wasShared } = await watchAgents(session, execute);
-  if (!wasShared || made.isDisturbed || made.kind !== 'test' || hasPassed(made.result)) return { made };
+  const { result: made, wasShared } = await watchOthers(session, execute);
+  if (!wasShared || made.isDisturbed || hasPassed(made.result)) return { made };
   if (experiment === 'red') return { made, isDoubtful: true };
   // A check must pass even though it failed on the starting tree.
   const isCheck = session.mission.plan.contract.assertions.some(({ check }) => check === made.command);
   const isWorthRepeating = !made.result.rewritten && (isCheck || hasNewFailure(session, made));
-  return { made: isWorthRepeating ? await withoutAgents(session, execute, signal) : made };
+  return { made: isWorthRepeating ? await withoutOthers(session, execute, signal) : made };
 }
 
 /** Whether a run fails in a way that the same command did not on the starting tree. */

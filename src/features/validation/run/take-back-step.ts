@@ -13,6 +13,7 @@ import { splitChange } from '../../proof/run/split-change';
 import { hunksToTry, takeBack } from '../../proof/run/take-back';
 import { Hunk } from '../../proof/schema/hunk';
 import type { Run } from '../../proof/schema/proof';
+import { watchOthers } from '../../scope/run/shell/quiet';
 import { describeHunk, secondsForHunks, TEST_REQUEST, unpinnedHunks, unsentHunks } from '../model/hunks';
 import { planFor, withCheckout } from './checkout';
 import { inTurn } from './checkout-turns';
@@ -146,7 +147,8 @@ function logOf(context: StepContext, { runs }: Round): RunLog {
     },
     async record(experiment, wanted, execute, signal) {
       const isEvidence = experiment === 'final' && !wanted.files;
-      return keep(await (isEvidence ? recorded.record(experiment, wanted, execute, signal) : execute()));
+      if (isEvidence) return keep(await recorded.record(experiment, wanted, execute, signal));
+      return keep((await watchOthers(context.session, execute)).result);
     },
   };
 }

@@ -200,7 +200,7 @@ describe("a milestone's validation beside Development (scripted model)", () => {
   });
 });
 
-describe("the last milestone's review beside a slow suite (scripted model)", () => {
+describe('work beside a slow suite (scripted model)', () => {
   /** The suite is slow on the starting tree. On the work, it waits until `release` is called, and wants "good". */
   async function slowMission(roles) {
     const folder = scratchFolder();
@@ -220,7 +220,7 @@ grep -q good a.txt && echo ok 1 - good || { echo not ok 1 - good; exit 1; }`;
   }
   const work = (text) => shell(`echo ${text} > a.txt; mkdir -p test; echo 'test -f a.txt' > test/a.test.sh`);
 
-  it('gives its verdict while the suite runs, and is still asked to try other inputs', async () => {
+  it('the last review gives its verdict while the suite runs, and is still asked to try other inputs', async () => {
     const mission = await slowMission({ development: inTurn(work('good'), handoff()) });
     const running = mission.run();
     const hasVerdict = async () =>
@@ -234,7 +234,7 @@ grep -q good a.txt && echo ok 1 - good || { echo not ok 1 - good; exit 1; }`;
     assert.deepEqual(more, []);
   });
 
-  it('is cancelled if the suite fails, and waits for the suite after the fix', async () => {
+  it('the last review is cancelled if the suite fails, and waits for the suite after the fix', async () => {
     const mission = await slowMission({
       development: inTurn(work('bad'), handoff(), work('good'), handoff()),
       acceptance: inTurn(() => (mission.release(), new Promise(() => undefined)), call('verdict', {})),
@@ -242,5 +242,27 @@ grep -q good a.txt && echo ok 1 - good || { echo not ok 1 - good; exit 1; }`;
     assertExit(await mission.run(), 0);
     assert.deepEqual(await orderOf(mission), ['a', 'first failed', 'fix-1', 'first passed', 'gate passed']);
     assert.match(allText(mission.requestsOf('acceptance').at(-1)), /Already run by the runner\n- test passed/);
+  });
+
+  it("a handoff's check does not wait for the suite, which runs again alone if the check has disturbed it", async () => {
+    const folder = scratchFolder();
+    const waitFor = (name) => `until [ -e ${folder}/${name} ]; do sleep 0.05; done`;
+    // The suite's first run on the work and the second feature's check wait for each other, and the suite then fails.
+    const suite = `echo 1..1; [ -f a.txt ] || sleep 5
+if [ -f a.txt ] && mkdir ${folder}/begun; then ${waitFor('checked')}; echo not ok 1 - free; exit 1; fi; echo ok 1 - free`;
+    const plan = planOf({ a: 'first', b: 'second' });
+    plan.contract = plan.contract.replace('test -f b.txt', 'test -f b.txt && sh meet.sh');
+    const mission = await setUp({
+      files: {
+        'suite.sh': suite,
+        'meet.sh': `${waitFor('begun')}; touch ${folder}/checked`,
+        '.agent/services.yaml': 'commands: { test: sh suite.sh }\n',
+      },
+      plan,
+      development: inTurn(write('a.txt', 'a'), handoff(), write('b.txt', 'b'), handoff()),
+    });
+    assertExit(await mission.run('--yes', '--allow-write', folder), 0);
+    assert.deepEqual(await orderOf(mission), ['a', 'b', 'first passed', 'second passed', 'gate passed']);
+    assert.deepEqual(await eventsIn(mission.root, 'flaky_tests_found'), []);
   });
 });

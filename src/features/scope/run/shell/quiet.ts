@@ -5,19 +5,38 @@ import type { OpenCommand } from '../../schema/jobs/state';
 
 const queues = new WeakMap<Session, ReturnType<typeof queue>>();
 
-/** Runs a task in the clean checkout, and says whether a command of an agent or a hook ran at the same time. */
-export async function watchAgents<Result>(
+/** A run of tests in a clean checkout. */
+interface WatchedRun {
+  wasShared: boolean;
+  ended: Promise<unknown>;
+}
+
+const watchedRuns = new WeakMap<Session, Set<WatchedRun>>();
+
+/** Runs tests in a clean checkout, and says whether other such tests, or an agent's or a hook's command, ran meanwhile. */
+export async function watchOthers<Result>(
   session: Session,
   task: () => Promise<Result>,
 ): Promise<{ result: Result; wasShared: boolean }> {
-  let wasShared = otherCommands(session).length > 0;
-  const unsubscribe = session.subscribe(() => (wasShared ||= otherCommands(session).length > 0));
-  const result = await task().finally(unsubscribe);
-  return { result, wasShared };
+  const runs = watchedRuns.get(session) ?? new Set();
+  watchedRuns.set(session, runs);
+  const run = await inOrder(session, () => {
+    for (const other of runs) other.wasShared = true;
+    const started = { wasShared: runs.size + otherCommands(session).length > 0, ended: task() };
+    runs.add(started);
+    return Promise.resolve(started);
+  });
+  const unsubscribe = session.subscribe(() => (run.wasShared ||= otherCommands(session).length > 0));
+  try {
+    return { result: await run.ended, wasShared: run.wasShared };
+  } finally {
+    unsubscribe();
+    runs.delete(run);
+  }
 }
 
-/** Runs a task once the commands and jobs of agents and hooks have ended, and holds back new ones until it is over. */
-export async function withoutAgents<Result>(
+/** Runs a task once all that `watchOthers` looks for has ended, background jobs too, and holds back any more meanwhile. */
+export async function withoutOthers<Result>(
   session: Session,
   task: () => Promise<Result>,
   signal: AbortSignal,
@@ -26,6 +45,8 @@ export async function withoutAgents<Result>(
     // A job, such as a server, may last until its agent has finished, so no command is held back meanwhile.
     await untilEvery(session, ({ job }) => !job, signal);
     const done = await inOrder(session, async () => {
+      const runs = [...(watchedRuns.get(session) ?? [])];
+      await within(Infinity, Promise.allSettled(runs.map(({ ended }) => ended)), signal);
       await untilEvery(session, ({ job }) => job !== undefined, signal);
       return otherCommands(session).length === 0 && { result: await task() };
     });
@@ -33,7 +54,7 @@ export async function withoutAgents<Result>(
   }
 }
 
-/** Starts a command through `start`, after any task of `withoutAgents` has ended. */
+/** Starts a command through `start`, after any task of `withoutOthers` has ended. */
 export function inOrder<Result>(session: Session, start: () => Promise<Result>): Promise<Result> {
   const enqueue = queues.get(session) ?? queue();
   queues.set(session, enqueue);
