@@ -34,6 +34,9 @@ const REVIEW = 'Your only task is to review this finished work, changing nothing
 
 const SHARED_MACHINE = 'Other tests run on this machine meanwhile, so a busy port or a locked database is no defect.';
 
+const SERVICES_ONLY =
+  'Use these, and no server of your own. They run in your checkout, so they see test files that you add.';
+
 const MAX_PAGE = 4000;
 const MAX_COMMAND = 200;
 
@@ -110,7 +113,7 @@ export function behaviourBrief(mission: Mission, validation: Validation, running
   );
   return sections(
     milestone === null ? '# Final trial of the whole mission' : `# Trial of milestone "${milestone}"`,
-    section('Services that are running for you', running && bullets(services)),
+    section('Services that are running for you', running && `${bullets(services)}\n${SERVICES_ONLY}`),
     section(
       'The page at /, as it first loads',
       excerpt(page, Math.min(share(mission, 0.05), MAX_PAGE), () => '[…]'),

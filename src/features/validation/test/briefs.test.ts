@@ -34,6 +34,13 @@ describe('what the agents are told', () => {
       assert.match(brief, /in the backlog.*\n- F1, defect: Names are not trimmed\. More detail.{100,180}…\n\n/);
   });
 
+  it('tells the tester to use the services, since other ports are refused', () => {
+    const { mission } = afterFirstMilestone();
+    mission.plan.project.services = [{ name: 'web', port: 8744 }];
+    const brief = behaviourBrief(mission, mission.validation.history.at(-1), true);
+    assert.match(brief, /- web: http:\/\/localhost:8744\nUse these, and no server of your own/);
+  });
+
   it('quotes a milestone, and cuts a later feature between words', () => {
     const { mission, reviews } = afterFirstMilestone();
     mission.features[1].description = 'seventy '.repeat(50).replace('seventy', 'six');
