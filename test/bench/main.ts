@@ -54,7 +54,10 @@ const PARTS = {
   machines: measureMachines,
 };
 
-/** With no argument it runs every part. The router's part takes the name of one of its own. */
+/**
+ * With no argument it runs every part. The router's part takes the name of one of its own. `first-request` and
+ * `by-files` take the path of a repository, and time a clone of it.
+ */
 async function main() {
   const [name, detail] = process.argv.slice(2);
   if (name && !Object.hasOwn(PARTS, name)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
