@@ -14,6 +14,8 @@ export async function detectPython(folder: Folder): Promise<Commands> {
   const requirements = folder.files.filter((path) => REQUIREMENTS.test(path));
   const manifests = [...MANIFESTS.filter((name) => folder.has(name)), ...requirements];
   const tests = folder.files.filter((path) => TEST_FILE.test(path));
+  // A test.py is as often a scratch script.
+  if (tests.length === 0 && /^\s*def test/m.test(await folder.text('test.py'))) tests.push('test.py');
   const hasOwnTests = folder.prefix === '' && tests.some((path) => /^(tests?\/|[^/]+$)/.test(path));
   if (manifests.length === 0 && !hasOwnTests) return {};
 
@@ -62,11 +64,13 @@ async function environmentOf(folder: Folder, settings: string, requirements: str
 async function testModule(folder: Folder, tests: string[], usesPytest: boolean): Promise<string | undefined> {
   const [first] = tests;
   if (first === undefined) return undefined;
-  if (usesPytest) return 'pytest';
+  // pytest does not find a test.py or tests.py by itself.
+  const pytest = tests.length === 1 && /^tests?\.py$/.test(first) ? `pytest ${first}` : 'pytest';
+  if (usesPytest) return pytest;
   if (folder.has('manage.py')) return 'manage test';
   const samples = await Promise.all(tests.slice(0, 5).map((path) => folder.text(path)));
   if (!samples.some((text) => /\bunittest\b/.test(text)) || samples.some((text) => /\bpytest\b/.test(text))) {
-    return 'pytest';
+    return pytest;
   }
   // unittest's discovery enters only packages, so a plain folder of tests has to be named.
   const start = first.replace(/\/?[^/]+$/, '');

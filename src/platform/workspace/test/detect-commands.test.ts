@@ -85,6 +85,12 @@ const projects: [string, Files, Record<string, string>][] = [
   ['a manifest with a BOM', { 'package.json': '\uFEFF{"scripts":{"test":"tap"}}' }, { test: 'npm test' }],
   ['malformed manifests', { 'package.json': '{"scripts":', 'Cargo.toml': '\0', 'pom.xml/x': '' }, {}],
   ['a manifest of the wrong shape', { 'package.json': { scripts: ['a'], dependencies: null } }, {}],
+  [
+    'pytest, with all tests in test.py',
+    { 'pytest.ini': '', 'test.py': 'def test_a(): pass' },
+    { test: 'python3 -m pytest test.py' },
+  ],
+  ['a scratch test.py', { 'setup.py': '', 'test.py': 'print(1)' }, {}],
   ['unittest', { 'tests/test_a.py': unittest }, { test: 'python3 -m unittest discover -s tests' }],
   [
     'unittest in a package',
