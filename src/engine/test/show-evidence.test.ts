@@ -106,10 +106,16 @@ describe('output as a model sees it', () => {
     for (const [output, evidence] of [
       [small('mocha'), {}],
       [noisy('go'), { command: 'cat test.log' }],
+      [noisy('go'), { command: 'git status; cat go.mod; go test ./... | tail -5' }],
       [noisy('go'), { timedOut: true, seconds: 9 }],
       [numbered(2000, String), {}],
     ])
       assert.ok(shown(output, 30_000, evidence).endsWith(`.\n${output.trimEnd()}`));
+  });
+
+  it('summarises a test run after a command that only writes a file', () => {
+    for (const command of ["cat > a.go <<'END'\npackage a\nEND\ngo test", 'sed -i s/a/b/ a.go && go test | tail -999'])
+      assert.match(shown(noisy('go'), 30_000, { command }), /Cut down to counts and failures/);
   });
 
   it('shows the start, the end and the errors between of other large output', () => {

@@ -4,8 +4,9 @@ import { testDigest } from '../../lib/output/test-digest';
 
 /** In characters: the longest output that is not summarised, and the limits of a digest and of an excerpt. */
 const [SHORT, MAX_DIGEST, MAX_EXCERPT] = [2000, 8000, 16_000];
-/** Matches a command that prints a file. Its output is not summarised, even if it looks like test results. */
-const SHOWS_FILE = /^\s*(?:cat|head|tail|sed|grep|rg|git (?:diff|show|log))\b[^;&\n]*$/;
+/** Matches a line of commands of which one prints a file. Its output is not summarised, even if it has test results. */
+const SHOWS_FILE =
+  /(?:^|[;&\n]) *(?:cat|head|tail|sed|grep|rg|git (?:diff|show|log))\b(?![^;&|\n]{0,200}(?:<<| >| -q))(?<!sed(?= -i))/;
 
 /** Formats a command's result for a model, shortened to about `limit` characters. */
 export function showEvidence(evidence: Evidence, output: string, limit: number): string {
