@@ -11,7 +11,7 @@ export function inline(text: string, max?: number): string {
       index % 2 === 1 ? part : part.replace(/[\\`*<[\]~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)/gu, '\\$&'),
     )
     .join('')
-    .replace(/^(?:[#>+=-]|\d+(?=[.)]))/, (start) => (/\d/.test(start) ? `${start}\\` : `\\${start}`));
+    .replace(/^(?:[#>+=]|-(?!-?\p{L})|\d+(?=[.)]))/u, (start) => (/\d/.test(start) ? `${start}\\` : `\\${start}`));
 }
 
 /** Escapes a model's or a person's longer text as a block quote, keeping its line breaks. */

@@ -37,6 +37,13 @@ describe('the report', () => {
     );
   });
 
+  it('escapes a leading dash that would begin a list or a rule, and not that of an option', () => {
+    assert.deepEqual(
+      ['--lines works', '- a', '---'].map((text) => inline(text)),
+      ['--lines works', '\\- a', '\\---'],
+    );
+  });
+
   it('drops its escapes for a terminal, but not a backslash in code', () => {
     const words = 'a[0] * <b> C:\\dir matches `\\.\\*`';
     assert.equal(unescaped(inline(words)), words);
