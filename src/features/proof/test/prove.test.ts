@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { execSync } from 'node:child_process';
 import { join } from 'node:path';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
+import { appliesOnly } from '../../../../test/support/skips';
 import { useCheckouts } from '../../../platform/workspace/test/checkouts';
 import { proofPlan } from '../model/plan';
 import { prove } from '../run/prove';
@@ -57,6 +59,20 @@ describe('prove', () => {
     assert.deepEqual(first.built, ['baseline', 'final']);
     const second = await proveChange({ 'value.txt': '12\n' }, first.runs, [`${check} && ! test out.txt -ot value.txt`]);
     assert.deepEqual([second.built, second.verdict.assertions[0].proof], [[], 'red-green']);
+  });
+
+  it('gives a saved build to another checkout, unless the copy has been changed', async function () {
+    const root = scratchRepository({ 'value.txt': '1\n' });
+    const first = await checkoutOf(root);
+    appliesOnly(this, "where a sandbox shows each checkout at the project's path", first.root === root);
+    const second = await checkoutOf(root, { snapshotDir: first.trees.snapshotDir, base: first.base });
+    for (const each of [first, second]) await each.switchTo();
+    await first.sh('echo built > out.txt');
+    await first.saveBuild('one', false);
+    assert.deepEqual([await second.restoreBuild('two'), await second.restoreBuild('one')], [false, true]);
+    assert.equal(await second.sh('cat out.txt'), 'built');
+    execSync('find . -path "*/builds/*/out.txt" -exec truncate -s 0 {} +', { cwd: process.env.XDG_DATA_HOME });
+    assert.equal(await second.restoreBuild('one'), false);
   });
 
   it('builds again if the build may write outside the checkout, or changes tracked files', async () => {

@@ -28,6 +28,8 @@ export interface CheckoutFolders {
   home: string;
   /** Longhaul's own records of the checkout. */
   records: string;
+  /** The `records` of each of the repository's checkouts. */
+  allRecords: string[];
   /** Where the sandbox shows the owner's git objects. */
   history: string;
 }
@@ -65,7 +67,8 @@ export async function lockFolders(
     await recordUse(slot, snapshotDir);
     await utimes(inside(''), new Date(), new Date());
     await removeOldCheckouts(dirname(home));
-    return { ...folders, all: dirname(home), release: () => socket.close() };
+    const allRecords = slotsOf(home).map((each) => join(each, 'checkout/records'));
+    return { ...folders, allRecords, all: dirname(home), release: () => socket.close() };
   } catch (error) {
     socket.close();
     throw error;

@@ -39,7 +39,7 @@ export async function saveBuild(layout: Layout, switched: Switched, name: string
   const isTooLarge = bytes > Math.min(MAX_BYTES, freeBytes(records) / ROOM_FACTOR);
   if (hasRemoved || isTooLarge || (files.length === 0 && !mayBeEmpty)) return;
 
-  const folder = folderOf(layout, name);
+  const folder = folderOf(layout, records, name);
   const copy = join(folder, 'files');
   await removeFolder(folder);
   await removeOldBuilds(join(records, 'builds'));
@@ -49,26 +49,42 @@ export async function saveBuild(layout: Layout, switched: Switched, name: string
   await writeFile(join(folder, STAMPS_FILE), describe(stampOthers(copy, new Set())));
 }
 
-/** Implements `Checkout.restoreBuild`. */
+/** Implements `Checkout.restoreBuild`. A review holds a checkout of its own, so the build may be from another one. */
 export async function restoreBuild(layout: Layout, name: string): Promise<boolean> {
-  const [root, folder] = [layout.folders.files, folderOf(layout, name)];
+  const { files: root, records, allRecords } = layout.folders;
+  for (const each of new Set([records, ...allRecords]))
+    if (await restore(folderOf(layout, each, name), root)) return true;
+  return false;
+}
+
+async function restore(folder: string, root: string): Promise<boolean> {
   const copy = join(folder, 'files');
-  const expected = attempt(() => readFileSync(join(folder, STAMPS_FILE), 'utf8'));
-  const saved = expected === undefined ? undefined : attempt(() => stampOthers(copy, new Set()));
-  if (!saved || describe(saved) !== expected) return false;
-  const files = filesAmong(saved);
-  for (const path of files) rmSync(fileOf(root, path), { force: true, recursive: true });
+  const intact = (): Stamps | undefined =>
+    attempt(() => {
+      const expected = readFileSync(join(folder, STAMPS_FILE), 'utf8');
+      const stamps = stampOthers(copy, new Set());
+      return describe(stamps) === expected ? stamps : undefined;
+    });
+  const saved = intact();
+  if (!saved) return false;
+  const [files, now] = [filesAmong(saved), new Date()];
+  const clear = (): void => files.forEach((path) => rmSync(fileOf(root, path), { force: true, recursive: true }));
+  attempt(() => utimesSync(folder, now, now));
+  clear();
   await copyFiles(copy, root, [...saved.keys()]);
+  // The checkout that saved the build may have removed it meanwhile.
+  if (!intact()) {
+    clear();
+    return false;
+  }
   // The sources have just been written, and make would build again whatever is older than they are.
-  const now = new Date();
   for (const path of files) lutimesSync(fileOf(root, path), now, now);
-  utimesSync(folder, now, now);
   return true;
 }
 
-function folderOf({ folders, snapshotDir, root }: Layout, name: string): string {
+function folderOf({ snapshotDir, root }: Layout, records: string, name: string): string {
   const hash = createHash('sha256').update(JSON.stringify([snapshotDir, root, name]));
-  return join(folders.records, 'builds', hash.digest('hex').slice(0, 16));
+  return join(records, 'builds', hash.digest('hex').slice(0, 16));
 }
 
 function describe(stamps: Stamps): string {
