@@ -46,6 +46,8 @@ export const Evidence = z.object({
   /** For a run in the clean checkout: the experiment that it was made for, and the key under which it can be reused. */
   experiment: Experiment.optional(),
   key: z.string().optional(),
+  /** Only some of the command's tests ran. */
+  partial: z.boolean().optional(),
   /** Messages from the fence for the agent that ran the command. */
   notices: z.array(z.string()).optional(),
   /** The status code of an HTTP exchange. */

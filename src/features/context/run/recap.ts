@@ -1,6 +1,5 @@
 import { missionFile } from '../../../core/agent-folder';
-import { projectChecks } from '../../../core/checks';
-import { describeRun, runKey } from '../../../core/evidence';
+import { describeRun } from '../../../core/evidence';
 import { describeFinding, openDoubts } from '../../../core/findings';
 import { activeSlices, type Mission, openSlice, type Slice } from '../../../core/mission';
 import { isWaiting } from '../../../core/queue';
@@ -14,6 +13,7 @@ import type { NoteKind } from '../../notes/schema/events';
 import { type Note, notesOf } from '../../notes/schema/state';
 import { upcomingFeature } from '../model/answer-key';
 import { lastFailure, type LastFailure } from '../model/unsolved';
+import { resultsBefore } from '../../validation/model/known-results';
 
 export type OutputOf = (evidence: string) => string;
 
@@ -108,14 +108,9 @@ function earlierWork(mission: Mission): string {
     const said = isSentBack ? 'The owner asked for changes.' : `Said: ${oneLine(wholeSentences(handoff.summary, 250))}`;
     return [`${id} ${feature}, ${outcome}. Changed: ${changed}. ${said}`];
   });
-  const failing = projectChecks(mission.plan.project).flatMap((check) => {
-    // A command that did not exist yet or found no test, as in a new project, has no old failure to allow for.
-    const first = mission.validation.baseline?.runs.get(runKey(check));
-    return first && first.exitCode !== 0 && !first.missing ? `${check.subject} (${first.id})` : [];
-  });
   const room = Math.min(Math.max(3, Math.floor(share(mission, 0.04) / 300)), 20);
   return sections(
     section('Earlier slices', bullets([...(mission.notes.rebuilt?.slices ?? []), ...lines].slice(-room))),
-    failing.length > 0 && `These commands failed already before the mission began: ${failing.join(', ')}.`,
+    resultsBefore(mission),
   );
 }

@@ -9,6 +9,7 @@ import { showEvidence } from '../../../engine/tools/show-evidence';
 import { oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { type OutputOf, todoList } from '../../context/run/recap';
 import { termsOf } from '../../planning/model/files/terms';
+import { resultsBeside } from '../../validation/model/known-results';
 import { featuresBehind } from './features-behind';
 
 const CLEAN_CHECKOUT =
@@ -54,6 +55,7 @@ export function sliceBrief(mission: Mission, feature: Feature, outputOf: OutputO
     section('Expected behaviour', bullets(feature.expectedBehavior)),
     section('How to verify it', bullets(feature.verificationSteps)),
     section('What failed', failures && describeFailures(mission, failures, outputOf)),
+    section('What did not fail in that validation', failures && bullets(resultsBeside(mission, failures))),
     section(
       'The work that this corrects',
       bullets(featuresBehind(mission, feature).map((each) => describeWork(mission, each))),

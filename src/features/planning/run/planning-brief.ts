@@ -1,7 +1,7 @@
 import type { Mission } from '../../../core/mission';
 import { bullets, section, sections, share } from '../../../engine/prompt-text';
 import { countsOf } from '../../../lib/tally';
-import { excerpt, oneLine, plural } from '../../../lib/text';
+import { excerpt, oneLine, plural, someOf } from '../../../lib/text';
 import { writeFeatures } from '../model/files/features';
 import { earlierAssertions, ownTextOf } from '../model/follow-up';
 import { importedLists, importedRules } from './imported-brief';
@@ -23,12 +23,22 @@ export function planningBrief(mission: Mission, files: string[], notes: string):
     section(`${whose(given.contract)} contract`, fitted(ownTextOf(plan.contract))),
     section('Assertions of earlier missions', fitted(earlierList(mission))),
     section(`${whose(given.features)} features`, plan.features.length > 0 && fitted(writeFeatures(plan.features))),
+    section('Commands and checks that have run already', rehearsed(mission)),
     imported && importedLists(mission, imported),
     section(
       'Your task',
       sections(task(mission), imported && importedRules(imported), mission.options.yes && UNATTENDED),
     ),
   );
+}
+
+function rehearsed({ validation: { rehearsal } }: Mission): string {
+  const line = (label: string, hasPassed: boolean): string[] => {
+    const trials = rehearsal?.trials.filter(({ passed }) => passed === hasPassed) ?? [];
+    const names = trials.map(({ trial, evidence }) => (hasPassed ? trial.subject : `${trial.subject} (${evidence})`));
+    return names.length > 0 ? [`${label}: ${someOf(names, 30)}`] : [];
+  };
+  return bullets([...line('Passed', true), ...line('Failed', false)]);
 }
 
 function earlierList(mission: Mission): string {

@@ -12,10 +12,11 @@ import { termsOf } from '../../planning/model/files/terms';
 import { assertionsForShell, assertionsToJudge, assertionsToRetry, bentTestsOf } from '../model/checks';
 import { ownersFailures } from '../model/due';
 import type { InterimResults } from '../model/early-review';
+import { commandResults, describeCommandResult, OUTCOMES } from '../model/known-results';
 import { doubtsIn, earlyFeatures, laterSlices } from '../model/overlap';
 import { requiredEvidence } from '../model/verdict';
 import { rewrittenTestFiles } from '../schema/proof-record';
-import type { Validation } from '../schema/state';
+import type { CheckResult, Validation } from '../schema/state';
 
 /** What a reviewer is shown of the work. It has none of Development's own account of it. */
 export interface Work {
@@ -33,6 +34,9 @@ export interface Work {
 const REVIEW = 'Your only task is to review this finished work, changing nothing. Read the diff, then call verdict.';
 
 const SHARED_MACHINE = 'Other tests run on this machine meanwhile, so a busy port or a locked database is no defect.';
+const ALREADY_RUN = 'Already run on these files, so do not run these again';
+
+const PROOFS = { 'red-green': 'passed, and fails without the change', kept: 'passed, as it did before the change' };
 
 const SERVICES_ONLY =
   'Use these, and no server of your own. They run in your checkout, so they see test files that you add.';
@@ -61,7 +65,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
           'The runner is running these, and the milestone fails if one does. Do not run them yourself',
           bullets(checksOf(mission, validation).map((each) => describeCheck(mission, each, 'must pass'))),
         )
-      : section('Already run by the runner', bullets(trials.map((each) => describeCheckResult(mission, each)))),
+      : section(ALREADY_RUN, bullets(trials.map((each) => describeCheckResult(mission, each)))),
     section(
       'Old tests that fail on the new code or are gone: the plan allows that, so see that none hides a regression',
       bullets((experiments?.tests.allowedTests ?? []).slice(0, 40)),
@@ -118,6 +122,7 @@ export function behaviourBrief(mission: Mission, validation: Validation, running
       'The page at /, as it first loads',
       excerpt(page, Math.min(share(mission, 0.05), MAX_PAGE), () => '[…]'),
     ),
+    section(ALREADY_RUN, bullets(commandResults(validation))),
     section('Mocks that the owner allows', termsOf(mission.plan).mocks),
     backlog(mission),
     section('Assertions for you to judge', bullets(toJudge.map((each) => describeClaim(each, validation)))),
@@ -223,16 +228,10 @@ function withPlainHeadings(diff: string): string {
   );
 }
 
-function describeCheckResult(mission: Mission, { trial, outcome, proof }: Validation['trials'][number]): string {
-  const result = {
-    passed: proof
-      ? { 'red-green': 'passed, and fails without the change', kept: 'passed, as it did before the change' }[proof]
-      : 'passed',
-    failed: 'failed',
-    failed_before: 'fails as it did before the mission',
-    unchecked: 'could not be used',
-  }[outcome];
-  return describeCheck(mission, trial, result);
+function describeCheckResult(mission: Mission, result: CheckResult): string {
+  const { trial, outcome, proof } = result;
+  if (trial.kind === 'command') return describeCommandResult(result);
+  return describeCheck(mission, trial, outcome === 'passed' && proof ? PROOFS[proof] : OUTCOMES[outcome]);
 }
 
 /** A long check is left out, since its start tells less than the assertion's own words do. */

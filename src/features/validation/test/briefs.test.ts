@@ -5,6 +5,7 @@ import { describeGoal } from '../../../engine/owner-messages';
 import { recap } from '../../context/run/recap';
 import { missingToolMessages } from '../../development/run/missing-tools';
 import { sliceBrief } from '../../development/run/slice-brief';
+import { planningBrief } from '../../planning/run/planning-brief';
 import { assertionsToRetry } from '../model/checks';
 import { describeTrace } from '../run/describe-trace';
 import { behaviourBrief, inspectionBrief, scrutinyBrief } from '../run/review-brief';
@@ -85,6 +86,37 @@ describe('what the agents are told', () => {
     runs.set(runKey({ command: 'npm test' }), { id: 'E9', exitCode: 254, missing: true });
     const told = await Promise.all(recap(mission, () => '').map((message) => message.text()));
     assert.match(told.join(), /before the mission began: build \(E8\)\./);
+  });
+
+  it('shows the results that exist to the reviewers, to Master, to a fix and to a new conversation', async () => {
+    const { mission, validation, reviews } = afterFirstMilestone();
+    mission.plan.project = { ...plan.project, commands: { lint: 'lint', test: 'jest' } };
+    const evidence = { id: 'E9', exitCode: 1, faults: ['a.test.js > rounds'], partial: true };
+    const trial = { kind: 'command', subject: 'test', command: 'jest' };
+    validation.trials.push({ trial, outcome: 'failed_before', testsPassed: 12, evidence });
+    const result =
+      /- test fails as it did before .*`jest`\. 12 tests passed\. Only the tests .* See E9: a\.test\.js > rounds\./;
+    const [scrutiny, , behaviour] = reviews();
+    for (const brief of [scrutiny, behaviour]) assert.match(brief, result);
+
+    mission.validation.rehearsal = { trials: [{ trial, evidence: 'E9', passed: false }] };
+    assert.match(planningBrief(mission, [], ''), /run already\n- Failed: test \(E9\)/);
+
+    const fix = mission.features[1];
+    validation.end.failures = [{ kind: 'finding', subject: 'a.js', text: 'Wrong.', evidence: [] }];
+    assert.doesNotMatch(
+      sliceBrief(mission, fix, () => ''),
+      result,
+    );
+    mission.fixes.set(fix.id, validation.end.failures);
+    assert.match(
+      sliceBrief(mission, fix, () => ''),
+      new RegExp(`${result.source}\n- The checks of VAL-`),
+    );
+
+    mission.validation.baseline.runs.set(runKey(trial), evidence).set(runKey({ command: 'lint' }), { exitCode: 0 });
+    const told = await Promise.all(recap(mission, () => '').map((message) => message.text()));
+    assert.match(told.join(), /passed before .*: lint\.\n.*failed already .*: test \(E9: a\.test\.js > rounds\)/);
   });
 
   it("puts a browser step's changes and downloads below it", () => {
