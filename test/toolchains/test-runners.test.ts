@@ -54,6 +54,33 @@ describe('results by test', () => {
       assertResults(await run('npm test', { files: ['b.test.js'] }), resultsIn('b.test.js'));
     });
 
+    for (const command of ['npx jest --coverage', 'npx vitest run --globals']) {
+      it(`of ${command} can be limited to the tests that a change may affect`, async () => {
+        const uses = (path) => `${command.includes('jest') ? `require('${path}')` : `import '${path}'`};\n`;
+        const test = (path) => `${uses(path)}test('works', () => {});`;
+        const files = {
+          '.gitignore': 'dist\nnode_modules\n',
+          'package.json': { jest: { coverageThreshold: { global: { lines: 101 } } } },
+          'src/price.js': '',
+          'src/cart.js': uses('./price.js'),
+          'src/user.js': '',
+          'cart.test.js': test('./src/cart.js'),
+          'user.test.js': test('./src/user.js'),
+          'built.test.js': test('./dist/all.js'),
+          'cli.test.js': test('node:child_process'),
+        };
+        const run = await project(files, packages);
+        const some = await run(`mkdir dist && touch dist/all.js && ${command}`, {
+          affectedBy: ['src/price.js', 'new.js'],
+        });
+        assertResults(
+          some,
+          ['built', 'cart', 'cli'].map((name) => `+ ${name}.test.js > works`),
+        );
+        assert.equal(some.isSelection, true);
+      });
+    }
+
     it('come from Playwright', async () => {
       const test = `const { test } = require('@playwright/test');\n${suite('test.describe')}`;
       const files = {
@@ -160,6 +187,35 @@ func TestLast(t *testing.T) {}
     assert.match(result.output, /^--- FAIL: TestFails/m);
     assert.equal((await run('go test -skip TestFails ./cart')).problem?.kind, 'incomplete');
     assertResults(await run('go test -run Nothing ./cart'), [], 'no_tests');
+  });
+
+  it('of go test can be limited to some packages, or to those that a change may affect', async function () {
+    need(this, 'go version');
+    const uses = (name, path) => `package ${name}\n${path ? `import _ "${path}"\n` : ''}`;
+    const test = (name, path) => `${uses(name, path)}import "testing"\nfunc TestIt(t *testing.T) {}\n`;
+    const run = await project({
+      'go.mod': 'module shop\n\ngo 1.21\n',
+      'price/price.go': uses('price'),
+      'cart/cart.go': uses('cart', 'shop/price'),
+      'cart/cart_test.go': test('cart'),
+      'order/order_test.go': `//go:build slow\n\n${test('order_test', 'shop/cart')}`,
+      'user/user_test.go': test('user'),
+      'cli/cli_test.go': test('cli', 'os/exec'),
+      'testdata/sample.go': uses('sample'),
+    });
+    const ran = async (limit) => {
+      const { tests, isSelection } = await run('go test -tags slow -timeout 60s ./...', limit);
+      return isSelection
+        ? tests
+            .map((each) => each.package.replace('shop/', ''))
+            .sort()
+            .join()
+        : tests.length;
+    };
+    assert.equal(await ran({ files: ['shop/user'] }), 'user');
+    assert.equal(await ran({ affectedBy: ['price/price.go', 'new/new_test.go'] }), 'cart,cli,order');
+    assert.equal(await ran({ affectedBy: ['user/user_test.go'] }), 'cli,user');
+    assert.equal(await ran({ affectedBy: ['user/user_test.go', 'testdata/sample.go'] }), 4);
   });
 
   it('come from cargo', async function () {

@@ -9,6 +9,7 @@ import { judgeCommand } from './judge-command';
 import { changedConfiguration } from './judge-configuration';
 import { isFailed, isNamedAmong, isPassed, namesOf } from './match-tests';
 import { showsNoWork } from './shows-no-work';
+import { withSameTests } from './some-tests';
 import { folderOf } from './split/command-words';
 import { LOCK_FILE } from './split/package-json';
 import { isTestPath } from './split/test-paths';
@@ -21,7 +22,7 @@ export function verdictOf(plan: ProofPlan, observations: Observations): Verdict 
   const commands = observations.commands.map(({ command, results }) => {
     const isSuite = command.kind === 'test';
     const comparison = isSuite
-      ? compareRuns(command.command, forComparison(results, split), split.hasTestsInNewSource)
+      ? compareRuns(command.command, withSameTests(forComparison(results, split), split), split.hasTestsInNewSource)
       : undefined;
     return {
       name: command.name,

@@ -17,6 +17,10 @@ const MAX_PATHS = 1000;
 export type Job = Omit<ProofCommand, 'name'> & ServiceNeeds;
 type ServiceNeeds = Pick<ProofAssertion, 'usesServices' | 'onlyServices'>;
 
+interface Wanted extends Pick<Run, 'affectedBy'> {
+  job: Job;
+}
+
 /** Follows a proof's progress, and may keep its runs for later proofs. */
 export interface RunLog {
   /** Returns an earlier run with this key, which is then not made again. Return only runs that you saw yourself. */
@@ -75,9 +79,9 @@ export class Experiments {
 
   constructor(private readonly setting: Setting) {}
 
-  async run(experiment: Experiment, job: Job, { files, attempt = 0 }: Partial<Run> = {}): Promise<TestRun> {
-    const wanted = this.describe(experiment, job, { files, attempt });
-    let run = this.runWith(this.describe(experiment, job, { attempt })) ?? this.runWith(wanted);
+  async run(experiment: Experiment, job: Job, { files, affectedBy, attempt = 0 }: Partial<Run> = {}): Promise<TestRun> {
+    const wanted = this.describe(experiment, job, { files, affectedBy, attempt });
+    let run = this.earlierRun(experiment, job, wanted);
     if (!run) {
       const prepared = await this.prepare(experiment);
       run = prepared.built.get(job) ?? (await this.make(experiment, wanted, job, prepared));
@@ -92,14 +96,14 @@ export class Experiments {
    * Runs commands at the same time, at most `limit` at once, so that `run` finds their results. It finds none for a
    * command that may have been disturbed.
    */
-  async runTogether(experiment: Experiment, jobs: Job[], limit: number): Promise<void> {
-    const waiting = jobs.filter((job) => !this.find(experiment, job));
+  async runTogether(experiment: Experiment, wanted: Wanted[], limit: number): Promise<void> {
+    const waiting = wanted.filter((each) => !this.earlierRun(experiment, each.job, each));
     if (Math.min(waiting.length, limit) < 2) return;
     const prepared = await this.prepare(experiment);
     await this.setServices({}, prepared);
     const work = async (): Promise<void> => {
-      for (let job = waiting.shift(); job && this.prepared; job = waiting.shift()) {
-        const run = await this.make(experiment, this.describe(experiment, job, {}), job, prepared, true);
+      for (let next = waiting.shift(); next && this.prepared; next = waiting.shift()) {
+        const run = await this.make(experiment, this.describe(experiment, next.job, next), next.job, prepared, true);
         if (run.result.rewritten) this.prepared = undefined;
         if (!run.isDisturbed) this.runs.push(run);
       }
@@ -113,6 +117,12 @@ export class Experiments {
   /** Returns a command's result if it has been run already. */
   find(experiment: Experiment, job: Job): TestRun | undefined {
     return this.runWith(this.describe(experiment, job, {}))?.result;
+  }
+
+  /** A whole run stands in for one of only some tests, and never the other way round. */
+  private earlierRun(experiment: Experiment, job: Job, wanted: Partial<Run>): Run | undefined {
+    const whole = this.describe(experiment, job, { attempt: wanted.attempt });
+    return this.runWith(whole) ?? this.runWith(this.describe(experiment, job, wanted));
   }
 
   private runWith({ key }: Pick<Run, 'key'>): Run | undefined {
@@ -144,10 +154,14 @@ export class Experiments {
     return tree;
   }
 
-  private describe(experiment: Experiment, job: Job, { files, attempt = 0 }: Partial<Run>): Omit<Run, 'result'> {
+  private describe(
+    experiment: Experiment,
+    job: Job,
+    { files, affectedBy, attempt = 0 }: Partial<Run>,
+  ): Omit<Run, 'result'> {
     const { install } = this.setting.plan;
     const { kind, command, cwd, report } = job;
-    const run = { tree: this.treeOf(experiment), kind, command, cwd, files, attempt };
+    const run = { tree: this.treeOf(experiment), kind, command, cwd, files, affectedBy, attempt };
     const setup = [install, this.builds.map((build) => [build.command, build.cwd]), this.servicesOf(job)];
     const key = createHash('sha256').update(JSON.stringify([run, report, setup]));
     return { key: key.digest('hex').slice(0, 32), ...run };
@@ -204,14 +218,16 @@ export class Experiments {
   ): Promise<Run> {
     const { checkout, log, signal } = this.setting;
     const execute = async (): Promise<Run> => {
-      const result = (await this.setServices(job, prepared)) ?? (await this.execute(job, wanted.files));
+      const result = (await this.setServices(job, prepared)) ?? (await this.execute(job, wanted));
       const changed = await checkout.changedFiles();
       const built = new Set(prepared.rewritten);
       const rewritten = changed.rewritten.filter((path) => !built.has(path));
       if (rewritten.length > 0) result.rewritten = rewritten;
       if (changed.added.length > 0) result.added = changed.added.slice(0, MAX_PATHS);
+      // A runner that could not select has run everything, which answers more than was asked.
+      const made = result.isSelection ? wanted : this.describe(experiment, job, { attempt: wanted.attempt });
       const isDisturbed = isShared && (!hasPassed(result) || rewritten.length > 0);
-      return { ...wanted, result, failedInstall: prepared.failedInstall, ...(isDisturbed && { isDisturbed }) };
+      return { ...made, result, failedInstall: prepared.failedInstall, ...(isDisturbed && { isDisturbed }) };
     };
     return log.record?.(experiment, wanted, execute, signal) ?? execute();
   }
@@ -235,9 +251,12 @@ export class Experiments {
     return { exitCode: 1, output: `${message}\n${output}`, seconds: 0, tests: [], source: 'none', problem };
   }
 
-  private async execute({ kind, command, cwd, report, timeoutSeconds }: Job, files?: string[]): Promise<TestRun> {
+  private async execute(
+    { kind, command, cwd, report, timeoutSeconds }: Job,
+    { files, affectedBy }: Partial<Run>,
+  ): Promise<TestRun> {
     const { checkout, signal } = this.setting;
-    if (kind === 'test') return runTests(checkout, { command, cwd, timeoutSeconds, report, files }, signal);
+    if (kind === 'test') return runTests(checkout, { command, cwd, timeoutSeconds, report, files, affectedBy }, signal);
     const { timedOut, ...result } = await checkout.run({ command, cwd, timeoutSeconds }, signal);
     const problem = { kind: 'timed_out' as const, message: `It was stopped after ${timeoutSeconds} seconds.` };
     return { ...result, tests: [], source: 'none', ...(timedOut && { problem }) };

@@ -4,7 +4,9 @@ import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import type { ProofTrees } from '../../../platform/workspace/checkout/trees';
 import { hasPassed } from '../model/compare-runs';
 import { checkPasses } from '../model/judge-assertion';
+import { whyUnusable } from '../model/match-tests';
 import { sideBySide } from '../model/side-by-side';
+import { filesToFollow } from '../model/some-tests';
 import { isRunnerConfiguration } from '../model/split/test-paths';
 import { verdictOf } from '../model/verdict';
 import type { Proof, ProofPlan, Results, SplitChange } from '../schema/proof';
@@ -32,6 +34,8 @@ export interface ProofRequest {
   onChecksPassed?: (split: SplitChange, checks: { id: string; run?: TestRun }[]) => void;
   /** Whether to find out which of the suites' tests fail without the change. The verdict does not depend on that. */
   findsRedTests?: boolean;
+  /** Limits the suites to the tests that the change can affect, where their runner can tell. That proves less. */
+  onlyAffected?: boolean;
   /**
    * Given if `checkout` can hold no tree but `to`. It returns a command's result from when it held `from`, which then
    * stands for Red too. Old tests cannot be run, so an edit to them counts as one that could not be tried.
@@ -52,10 +56,17 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
       }
     : parted;
   const experiments = new Experiments({ checkout, plan, trees: split.trees, log, signal });
+  const followed = request.onlyAffected ? filesToFollow(split) : undefined;
+  const affectedBy = (subject: Subject, experiment: Experiment): string[] | undefined =>
+    maySelect(subject, experiment, plan) ? followed : undefined;
   const runAll = async (experiment: Experiment, subjects: Subject[]): Promise<void> => {
     const recorded = experiment === 'baseline' || experiment === 'red' ? recordedBaseline : undefined;
-    for (const { job, results } of subjects)
-      results[experiment] = recorded ? recorded(job) : await experiments.run(experiment, job);
+    for (const subject of subjects) {
+      const { job, results } = subject;
+      results[experiment] = recorded
+        ? recorded(job)
+        : await runAffected(experiments, experiment, job, affectedBy(subject, experiment));
+    }
   };
   const commands = plan.commands.map((command) => ({ command, ...subjectOf(command) }));
   const assertions = plan.assertions.map((assertion) => ({
@@ -80,9 +91,12 @@ export async function prove(request: ProofRequest, signal: AbortSignal): Promise
     );
     if (!first.some((each) => fails(each, 'final'))) onChecksPassed(split, results);
   }
+  const together = sideBySide(plan.commands, (each) => experiments.find('baseline', each));
   await experiments.runTogether(
     'final',
-    sideBySide(plan.commands, (each) => experiments.find('baseline', each)),
+    commands.flatMap((each) =>
+      together.includes(each.command) ? { job: each.job, affectedBy: affectedBy(each, 'final') } : [],
+    ),
     cores,
   );
   await runAll('final', [...commands, ...checks]);
@@ -125,6 +139,33 @@ function fails({ results }: Subject, experiment: Experiment): boolean {
 
 function rewrites({ results: { final, oldTests } }: Subject): boolean {
   return (final?.rewritten ?? oldTests?.rewritten) !== undefined;
+}
+
+/**
+ * Some of a suite's tests can be compared only with a baseline that has a result for each of them. A command that is an
+ * assertion's check must run whole anyway.
+ */
+function maySelect({ job, results: { baseline, final } }: Subject, experiment: Experiment, plan: ProofPlan): boolean {
+  const isCheck = plan.assertions.some(({ check }) => check === job.command);
+  if (job.kind !== 'test' || isCheck || !baseline || whyUnusable(baseline) !== undefined) return false;
+  return experiment === 'final' || (experiment === 'oldTests' && final?.isSelection === true);
+}
+
+/**
+ * Runs a command, or only the tests that depend on `affectedBy` if that is given and they show something. Returns
+ * undefined if no old test is affected.
+ */
+async function runAffected(
+  experiments: Experiments,
+  experiment: Experiment,
+  job: Job,
+  affectedBy: string[] | undefined,
+): Promise<TestRun | undefined> {
+  const run = await experiments.run(experiment, job, { affectedBy });
+  const { isSelection, problem, tests } = run;
+  if (!isSelection || problem?.kind === 'timed_out' || whyUnusable(run) === undefined) return run;
+  const isEmpty = problem?.kind === 'no_tests' && tests.length === 0;
+  return isEmpty && experiment === 'oldTests' ? undefined : experiments.run(experiment, job);
 }
 
 /** A test command is run for the linter inside it, so one test file is enough. */

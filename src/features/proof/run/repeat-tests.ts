@@ -1,5 +1,6 @@
 import { flakyTests, type OnNewSource, suspectsIn, worthRetrying } from '../model/flaky-tests';
 import { isNamedAmong, isPassed, matchTests, testsIn } from '../model/match-tests';
+import { unitsOf } from '../model/some-tests';
 import type { ProofPlan, Results } from '../schema/proof';
 import type { TestResult } from '../schema/test-run';
 import type { Experiments, Job } from './experiments';
@@ -47,7 +48,7 @@ export async function lookForFlakyTests(
     const runs = ((results.repeats ??= {})[on] ??= []);
     for (let made = 0, seconds = 0; made < most && isNeeded(); made++) {
       if (made >= fewest && seconds >= SECONDS_FOR_REPEATS) return;
-      const run = await experiments.run(on, job, { files: filesOf(tests), attempt: runs.length + 1 });
+      const run = await experiments.run(on, job, { files: unitsOf(tests), attempt: runs.length + 1 });
       runs.push(run);
       seconds += run.seconds;
     }
@@ -78,9 +79,4 @@ export async function lookForFlakyTests(
   results.baseline ??= await experiments.run('baseline', job);
   const old = (): TestResult[] => [...matchTests(madeFlaky(), testsIn(results.baseline, command)).values()];
   await repeat('baseline', old(), REPEATS_ON_BASELINE, () => old().length > 0);
-}
-
-function filesOf(tests: TestResult[]): string[] | undefined {
-  const files = tests.map(({ file }) => file);
-  return files.every((file) => file !== undefined) ? [...new Set(files)] : undefined;
 }

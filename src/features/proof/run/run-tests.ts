@@ -5,6 +5,7 @@ import { readJunit } from '../model/reports/junit';
 import { MAVEN_REPORTS, readMaven, showsMaven } from '../model/reports/maven';
 import type { Report } from '../model/reports/report';
 import { testRunOf } from '../model/reports/test-run';
+import { unitOf } from '../model/some-tests';
 import type { TestRun } from '../schema/test-run';
 import { installHooks } from './runner-hooks/hooks';
 
@@ -15,8 +16,10 @@ export interface TestCommand {
   timeoutSeconds: number;
   /** A path or glob, relative to the working folder, of the JUnit XML reports that the command writes. */
   report?: string;
-  /** The only test files whose results are needed, relative to the repository. Others may run too. */
+  /** The only test files, relative to the repository, or Go packages whose results are needed. Others may run too. */
   files?: string[];
+  /** Changed files. A runner that can tell which tests depend on them runs only those. */
+  affectedBy?: string[];
 }
 
 const ENV = {
@@ -36,9 +39,9 @@ export async function runTests(checkout: Checkout, tests: TestCommand, signal: A
   const { command, files } = tests;
   if (expectsFailure(command)) return runPlainly(checkout, tests, signal);
   const run = await runEveryPart(checkout, { ...tests, files: files?.length ? files : undefined }, signal);
-  if (!run.isSelection || run.problem?.kind === 'timed_out') return run;
+  if (!files || !run.isSelection || run.problem?.kind === 'timed_out') return run;
   // A file with no results may be a helper or a fixture, which any test can depend on.
-  if (files?.every((file) => run.tests.some((test) => test.file === file))) return run;
+  if (files.every((file) => run.tests.some((test) => unitOf(test) === file))) return run;
   const whole = await runEveryPart(checkout, { ...tests, files: undefined }, signal);
   return { ...whole, seconds: run.seconds + whole.seconds };
 }
@@ -77,11 +80,11 @@ async function runEveryPart(checkout: Checkout, tests: TestCommand, signal: Abor
 
 async function runOnce(
   checkout: Checkout,
-  { command, cwd, timeoutSeconds, report, files }: TestCommand,
+  { command, cwd, timeoutSeconds, report, files, affectedBy }: TestCommand,
   chains: string[],
   signal: AbortSignal,
 ): Promise<{ run: TestRun; failedChains: string[] }> {
-  const hooks = await installHooks(checkout, { command, files, chains });
+  const hooks = await installHooks(checkout, { command, files, affectedBy, chains });
   const result = await checkout.run({ command: hooks.command, cwd, timeoutSeconds, env: ENV }, signal);
   const { failedChains, usedMaven, startedAt, ...observed } = await hooks.observe();
   const { output } = result;

@@ -92,8 +92,10 @@ export interface Run {
   kind: ProofCommand['kind'];
   command: string;
   cwd?: string;
-  /** The test files that the run was limited to. */
+  /** The test files or Go packages that the run was limited to. */
   files?: string[];
+  /** The changed files, if the run was limited to the tests that depend on them. */
+  affectedBy?: string[];
   /** Counts the repeats of a run that look for flaky tests. The first run is 0. */
   attempt: number;
   result: TestRun;

@@ -6,6 +6,8 @@ export interface TestResult {
   name: string;
   /** The test's file, relative to the repository, if the runner tells it. */
   file?: string;
+  /** The import path of a Go test's package. */
+  package?: string;
   outcome: 'passed' | 'failed' | 'skipped';
 }
 
@@ -18,7 +20,7 @@ export interface TestRun {
   tests: TestResult[];
   /** Where `tests` came from: the runner's own report, its console output, or nowhere. */
   source: 'report' | 'console' | 'none';
-  /** Set if only the test files that were asked for ran. Otherwise all of them did. */
+  /** Set if only the tests that were asked for ran. Otherwise all of them did. */
   isSelection?: true;
   /**
    * The linters and type checkers that failed inside the command, as in `eslint . && jest`, with the faults that each

@@ -118,6 +118,16 @@ describe('running tests', () => {
       ]);
     });
 
+    it('runs only the wanted files, with the hooks that the others set', async () => {
+      const files = {
+        'test/a.js': `before(() => (global.isReady = true));\nit('outside', () => {});\n${SUITE}`,
+        'test/b.js': "it('is ready', () => require('assert').ok(global.isReady));",
+      };
+      const some = await (await project(files, NODE_MODULES))('node_modules/.bin/mocha', { files: ['test/b.js'] });
+      assertResults(some, ['+ test/b.js > is ready']);
+      assert.equal(some.isSelection, true);
+    });
+
     it('reads a parallel run, and distrusts one that a test ends with exit code 0', async () => {
       const run = await project({ 'a.js': SUITE, 'exit.js': "it('exits', () => process.exit(0));" }, NODE_MODULES);
       assertResults(await run('node_modules/.bin/mocha --parallel --jobs 2 a.js'), resultsIn('a.js'));

@@ -47,7 +47,7 @@ export function decidedChecks(
       red: proven?.redEvidence,
       flaky: Object.values(flakyTests(command, results)).flat().length > 0 || undefined,
       testsPassed: subject === trial.subject ? passesIn(final) : undefined,
-      testsPassedBefore: kind === 'command' ? passesIn(baseline) : undefined,
+      testsPassedBefore: kind === 'command' && !final.isSelection ? passesIn(baseline) : undefined,
       oldTestsPass: kind === 'command' ? oldTests && passesExcept(oldTests, verdict.failedBefore) : undefined,
       bentTests: proven && bentTests.get(subject)?.slice(0, MAX_LISTED),
     };

@@ -101,7 +101,8 @@ function trackEvidence(mission: Mission, evidence: Evidence): void {
   switch (evidence.by) {
     case 'runner':
       if (evidence.key !== undefined) reusable.set(evidence.key, evidence);
-      if (!evidence.missing && evidence.experiment !== 'red') timings.set(evidence.command, evidence.seconds);
+      if (!evidence.missing && !evidence.partial && evidence.experiment !== 'red')
+        timings.set(evidence.command, evidence.seconds);
       break;
     case 'acceptance':
       if (!evidence.tainted && !evidence.stopped) openValidation(mission)?.gathered.add(evidence.id);
@@ -132,7 +133,8 @@ function recordExperiments(mission: Mission, { from, checks, failures, tests }: 
     // Do not trust the event: a result counts only for the tree and the command that it ran with.
     const ran = (check.trial.kind === 'command' && check.ranAs) || check.trial;
     const isOwn = evidence.snapshot === validation.snapshot && runKey(evidence) === runKey(ran);
-    const stands = isOwn && (check.outcome !== 'passed' || succeeded(evidence));
+    const isEnough = validation.milestone !== null || !evidence.partial;
+    const stands = isOwn && isEnough && (check.outcome !== 'passed' || succeeded(evidence));
     return stands ? { ...check, evidence } : { trial: check.trial, evidence, outcome: 'failed' };
   });
   for (const { trial, evidence, outcome, proof, red, flaky } of validation.trials) {

@@ -26,7 +26,7 @@ export async function proveTree(
   tree: Snapshot,
   checks: CheckCommand[],
   signal: AbortSignal,
-  onChecksPassed?: ProofRequest['onChecksPassed'],
+  options: Pick<ProofRequest, 'onChecksPassed' | 'onlyAffected'> = {},
 ): Promise<Proof> {
   const { session } = context;
   const start = assertDefined(session.mission.validation.baseline, 'baseline').snapshot;
@@ -36,7 +36,7 @@ export async function proveTree(
     plan: await planFor(context, { base: start, tree, checks }, signal),
     trees: treesOf(session.home),
     log: runLogOf(context),
-    onChecksPassed,
+    ...options,
   };
   const isInFolder = session.mission.validation.place?.kind === 'folder';
   const byPlace = isInFolder ? withRecordedBaseline(session, request.plan) : { cores: availableParallelism() };

@@ -45,7 +45,7 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<Ru
       const subject = { command, snapshot, experiment };
       await finish(context, { id: start(session, subject), ...subject, ...ending }, output);
     },
-    async record(experiment, { key, kind, tree, command, cwd }, execute, signal) {
+    async record(experiment, { kind, tree, command, cwd }, execute, signal) {
       const subject = { command, cwd, snapshot: tree, experiment };
       const id = start(session, subject);
       const { made, isDoubtful } =
@@ -70,8 +70,8 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<Ru
       const isStart = experiment === 'baseline' && mission.validation.baseline !== undefined;
       const mayChange =
         (run.failedInstall !== undefined && !isStart) || (place()?.kind === 'folder' && !hasPassed(run.result));
-      const reusable = mayChange || isDoubtful || run.isDisturbed ? undefined : placed(key);
-      await finish(context, { id, ...subject, ...endingOf(run), key: reusable }, output);
+      const reusable = mayChange || isDoubtful || run.isDisturbed ? undefined : placed(run.key);
+      await finish(context, { id, ...subject, ...endingOf(run), key: reusable, partial: result.isSelection }, output);
       return run;
     },
   };

@@ -4,6 +4,7 @@ import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { noLongerRun } from '../../proof/model/compare-runs';
 import { isNamedAmong, matchTests, namesOf } from '../../proof/model/match-tests';
+import { unitOf } from '../../proof/model/some-tests';
 import type { Proof } from '../../proof/schema/proof';
 import type { TestResult } from '../../proof/schema/test-run';
 import { unaccepted } from '../model/due';
@@ -27,11 +28,12 @@ export function lostSealedTests({ mission, store }: Session, { plan, observation
         const waits = unaccepted(mission, experiments?.failures ?? []).some(({ subject }) => subject === name);
         return run ? [{ ...run, waits }] : [];
       });
-    // A milestone can pass while its loss of tests waits for the owner, so the one before it still counts.
+    // A milestone can pass while its loss of tests waits for the owner, or with only the affected tests, so the
+    // one before it still counts.
     const earlier = passed.slice(
       Math.max(
         0,
-        passed.findLastIndex(({ waits }) => !waits),
+        passed.findLastIndex(({ waits, evidence }) => !waits && !evidence.partial),
       ),
     );
     const [first] = earlier;
@@ -41,9 +43,23 @@ export function lostSealedTests({ mission, store }: Session, { plan, observation
       const matches = old.map((each) => matchTests(tests, each));
       return tests.filter((test) => !matches.some((each) => each.has(test)));
     };
+    // An old file that one of two runs left out says nothing. A file that the mission changed is never left out.
+    const oldUnits = new Set(old.flat().map(unitOf));
+    const alsoIn = (others: TestResult[], isPartial = false): ((test: TestResult) => boolean) => {
+      const units = new Set([...observations.split.changed, ...others.map(unitOf)]);
+      return (test) => !isPartial || units.has(unitOf(test)) || !oldUnits.has(unitOf(test));
+    };
+    const { tests: now, isSelection } = results.final;
     const lost = namesOf(
       earlier
-        .flatMap(({ evidence }) => noLongerRun(own(testsOf(evidence.id)), own(results.final.tests), command))
+        .flatMap(({ evidence: { id, partial } }) => {
+          const before = testsOf(id);
+          return noLongerRun(
+            own(before).filter(alsoIn(now, isSelection)),
+            own(now).filter(alsoIn(before, partial)),
+            command,
+          );
+        })
         .filter((test) => !isNamedAmong(test, mayGo) && !(test.file !== undefined && coversPath(test.file))),
     );
     if (lost.length === 0) return [];

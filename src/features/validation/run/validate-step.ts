@@ -12,6 +12,7 @@ import { fencedSnapshot, recordReverted, revertedOutOfScope } from '../../scope/
 import { decidedChecks, testSummaryOf } from '../model/decided-checks';
 import { dueValidator, failuresOf } from '../model/due';
 import { isAccepted } from '../model/for-owner';
+import { isAtLastMilestone } from '../model/hunks';
 import { awaitsInspections } from '../model/overlap';
 import { failuresIn } from '../model/proof-failures';
 import { idleCommands, lastSealed, PROOF_RULES } from '../model/proving';
@@ -82,7 +83,9 @@ async function runExperiments(
 ): Promise<ProofDecided> {
   const { session } = context;
   const checks = checksOf(session.mission, validation);
-  const proof = await proveTree(context, validation.snapshot, checks, signal, onChecksPassed);
+  // The last milestone runs every test, since the gate then reuses its results.
+  const onlyAffected = validation.milestone !== null && !isAtLastMilestone(session.mission);
+  const proof = await proveTree(context, validation.snapshot, checks, signal, { onChecksPassed, onlyAffected });
   // Later work may yet make the tests usable, so the owner is asked about them only at the gate.
   const failures = [...failuresIn(session.mission, proof), ...lostSealedTests(session, proof)].filter(
     ({ kind }) => kind !== 'untested' || validation.milestone === null,

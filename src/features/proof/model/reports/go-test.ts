@@ -47,5 +47,6 @@ function readPackage(name: string, events: Event[]): Report {
   if (hasFailed && !tests.some(({ outcome }) => outcome === 'failed'))
     tests.push({ titles: [name], outcome: 'failed' });
   const isCut = outcomes.size > 0 && !hasEnded;
-  return { tests, gaps: isCut ? [`The tests of ${name} crashed, and the rest of them did not run.`] : [] };
+  const gaps = isCut ? [`The tests of ${name} crashed, and the rest of them did not run.`] : [];
+  return { tests: tests.map((test) => ({ ...test, package: name })), gaps };
 }

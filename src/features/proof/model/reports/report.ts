@@ -8,13 +8,14 @@ export interface RunnerRecord {
   report: string;
   /** Undefined if the runner never ended. */
   exitCode?: number;
-  /** Whether it ran only the test files that were asked for. */
+  /** Whether it ran only the tests that were asked for. */
   isSelected: boolean;
 }
 
 export interface ReportedTest {
   /** An absolute path. */
   file?: string;
+  package?: string;
   titles: string[];
   outcome: TestResult['outcome'];
 }
@@ -37,7 +38,8 @@ export function resultOf(test: ReportedTest, places: { root: string; scratch: st
   const titles = test.titles.map((title) =>
     portable(title).replace(/(?<=\bat 0x)[\da-f]{6,}|(?<=[A-Z][\w$]*;?@)[\da-f]{6,8}\b/g, '…'),
   );
-  return { name: [file, ...titles].filter(Boolean).join(' > '), ...(file && { file }), outcome: test.outcome };
+  const name = [file, ...titles].filter(Boolean).join(' > ');
+  return { name, ...(file && { file }), ...(test.package && { package: test.package }), outcome: test.outcome };
 }
 
 export function isFailed({ outcome }: Pick<TestResult, 'outcome'>): boolean {

@@ -1,7 +1,7 @@
 import { script } from './script';
 
 /**
- * The shim's part for `go test`. A panic ends a package's test binary, so the shim runs that package again, skipping
+ * The shim's part for `go test`, which can be limited to some packages. A panic ends a package's test binary, so the shim runs that package again, skipping
  * the tests that have a result, until the binary reaches its end.
  */
 export const GO = script`
@@ -20,21 +20,50 @@ go_test() {
   { "$real" test -json -count=1 -failfast=false "$@"; echo $? > "$run/last"; } |
     tee -a "$run/report" | awk -v style=$style -f "$hooks/go-print.awk"
 }
-go_test "$@"
-code=$(cat "$run/last")
+# Whether $word, which follows $previous, is a flag or a flag's value.
+is_option() {
+  case $previous:$word in
+    *:-*) true ;;
+    -*=*:* | -v:* | -race:* | -short:* | -cover:* | -json:* | -trimpath:* | -benchmem:* | -fullpath:*) false ;;
+    -*) true ;;
+    *) false ;;
+  esac
+}
+
+set -f
+previous= patterns= tags= cannot_select= cannot_skip= chosen=
+for word; do
+  case $word in -skip* | --skip* | -args | --args) cannot_skip=1 ;; esac
+  case $word in -args | --args | *.go) cannot_select=1 ;; -tags=* | --tags=*) tags=\${word#*=} ;; esac
+  case $previous in -tags | --tags) tags=$word ;; esac
+  is_option || patterns="$patterns $word"
+  previous=$word
+done
+go_list() { "$real" list \${tags:+"-tags=$tags"} "$@" $patterns 2> /dev/null; }
+if [ -n "$cannot_select" ]; then :
+elif [ -f "$hooks/packages" ]; then chosen=$(go_list -e | grep -Fx -f "$hooks/packages")
+elif [ -f "$hooks/changed" ]; then
+  format='{{.ImportPath}}|{{.Dir}}|{{.DepOnly}}|{{join .Deps ","}}|,{{join .TestImports ","}},{{join .XTestImports ","}},'
+  go_list -deps -test -f "{{if not .Standard}}$format{{end}}" > "$run/graph" &&
+    chosen=$(while IFS= read -r file || [ -n "$file" ]; do [ ! -f "$file" ] || echo "\${file%/*}"; done < "$hooks/changed" |
+      awk -F '|' -f "$hooks/go-affected.awk" - "$run/graph")
+  rm -f "$run/graph"
+fi
+[ -z "$chosen" ] || [ $(go_list -e | wc -l) -gt $(echo "$chosen" | wc -l) ] || chosen=
+[ -n "$chosen" ] || go_test "$@"
 
 # Keeps the flags and their values, and drops the packages.
 previous=
 for word; do
   shift
-  case $word in -skip* | --skip* | -args | --args) cannot_skip=1 ;; esac
-  case $previous:$word in
-    *:-*) set -- "$@" "$word" ;;
-    -*=*:* | -v:* | -race:* | -short:* | -cover:* | -json:* | -trimpath:* | -benchmem:* | -fullpath:*) ;;
-    -*) set -- "$@" "$word" ;;
-  esac
+  if is_option; then set -- "$@" "$word"; fi
   previous=$word
 done
+if [ -n "$chosen" ]; then
+  : > "$run/selected"
+  go_test "$@" $chosen
+fi
+code=$(cat "$run/last")
 rounds=0
 while [ "$code" != 0 ] && [ -z "$cannot_skip" ] && [ $((rounds += 1)) -le 25 ]; do
   next=$(awk -f "$hooks/go-rest.awk" "$run/report")
@@ -43,6 +72,26 @@ while [ "$code" != 0 ] && [ -z "$cannot_skip" ] && [ $((rounds += 1)) -le 25 ]; 
 done
 echo "$code" > "$run/exit"
 exit 0
+`;
+
+/**
+ * Reads the folders of the changed files, and then the packages with each after its dependencies. Prints those that are
+ * affected, or whose tests start programs and so may depend on anything. Prints nothing if a folder is no known package.
+ */
+export const GO_AFFECTED = script`
+NF == 1 { changed[$1]; next }
+NF > 1 {
+  is_affected = ($2 in changed) || ($3 == "false" && index($5, ",os/exec,"))
+  if ($2 in changed) { known[$2]; edited[$1] }
+  for (at = split($4, imports, ","); at > 0; at--) if (imports[at] in edited) is_affected = 1
+  package = $1
+  sub(/\.test$/, "", package)
+  if (is_affected && $3 == "false" && package !~ / /) chosen[package]
+}
+END {
+  for (folder in changed) if (!(folder in known)) exit
+  for (package in chosen) print package
+}
 `;
 
 /** Turns the events of `go test -json` back into the text that the command would have printed. */

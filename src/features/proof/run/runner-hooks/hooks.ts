@@ -4,7 +4,7 @@
  *
  * A hook turns fail-fast and watch modes off, and takes all hooks out of the environment that the tests see. It leaves
  * a folder in runs/ with the files `start` (the runner and its working folder), `report`, `exit` (the runner's exit
- * code) and, if it ran only the wanted files, `selected`. Then it exits with zero, even if tests failed, so that
+ * code) and, if it ran only the wanted tests, `selected`. Then it exits with zero, even if tests failed, so that
  * `&&`, `set -e`, make and `pnpm -r` go on to their next runner.
  */
 import { randomUUID } from 'node:crypto';
@@ -13,7 +13,7 @@ import type { Checkout } from '../../../../platform/workspace/checkout/checkout'
 import { splitChain } from '../../model/reports/chains';
 import { withFilterInPipes } from '../../model/reports/pipes';
 import type { RunnerRecord } from '../../model/reports/report';
-import { GO, GO_PRINT, GO_REST } from './go';
+import { GO, GO_AFFECTED, GO_PRINT, GO_REST } from './go';
 import { MOCHA, NODE, NODE_REPORTER } from './node';
 import { PYTEST, REPORT, SITE } from './python';
 import { CARGO, ENTER, SHIM } from './shell';
@@ -24,6 +24,7 @@ const FILES = {
   shim: SHIM,
   'cargo.sh': CARGO,
   'go.sh': GO,
+  'go-affected.awk': GO_AFFECTED,
   'go-print.awk': GO_PRINT,
   'go-rest.awk': GO_REST,
   'node.cjs': NODE,
@@ -49,19 +50,26 @@ export interface Observed {
 }
 
 /**
- * Writes the hooks for one run, and returns the command line that uses them. `files` are the only test files that need
- * to run, and `chains` are the scripts whose parts must run one by one.
+ * Writes the hooks for one run, and returns the command line that uses them. `files` and `affectedBy` limit the tests as
+ * in `TestCommand`, and `chains` are the scripts whose parts must run one by one.
  */
 export async function installHooks(
   checkout: Checkout,
-  { command, files, chains }: { command: string; files?: string[]; chains: string[] },
+  {
+    command,
+    files,
+    affectedBy,
+    chains,
+  }: { command: string; files?: string[]; affectedBy?: string[]; chains: string[] },
 ): Promise<{ command: string; observe(): Promise<Observed> }> {
   const name = `hooks-${randomUUID()}`;
   const folder = `${checkout.scratch}/${name}`;
   const split = (text: string, mayStandAlone = false): string =>
     splitChain(text, `${folder}/failed-parts`, mayStandAlone) ?? text;
   const texts: Record<string, string> = { ...FILES };
-  if (files) texts['files.json'] = JSON.stringify(files.map((file) => `${checkout.root}/${file}`));
+  const absolute = (paths: string[]): string[] => paths.map((path) => `${checkout.root}/${path}`);
+  if (files) Object.assign(texts, { 'files.json': JSON.stringify(absolute(files)), packages: files.join('\n') });
+  if (affectedBy) texts.changed = absolute(affectedBy).join('\n');
   for (const [index, chain] of chains.entries()) {
     texts[`chains/${index}.whole`] = chain;
     texts[`chains/${index}.split`] = split(chain, true);

@@ -17,6 +17,8 @@ const RUNNERS = {
 };
 const OTHER_TESTS = /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|qunit|@cucumber)\/|\.(test|spec)\.[cm]?[jt]s$/;
 const RUNS_NO_TEST = /^(--(version|help|init|listTests|showConfig|clearCache|list|list-\w+|merge-reports)|-h|-V)$/;
+const MAX_COMMAND_LINE = 30000;
+const ALLOW_NONE = '--passWithNoTests=true';
 const hook = (name) => path.join(__dirname, name);
 
 /** Takes the hooks out of the environment, so that a test which starts a runner gets the plain one. */
@@ -46,13 +48,30 @@ function wantedFiles() {
   return fs.existsSync(hook('files.json')) ? JSON.parse(fs.readFileSync(hook('files.json'), 'utf8')) : undefined;
 }
 
-/** Returns the words that select the wanted files. A command that has words of its own may select files already. */
-function selection(run, args, allowNone, wordFor) {
-  const files = wantedFiles();
-  const isPlain = (word, at) => /^-(?!-$|-testPath|-shard|.*changed)/i.test(word) || (at === 0 && word === 'run');
-  if (!files || !args.every(isPlain)) return [];
-  fs.writeFileSync(path.join(run, 'selected'), '');
-  return [allowNone, ...files.map(wordFor)];
+/**
+ * The files whose dependents must run, or undefined if all tests must. Besides the changed files, they are whatever a
+ * build may have made of those, and the tests that start programs, since no import leads from either to the change.
+ */
+function changedFiles() {
+  const changed = fs.existsSync(hook('changed')) ? fs.readFileSync(hook('changed'), 'utf8').split('\n') : [];
+  const isOwn = (file) => path.resolve(file).startsWith(process.cwd() + path.sep) && !file.endsWith('.go');
+  if (changed.length === 0 || !changed.every(isOwn)) return undefined;
+  const listings = [
+    ['ls-files', '-z', '--others', '--exclude=node_modules', '--', '*.js', '*.[cm]js', '*.ts'],
+    ['grep', '-z', '-l', '-E', 'child_process|execa|worker_threads', '--', '*test*.*[jt]s', '*spec*.*[jt]s'],
+  ].map((words) => spawnSync('git', words, { encoding: 'utf8' }));
+  if (!listings.every(({ status }) => status === 0 || status === 1)) return undefined;
+  const others = listings.flatMap(({ stdout }) => stdout.split('\0').filter(Boolean).map((file) => path.resolve(file)));
+  const files = [...changed.filter((file) => fs.existsSync(file)), ...others];
+  return files.length > 0 && files.join(' ').length < MAX_COMMAND_LINE ? files : undefined;
+}
+
+/** Returns the files that may be added to a command. One that has words of its own may select files already. */
+function selection(run, args, findFiles) {
+  const isPlain = (word, at) => /^-(?!-$|-testPath|-shard|.*(changed|related))/i.test(word) || (at === 0 && word === 'run');
+  const files = args.every(isPlain) ? findFiles() : undefined;
+  if (files) fs.writeFileSync(path.join(run, 'selected'), '');
+  return files;
 }
 
 const asPattern = (file) => file.replace(/[^\w/]/g, '\\$&') + '$';
@@ -61,7 +80,11 @@ const ARGUMENTS = {
   jest(given, run, report) {
     const args = without(without(given, /^(--bail|-b|--watch|--watchAll|--watch-all|--json)$/), /^--outputFile$/, /./);
     const flags = ['--bail=0', '--watch=false', '--watchAll=false', '--json', '--outputFile=' + report];
-    return withFlags(args, ...flags, ...selection(run, args, '--passWithNoTests=true', asPattern));
+    const [files, changed] = [selection(run, args, wantedFiles), selection(run, args, changedFiles)];
+    if (!changed) return withFlags(args, ...flags, ...(files ? [ALLOW_NONE, ...files.map(asPattern)] : []));
+    // Some of the tests cannot meet a threshold of coverage.
+    const own = without(args, /^--(coverage|collectCoverage|passWithNoTests)$/);
+    return [...own, ...flags, '--coverage=false', ALLOW_NONE, '--findRelatedTests', ...changed];
   },
   vitest(given, run, report) {
     const once = given.map((word, at) => (at === 0 && /^(watch|dev)$/.test(word) ? 'run' : word));
@@ -69,8 +92,10 @@ const ARGUMENTS = {
     const reporters = args.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
     const flags = ['--run', '--bail=0', ...reporters, '--reporter=json', '--outputFile.json=' + report];
     const own = without(args, /^--passWithNoTests$/);
-    const files = selection(run, own, '--passWithNoTests=true', (file) => file);
-    return withFlags(files.length > 0 ? own : args, ...flags, ...files);
+    const [files, changed] = [selection(run, own, wantedFiles), selection(run, own, changedFiles)];
+    if (!changed) return files ? withFlags(own, ...flags, ALLOW_NONE, ...files) : withFlags(args, ...flags);
+    const rest = without(own, /^(run|--coverage(\..*)?)$/);
+    return ['related', ...changed, ...rest, ...flags, '--coverage.enabled=false', ALLOW_NONE];
   },
   mocha(given, run, report, program) {
     process.env.LONGHAUL_REPORT = report;
@@ -190,7 +215,8 @@ export default async function* report(events) {
 
 /** Loaded by mocha's `--require`. It listens beside the project's reporter, which mocha's JSON reporter would replace. */
 export const MOCHA = script`
-const { appendFileSync } = require('node:fs');
+const { appendFileSync, existsSync, readFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
 
 const report = process.env.LONGHAUL_REPORT;
 delete process.env.LONGHAUL_REPORT;
@@ -228,7 +254,17 @@ async function loadEach(mocha, load) {
 /** Mocha has titlePath only from version 4. In a parallel run, only titlePath knows the suites. */
 const titlesOf = (each) => (each && !each.root ? [...titlesOf(each.parent), each.title] : []);
 
+/** Drops the other files' tests. Those files are loaded all the same, since they may set hooks or globals. */
+function select({ suite }) {
+  const listed = join(__dirname, 'files.json');
+  if (!existsSync(listed) || suite.total() === 0) return;
+  const wanted = JSON.parse(readFileSync(listed, 'utf8'));
+  for (const key of ['suites', 'tests']) suite[key] = suite[key].filter(({ file }) => wanted.includes(file));
+  writeFileSync(join(report, '../selected'), '');
+}
+
 function listen(mocha, run) {
+  select(mocha);
   const runner = run();
   const seen = new Set();
   const brokenSuites = [];
