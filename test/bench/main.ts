@@ -3,6 +3,7 @@ import { commandsByFeatures, commandsByFiles, commandsByMissions, firstRequest }
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
 import { measureMachines } from './machines';
 import { besideDevelopment } from './overlap';
+import { repeatedRuns } from './repeated-runs';
 import { benchRouter } from './router';
 import { besideBareClient, manyFiles, manySteps } from './speed';
 
@@ -48,6 +49,7 @@ const PARTS = {
   'by-features': commandsByFeatures,
   'by-missions': commandsByMissions,
   checkout: warmCheckout,
+  runs: repeatedRuns,
   context,
   overlap: besideDevelopment,
   router: benchRouter,

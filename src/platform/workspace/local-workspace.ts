@@ -6,7 +6,7 @@ import { UserError } from '../../lib/user-error';
 import { checkoutsFolderOf, projectFolderOf } from './branches/worktree';
 import { Browsing, usableBrowser } from './browser/browse';
 import { readUploads } from './browser/uploads';
-import { saveIgnored } from './checkout/save-ignored';
+import { saveIgnored, unnamedIgnored } from './checkout/save-ignored';
 import { serveCheckouts } from './checkout/served-checkouts';
 import { commandEnvironment } from './commands/environment';
 import { FollowedCommands } from './commands/follow';
@@ -181,6 +181,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       return Promise.resolve(folders.map((folder) => ({ folder, freeBytes: freeBytes(folder) })));
     },
     saveIgnored: (wanted) => saveIgnored(owner, snapshotDir, wanted),
+    unnamedIgnored: (wanted) => unnamedIgnored(owner, snapshotDir, wanted),
     head: () => headOf(repository),
     checkedOutSince: (head, suspected) => checkedOutSince(repository, head, suspected),
 

@@ -74,6 +74,8 @@ export interface Workspace extends Snapshots, Checkouts {
   saveIgnored(
     request: IgnoredRequest,
   ): Promise<{ files: number; names: string[]; digest: string } | { refused: string }>;
+  /** Says what a copy of all the ignored files would hold beyond the named ones: installed packages, and anything else. */
+  unnamedIgnored(request: Omit<IgnoredRequest, 'all'>): Promise<{ hasPackages: boolean; hasOthers: boolean }>;
 
   head(): Promise<Head>;
   /**

@@ -7,7 +7,7 @@ import { Machine } from '../schema/machine';
  * The methods of `Workspace` and `RepositoryOperations` are the protocol. Raise this when one of them changes its name,
  * arguments or result, since builds between two releases share the package's version.
  */
-const REVISION = 3;
+const REVISION = 4;
 
 /** An executor first prints `GREETING` and its `VERSION`. A runner refuses any version other than its own. */
 export const GREETING = 'longhaul-executor ';

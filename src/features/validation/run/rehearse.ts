@@ -6,34 +6,22 @@ import type { StepContext } from '../../../engine/step-context';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { hashOf } from '../../../platform/store/written-files';
-import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import { isManifest } from '../../../platform/workspace/checkout/install-inputs';
 import { treesOf } from '../../../platform/workspace/checkout/through-workspace';
 import { hasPassed } from '../../proof/model/compare-runs';
 import { hasRun, isFailed, isPassed } from '../../proof/model/match-tests';
 import { servicesFor } from '../../proof/model/plan';
 import { commandFiles } from '../../proof/run/command-files';
-import { checkJob, Experiments } from '../../proof/run/experiments';
-import type { ProofAssertion, ProofCommand, ProofPlan } from '../../proof/schema/proof';
-import type { TestRun } from '../../proof/schema/test-run';
+import type { ProofPlan } from '../../proof/schema/proof';
 import { allowedHosts } from '../../scope/model/hosts';
 import { narrowed, proofPlanOf } from '../model/proof-plan';
 import { checkProblem, commandFor, commandProblem, isAddedByMaster, isTestFile } from '../model/rehearsal';
 import { unrunTests } from '../model/unrun-tests';
 import { unusableTests } from '../model/unusable-tests';
 import type { ProofPlace, Rehearsal, RehearsalProblem } from '../schema/rehearsal';
-import { withFolder } from './in-folder';
-import { type CheckoutChoice, saveIgnored, withCheckoutAt } from './open-checkout';
-import { planOnce } from './plan-once';
-import { runLogOf } from './run-log';
-
-/** The results of the project's commands in one place. */
-interface Attempt extends CheckoutChoice {
-  plan: ProofPlan;
-  commands: { command: ProofCommand; run: TestRun; detected?: TestRun }[];
-  checks: { assertion: ProofAssertion; run: TestRun }[];
-  hasFailedInstall: boolean;
-}
+import { withAllIgnoredIfBetter } from './all-ignored';
+import { type Attempt, attempt } from './attempt';
+import { saveIgnored } from './open-checkout';
 
 /** Runs the plan's commands and `checks` on the starting tree, in the place where they work best. */
 export async function rehearse(
@@ -72,7 +60,7 @@ export async function rehearse(
       };
   }
   const first = 'reason' in inCheckout ? await attemptAt(inCheckout) : inCheckout;
-  const best = isNew ? first : await withAllIgnoredIfBetter(context, first, attemptAt);
+  const best = isNew ? first : await withAllIgnoredIfBetter(context, { first, paths, attemptAt }, signal);
 
   const { place, plan, commands } = best;
   const tree = { paths: new Set(paths), hasTests, read: await commandFiles(plan, trees, base) };
@@ -145,69 +133,6 @@ async function attemptInCheckout(
     if (!(error instanceof UserError) || signal.aborted) throw error;
     return { kind: 'folder', reason: error.message };
   }
-}
-
-async function attempt(
-  context: StepContext,
-  choice: CheckoutChoice,
-  wanted: CheckCommand[],
-  signal: AbortSignal,
-): Promise<Attempt> {
-  const { session } = context;
-  const { base, place } = choice;
-  const plan = await planOnce(session, { place, checks: wanted, trees: [base] });
-  const runAll = async (checkout: Checkout): Promise<Attempt> => {
-    const log = runLogOf(context, place);
-    const experiments = new Experiments({ checkout, plan, trees: { baseline: base }, log, signal });
-    const [commands, checks]: [Attempt['commands'], Attempt['checks']] = [[], []];
-    for (const command of plan.commands) {
-      const run = await experiments.run('baseline', command);
-      const replaced = command.kind === 'test' ? session.mission.planning.replaced[command.name] : undefined;
-      const detected =
-        replaced === undefined ? undefined : await experiments.run('baseline', { ...command, command: replaced });
-      commands.push({ command, run, detected });
-    }
-    for (const assertion of plan.assertions)
-      checks.push({ assertion, run: await experiments.run('baseline', checkJob(assertion, plan)) });
-    return { ...choice, plan, commands, checks, hasFailedInstall: experiments.failedInstalls.baseline !== undefined };
-  };
-  return place.kind === 'folder'
-    ? withFolder(context, base, signal, runAll)
-    : withCheckoutAt(context, choice, signal, runAll);
-}
-
-/** Some projects work only with ignored files that they do not name, such as `.env` or hand-installed packages. */
-async function withAllIgnoredIfBetter(
-  context: StepContext,
-  first: Attempt,
-  attemptAt: (place: ProofPlace) => Promise<Attempt>,
-): Promise<Attempt> {
-  const { base, place, hasFailedInstall } = first;
-  const fails = ({ run }: { run: TestRun }): boolean => !hasPassed(run) && run.problem?.kind !== 'no_tests';
-  const kept = first.checks.filter(({ assertion }) => assertion.kind === 'keep');
-  if (place.kind === 'folder' || !(hasFailedInstall || [...first.commands, ...kept].some(fails))) return first;
-  const all = await saveIgnored(context, base, true);
-  if (all.kind === 'folder') return first;
-  const isDifferent = hasFailedInstall || all.digest !== place.digest;
-  const second = isDifferent
-    ? await attemptAt({ ...all, skipsInstall: hasFailedInstall || undefined }).catch((error: unknown) => {
-        if (!(error instanceof UserError)) throw error;
-      })
-    : undefined;
-  if (second && !second.hasFailedInstall) {
-    const [before, after] = [passesIn(first), passesIn(second)];
-    // A failed install fails every proof, so it is enough that the commands work as well without it.
-    if (after > before || (hasFailedInstall && after === before && after > 0)) return second;
-  }
-  const restored = await saveIgnored(context, base);
-  return restored.kind === 'checkout' && restored.digest === place.digest ? first : attemptAt(restored);
-}
-
-function passesIn({ commands, checks }: Attempt): number {
-  const counts = [...commands, ...checks.filter(({ assertion }) => assertion.kind === 'keep')].map(
-    ({ run }) => Number(hasPassed(run)) + run.tests.filter(isPassed).length,
-  );
-  return counts.reduce((sum, count) => sum + count, 0);
 }
 
 function trialOf({ plan, commands, checks }: Attempt, trial: CheckCommand): Rehearsal['trials'][number] {

@@ -241,7 +241,7 @@ grep -q good a.txt && echo ok 1 - good || { echo not ok 1 - good; exit 1; }`;
     });
     assertExit(await mission.run(), 0);
     assert.deepEqual(await orderOf(mission), ['a', 'first failed', 'fix-1', 'first passed', 'gate passed']);
-    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /Already run by the runner\n- test passed/);
+    assert.match(allText(mission.requestsOf('acceptance').at(-1)), /Already run on these files.*\n- test passed/);
   });
 
   it("a handoff's check does not wait for the suite, which runs again alone if the check has disturbed it", async () => {

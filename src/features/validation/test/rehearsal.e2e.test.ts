@@ -147,6 +147,58 @@ describe('the rehearsal (scripted model)', () => {
     assert.doesNotMatch(mission.page('REPORT.md'), /cannot be used/);
   });
 
+  describe('with a failing test, and an ignored file that the project does not name', () => {
+    /** `passes` is an expression, which may read how many `runs` that test has had before. */
+    async function rehearsed(passes) {
+      const log = JSON.stringify(join(scratchFolder({ log: '' }), 'log'));
+      const logged = (name, body) => `const fs = require('fs');
+        const runs = fs.readFileSync(${log}, 'utf8').split('doubtful').length - 1;
+        fs.appendFileSync(${log}, '${name} ');
+        require('node:test').test('${name}', () => require('assert').ok(${body}));\n`;
+      const files = {
+        '.gitignore': '.env\n',
+        '.env': 'A=1\n',
+        'a.test.js': logged('steady', 'true'),
+        'b.test.js': logged('doubtful', passes),
+        ...services({ lint: `printf 'lint ' >> ${log}`, test: 'node --test' }),
+      };
+      const mission = await setUp({ files, plan: ONE_FILE });
+      assertExit(await mission.run(), 3);
+      const [{ rehearsal }] = await eventsIn(mission.root, 'rehearsal_finished');
+      const runs = readIn(JSON.parse(log)).trim().split(' ').sort().join(' ');
+      return { runs, hasAllIgnored: rehearsal.place.hasAllIgnored ?? false, failed: rehearsal.tests.failed };
+    }
+
+    it('tries only that test with the file', async () => {
+      const runs = 'doubtful doubtful lint steady';
+      assert.deepEqual(await rehearsed('false'), { runs, hasAllIgnored: false, failed: 1 });
+    });
+
+    it('does not take the file for a test that is only flaky', async () => {
+      const runs = 'doubtful doubtful doubtful lint steady';
+      assert.deepEqual(await rehearsed('runs > 0'), { runs, hasAllIgnored: false, failed: 1 });
+    });
+
+    it('takes the file if the test needs it', async () => {
+      const { hasAllIgnored, failed } = await rehearsed("fs.existsSync('.env')");
+      assert.deepEqual([hasAllIgnored, failed], [true, 0]);
+    });
+  });
+
+  it("takes the owner's packages for a test that needs one which the install leaves out", async () => {
+    const files = {
+      '.gitignore': 'node_modules\n',
+      'package-lock.json': {},
+      'node_modules/by-hand/index.js': '',
+      'a.test.js': tests('one'),
+      'b.test.js': `require('by-hand');\n${tests('two')}`,
+      ...services({ install: 'true', test: 'node --test' }),
+    };
+    const mission = await setUp({ files, plan: ONE_FILE });
+    assertExit(await mission.run(), 3);
+    assert.match(mission.page('PLAN.md'), /Tests: 2 passing now/);
+  });
+
   it("proves in the mission's folder, and says so, if the ignored files cannot be copied", async () => {
     const files = {
       '.gitignore': 'data.bin\n',

@@ -21,7 +21,7 @@ import { openArchive } from '../snapshots/archive';
 import type { IgnoredRequest, Workspace } from '../workspace';
 import { allIgnored } from './all-ignored';
 import { namedFiles } from './ignored-source';
-import { withoutPackages } from './included-files';
+import { isNodePackage, withoutPackages } from './included-files';
 import { isMadeAnew } from './python-environment';
 import {
   copiesBeside,
@@ -40,6 +40,8 @@ const MAX_BYTES = 10 * 2 ** 30;
 /** The room that stays free for the mission's own work. */
 const SPARE_BYTES = 256 * 2 ** 20;
 const MAX_NAMES = 8;
+/** What editors and file managers leave in a project, and no test needs. */
+const EDITORS_FILES = /(^|\/)(\.(idea|vscode|vs|claude|cursor)(\/|$)|(\.DS_Store|Thumbs\.db|[^/]+\.(iml|swp))$)/;
 
 const ADVICE = 'Move what the tests do not need out of the project, or name only what they need in .worktreeinclude.';
 
@@ -110,6 +112,20 @@ export async function saveIgnored(
     await removeFolder(draft);
     return { refused: `The ignored files could not be copied: ${messageOf(error)}` };
   }
+}
+
+/** Implements `Workspace.unnamedIgnored`. */
+export async function unnamedIgnored(
+  owner: Repository,
+  snapshotDir: string,
+  request: Omit<IgnoredRequest, 'all'>,
+): ReturnType<Workspace['unnamedIgnored']> {
+  const all = await wantedOf(owner, snapshotDir, { ...request, all: true });
+  const named = new Set((await wantedOf(owner, snapshotDir, { ...request, all: false }))?.paths);
+  const more = all?.paths.filter((path) => !named.has(path) && !EDITORS_FILES.test(path)) ?? [];
+  const isInEnvironment = isAmong(all?.environments.map(({ path }) => path) ?? []);
+  const isPackage = (path: RawPath): boolean => isNodePackage(`${path}/`) || isInEnvironment(path);
+  return { hasPackages: more.some(isPackage), hasOthers: !more.every(isPackage) };
 }
 
 async function wantedOf(
