@@ -52,7 +52,7 @@ function purposeOf({ plan: { goal }, threads }: Mission): string | false {
     .map((paragraph) => oneLine(paragraph))
     .find((paragraph) => paragraph !== '' && paragraph !== goal.title);
   const isProse = opening !== undefined && /^\p{L}[^:：]{30}/u.test(opening);
-  return !threads.origin && isProse && inline(wholeSentences(opening, 400));
+  return !threads.origin && isProse && `> From the request: ${inline(wholeSentences(opening, 400))}`;
 }
 
 function changesOf(mission: Mission): Change[] {

@@ -70,6 +70,10 @@ export function reviewItems(mission: Mission): string {
   const item = (label: string, names: string[] = []): string[] =>
     names.length > 0 ? [`${label}: ${named(names)}.`] : [];
   return list([
+    ...item(
+      "Commands of the project's that were not run, since the plan replaced them",
+      Object.entries(mission.planning.replaced).flatMap(([name, command]) => (name === 'install' ? [] : command)),
+    ),
     ...item('Existing test files that were edited or removed', rewrittenTestFiles(tests)),
     ...item('Existing tests that now expect something else or are gone, as the plan allows', tests?.allowedTests),
     ...(last?.guards?.testChanges ?? []).slice(0, 100).map((each) => `${failureItem(each)}, as the plan allows.`),

@@ -12,7 +12,7 @@ import { code, inline, list } from '../../lib/write-markdown';
 /** The groups of assertions, by their proof or else their status. `passed` is for a check that 0.1.0 decided. */
 const GROUPS = {
   'red-green': 'New, shown by a check that fails without this change (red-green):',
-  observed: 'Tried by a reviewing model, with no check that can be repeated (observed):',
+  observed: 'Confirmed by a reviewing model, which tried them as a user would (observed):',
   kept: 'Preserved, with a check that passes before and after this change (kept):',
   passed: 'Checked, and passing:',
   failed: '**Failing:**',
@@ -120,13 +120,16 @@ function oldTestsItem({ experiments }: Validation, commands: CheckResult[]): str
     isEdited &&
     holds &&
     !isWeakened &&
-    'Every test that passed before still passes on the new code in its old, unedited form.'
+    'The test files as they were before this change were also run on the new code, and no test broke.'
   );
 }
 
 function otherInputsItem(mission: Mission): string | false {
   const count = mission.plan.contract.assertions.filter(({ id }) => otherInputsOf(mission, id).length > 0).length;
-  return count > 0 && `${plural(count, 'requirement')} also held with a reviewing model's own inputs.`;
+  return (
+    count > 0 &&
+    `A reviewing model also tried what ${plural(count, 'check')} ${count === 1 ? 'covers' : 'cover'} with inputs of its own.`
+  );
 }
 
 function pinnedItem(mission: Mission): string | false {
@@ -134,7 +137,7 @@ function pinnedItem(mission: Mission): string | false {
   const pinned = tried - unpinnedHunks(mission).length;
   return (
     tried > 0 &&
-    `${pinned} of ${plural(tried, 'change')} ${tried === 1 ? 'is' : 'are'} pinned by a test, in a sample that was taken back one at a time.`
+    `${pinned} of ${plural(tried, 'change')} ${tried === 1 ? 'is' : 'are'} pinned by a test, which means that undoing the change makes a test fail. Only a sample was tried.`
   );
 }
 

@@ -78,7 +78,7 @@ describe("a mission's proof.json (scripted model)", function () {
     );
     assert.match(report, /Add mul\.\n\nPrices need it:\n- `sub` now takes its arguments the other way round\.\n/);
     assert.match(report, /No documentation changed[^]*3 tests \(2 before\)[^]*removed: `test\/math.test.js`/);
-    assert.doesNotMatch(report, /\bE\d+\b|unedited form/);
+    assert.doesNotMatch(report, /\bE\d+\b|as they were before/);
 
     const here = await assertHolds(mission.root, mission);
     assert.ok(here.matchesProof);

@@ -128,6 +128,8 @@ describe('A test file that only gains tests', () => {
 
   it('is told apart from one whose old tests were changed, skipped or cut short', () => {
     assert.equal(onlyAddsTests(old, `import b\n${old}${added}`), true);
+    assert.equal(onlyAddsTests(`from shop import a\n${old}`, `from shop import a, b\n${old}${added}`), true);
+    assert.equal(onlyAddsTests(`from shop import a\n${old}`, `from fake.shop import a\n${old}${added}`), false);
     for (const [from, to] of [
       ['== 1', '> 0'],
       ['def test_a', '@skip\ndef test_a'],

@@ -89,7 +89,8 @@ describe('the rehearsal (scripted model)', () => {
       /`npm test` does not show which tests pass[^]*no-such-runner[^]*VAL-1: .* passes already/,
     );
     for (const page of ['PLAN.md', 'REPORT.md'])
-      assert.match(mission.page(page), /Master replaced the detected test command `npm test` with `node --test`/);
+      assert.match(mission.page(page), /The plan replaces the detected test command `npm test` with `node --test`/);
+    assert.match(mission.page('REPORT.md'), /What to look at[^]*not run, since the plan replaced them: `npm test`/);
     assert.match(mission.page('PLAN.md'), /Counts as tests: .*, and golden/);
   });
 

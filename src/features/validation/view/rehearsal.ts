@@ -81,7 +81,7 @@ export function untestedCaveats(mission: Mission, t = english): string[] {
 /** Returns how the proof differs from the usual one: where it runs, what it installs, and any replaced command. */
 export function proofTerms({ validation: { place }, planning: { replaced }, plan }: Mission, t: Translate): string[] {
   const replacements = Object.entries(replaced).map(([name, old]) =>
-    t('Master replaced the detected {0} command `{1}` with `{2}`.', name, old, plan.project.commands[name] ?? ''),
+    t('The plan replaces the detected {0} command `{1}` with `{2}`.', name, old, plan.project.commands[name] ?? ''),
   );
   if (place?.kind === 'folder') {
     const label = t(

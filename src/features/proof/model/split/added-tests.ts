@@ -15,5 +15,17 @@ export function onlyAddsTests(before: string, after: string): boolean {
   const parts = diffArrays(linesOf(before), linesOf(after), { maxEditLength: MAX_EDITS });
   const isHarmless = (lines: string[]): boolean =>
     lines.some((line) => NEW_TEST.test(line)) || lines.every((line) => IMPORT.test(line));
-  return parts?.every(({ added, removed, value }) => !removed && (!added || isHarmless(value))) ?? false;
+  const isExtendedImport = (lines: string[], next = { added: false, value: [''] }): boolean =>
+    next.added && lines.every((line) => IMPORT.test(line)) && keepsWords(lines.join('\n'), next.value.join('\n'));
+  return (
+    parts?.every(({ added, removed, value }, index) =>
+      removed ? isExtendedImport(value, parts[index + 1]) : !added || isHarmless(value),
+    ) ?? false
+  );
+}
+
+function keepsWords(before: string, after: string): boolean {
+  const wordsOf = (text: string): string[] => text.match(/[\w./@-]+/g) ?? [];
+  const parts = diffArrays(wordsOf(before), wordsOf(after), { maxEditLength: MAX_EDITS });
+  return parts?.every(({ removed }) => !removed) ?? false;
 }
