@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { attempt } from '../workspace/files/attempt';
+import { readJsonFile } from '../workspace/files/attempt';
 import type { MissionStore } from './layout';
 
 const Hashes = z.record(z.string(), z.array(z.string()));
@@ -19,7 +19,7 @@ export class WrittenFiles {
   constructor(store: MissionStore) {
     this.path = join(store.folder, 'written.json');
     this.exposure = join(store.folder, 'exposed');
-    this.hashes = attempt(() => Hashes.parse(JSON.parse(readFileSync(this.path, 'utf8')))) ?? {};
+    this.hashes = readJsonFile(Hashes, this.path) ?? {};
   }
 
   /** Whether Longhaul wrote this text to the file or, without `text`, whether it ever wrote the file. */

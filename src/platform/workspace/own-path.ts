@@ -1,7 +1,6 @@
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute } from 'node:path';
-import { attempt } from './files/attempt';
+import { realOf } from './files/attempt';
 import { contains } from './files/paths';
 
 const workTrees = new Set<string>();
@@ -14,7 +13,7 @@ const known = new Map<string, boolean>();
  */
 export function distrustPrograms(root: string): void {
   // A home folder that is a repository holds programs that may exist nowhere else.
-  if (workTrees.has(root) || contains(root, attempt(() => realpathSync.native(homedir())) ?? homedir())) return;
+  if (workTrees.has(root) || contains(root, realOf(homedir()) ?? homedir())) return;
   workTrees.add(root);
   known.clear();
 }
@@ -30,7 +29,7 @@ export function ownPath(): string | undefined {
 export function isInWorkTree(folder: string): boolean {
   if (folder === dirname(folder)) return false;
   if (!known.has(folder)) {
-    const real = attempt(() => realpathSync.native(folder)) ?? folder;
+    const real = realOf(folder) ?? folder;
     known.set(folder, [...workTrees].some((root) => contains(root, real)) || isInWorkTree(dirname(folder)));
   }
   return known.get(folder) === true;

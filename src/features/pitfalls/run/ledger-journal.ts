@@ -1,11 +1,11 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { folderName } from '../../../core/agent-folder';
 import { UserError } from '../../../lib/user-error';
 import { LineWriter } from '../../../platform/store/line-writer';
 import { LockSocket } from '../../../platform/store/lock';
-import { attempt } from '../../../platform/workspace/files/attempt';
+import { readJsonFile } from '../../../platform/workspace/files/attempt';
 import { LEDGER_HEADER, ledgerJournal, readLedger } from '../client/ledger-reader';
 import { applyToLedger, LedgerEvent, type NewLedgerEvent, type OpenLedger } from '../model/ledger';
 import { Example, type Sighting } from '../schema/pitfall';
@@ -52,7 +52,7 @@ export function saveExample(folder: string, lesson: LessonOf, example: Example):
 }
 
 export function readExample(folder: string, lesson: LessonOf): Example | undefined {
-  return attempt(() => Example.parse(JSON.parse(readFileSync(exampleFile(folder, lesson), 'utf8'))));
+  return readJsonFile(Example, exampleFile(folder, lesson));
 }
 
 export function removeExample(folder: string, lesson: LessonOf): void {

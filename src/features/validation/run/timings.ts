@@ -1,14 +1,14 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { storeFolder } from '../../../platform/store/layout';
-import { attempt } from '../../../platform/workspace/files/attempt';
+import { readJsonFile } from '../../../platform/workspace/files/attempt';
 
 const Timings = z.record(z.string(), z.number());
 
 /** Returns the seconds that each project command took in the last mission. It is only a hint, so errors give {}. */
 export function readTimings(gitDir: string): Record<string, number> {
-  return attempt(() => Timings.parse(JSON.parse(readFileSync(fileOf(gitDir), 'utf8')))) ?? {};
+  return readJsonFile(Timings, fileOf(gitDir)) ?? {};
 }
 
 export function saveTimings(gitDir: string, timings: Record<string, number>): void {

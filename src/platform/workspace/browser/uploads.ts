@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { basename, resolve } from 'node:path';
@@ -6,7 +5,7 @@ import { socketFolders } from '../../../core/socket-folders';
 import { UserError } from '../../../lib/user-error';
 import { mainWorkTree } from '../commands/sandbox-rules';
 import { credentialPaths } from '../credentials/in-repository';
-import { attempt } from '../files/attempt';
+import { realOf } from '../files/attempt';
 import { selectorOf } from '../files/globs';
 import { contains, pathIn, spelling } from '../files/paths';
 import type { Repository } from '../repository';
@@ -62,8 +61,4 @@ function temporaryFolderOf(repository: Repository, real: string): string | undef
   return [tmpdir(), '/tmp', '/var/tmp']
     .flatMap((folder) => realOf(folder) ?? [])
     .find((folder) => contains(folder, real) && !closed.some((each) => contains(folder, each)));
-}
-
-function realOf(path: string): string | undefined {
-  return attempt(() => realpathSync.native(path));
 }

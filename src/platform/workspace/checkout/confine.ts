@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { relocated } from '../commands/relocated-environment';
 import { mainWorkTree, type Rule, rulesFor, secretFiles } from '../commands/sandbox-rules';
-import { attempt } from '../files/attempt';
+import { textOrEmpty } from '../files/attempt';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
 import type { CheckoutFolders } from './folders';
@@ -82,5 +82,5 @@ export function checkoutEnvironment(layout: Layout, env: NodeJS.ProcessEnv): Nod
 
 function sharesCargoTarget(): boolean {
   const file = join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'config.toml');
-  return /^[^#\n]*\btarget-dir\s*=/m.test(attempt(() => readFileSync(file, 'utf8')) ?? '');
+  return /^[^#\n]*\btarget-dir\s*=/m.test(textOrEmpty(file));
 }

@@ -1,8 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { makeFolder } from '../commands/home/links';
-import { attempt } from '../files/attempt';
+import { readJsonFile } from '../files/attempt';
 import type { CheckoutFolders } from './folders';
 import { stampOthers, sweep } from './sweep';
 
@@ -19,7 +19,7 @@ export async function recordingHome<T>(folders: CheckoutFolders, install: () => 
 
 /** Leaves in the checkout's home folder only what the last install made, so that no run depends on an earlier one. */
 export function resetHome(folders: CheckoutFolders): void {
-  const made = attempt(() => Stamped.parse(JSON.parse(readFileSync(recordOf(folders), 'utf8'))));
+  const made = readJsonFile(Stamped, recordOf(folders));
   if (makeFolder(folders.home)) sweep(folders.home, { tracked: new Set(), stamps: new Map(made) });
 }
 

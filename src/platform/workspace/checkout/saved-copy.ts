@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../../lib/user-error';
 import { removeFolder } from '../branches/linked-worktree';
-import { attempt } from '../files/attempt';
+import { readJsonFile } from '../files/attempt';
 import { isAmong } from '../files/paths';
 import { lstatOf, readableOf } from '../files/raw-paths';
 import { namesIn } from '../files/read-raw';
@@ -40,7 +40,7 @@ export function filesFolderOf(copy: string): string {
 
 export function readManifest(copy: string): Manifest | undefined {
   if (!existsSync(filesFolderOf(copy))) return undefined;
-  return attempt(() => Manifest.parse(JSON.parse(readFileSync(join(copy, MANIFEST_FILE), 'utf8'))));
+  return readJsonFile(Manifest, join(copy, MANIFEST_FILE));
 }
 
 /** Opens the mission's copy, and marks it as used. */

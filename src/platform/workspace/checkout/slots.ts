@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { attempt } from '../files/attempt';
+import { attempt, readJsonFile } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
 
 /** How many checkouts of one repository can be in use at once. */
@@ -23,7 +22,7 @@ export function slotsOf(home: string): string[] {
  */
 export function slotsByPreference(home: string, snapshotDir: string): string[] {
   const rankOf = (slot: string): [number, number] => {
-    const use = attempt(() => Use.parse(JSON.parse(readFileSync(join(slot, USE_FILE), 'utf8'))));
+    const use = readJsonFile(Use, join(slot, USE_FILE));
     if (!use) return [2, 0];
     if (use.snapshotDir === snapshotDir) return [0, -use.at];
     const isRunning = use.pid !== process.pid && attempt(() => process.kill(use.pid, 0));

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Snapshot } from '../../../core/snapshot';
 import { removeFolder } from '../branches/linked-worktree';
 import { findProgram, thisMachine } from '../commands/shells';
-import { attempt } from '../files/attempt';
+import { attempt, readJsonFile } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
 import { isAmong } from '../files/paths';
 import type { RawPath } from '../files/raw-paths';
@@ -100,8 +100,8 @@ export class Switcher {
   ) {
     this.store = openArchive(layout.snapshotDir);
     this.root = layout.folders.files;
-    this.installed = this.load('installed.json', Installed);
-    this.written = this.load('written.json', Written);
+    this.installed = readJsonFile(Installed, join(layout.folders.records, 'installed.json'));
+    this.written = readJsonFile(Written, join(layout.folders.records, 'written.json'));
   }
 
   /** The hosts that the present install tried, whenever it ran. */
@@ -292,10 +292,6 @@ export class Switcher {
       .update(JSON.stringify([environments, [...packages]]))
       .digest('hex');
     return JSON.stringify([this.layout.root, this.project.install, node, source.isAll, copied]);
-  }
-
-  private load<T>(name: string, schema: z.ZodType<T>): T | undefined {
-    return attempt(() => schema.parse(JSON.parse(readFileSync(join(this.layout.folders.records, name), 'utf8'))));
   }
 
   private save(name: string, record: Installed | Written): Promise<void> {

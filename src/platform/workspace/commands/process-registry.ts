@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { existsSync, mkdirSync, readdirSync, unlinkSync, writeFileSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
-import { attempt } from '../files/attempt';
+import { attempt, readJsonFile, textOrEmpty } from '../files/attempt';
 import { once } from '../queue';
 
 /** Identifies a process by its id and start time, since the system reuses ids. */
@@ -47,9 +47,7 @@ export class ProcessRegistry {
   async endAbandoned(): Promise<void> {
     for (const name of await readdir(this.folder).catch(() => [])) {
       const file = join(this.folder, name);
-      const entry = await readFile(file, 'utf8')
-        .then((text) => Entry.parse(JSON.parse(text)))
-        .catch(() => undefined);
+      const entry = readJsonFile(Entry, file);
       if (!entry || (await isAlive(entry.runner))) continue;
       await endProcessesOf(entry);
       await rm(file, { force: true }).catch(() => undefined);
@@ -95,13 +93,10 @@ function linuxStartOf(pid: number): string | undefined {
 }
 
 function procFile(path: string): string {
-  return attempt(() => readFileSync(`/proc/${path}`, 'utf8')) ?? '';
+  return textOrEmpty(`/proc/${path}`);
 }
 
 function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // The process has already ended.
-  }
+  // The process may have ended already.
+  attempt(() => process.kill(pid, 'SIGKILL'));
 }

@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Fence, isPattern } from '../../../core/scope';
 import { checkoutsFolderOf } from '../branches/worktree';
-import { attempt } from '../files/attempt';
+import { realOf } from '../files/attempt';
 import { selectorOf } from '../files/globs';
 import type { PathFinder, Selector } from '../files/path-finder';
 import { contains } from '../files/paths';
@@ -103,6 +103,6 @@ export function secretFiles(root: string, paths: string[]): string[] {
 }
 
 export function rulesFor(access: Rule['access'], paths: string[]): Rule[] {
-  const real = paths.map((path) => (existsSync(path) && attempt(() => realpathSync.native(path))) || path);
+  const real = paths.map((path) => (existsSync(path) && realOf(path)) || path);
   return [...new Set(real)].map((path) => ({ path, access }));
 }

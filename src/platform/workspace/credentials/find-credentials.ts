@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readSandboxSettings } from '../commands/sandbox-settings';
-import { attempt } from '../files/attempt';
+import { attempt, folderEntries, realOf } from '../files/attempt';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
 import { pathExpander } from './expand-path';
@@ -122,14 +122,13 @@ function search({ root, commonDir }: Repository, env: NodeJS.ProcessEnv): Creden
 }
 
 function realPaths(paths: string[]): string[] {
-  return [...new Set(paths.flatMap((path) => (existsSync(path) && attempt(() => realpathSync.native(path))) || []))];
+  return [...new Set(paths.flatMap((path) => (existsSync(path) && realOf(path)) || []))];
 }
 
 /** Returns the symbolic links in a folder. A dotfile manager keeps the keys elsewhere, and links each into its store. */
 export function linksIn(folder: string): string[] {
-  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
   // An agent's instructions are often a link to a file of a project, and hold no secret.
-  return entries.flatMap((entry) =>
+  return folderEntries(folder).flatMap((entry) =>
     entry.isSymbolicLink() && !entry.name.endsWith('.md') ? join(folder, entry.name) : [],
   );
 }

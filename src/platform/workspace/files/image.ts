@@ -1,10 +1,10 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute } from 'node:path';
 import type { Image } from '../../../core/image';
 import { imageOf } from '../../../core/image-file';
 import { hasImageExtension, readImageHeader } from '../../../lib/image-header';
-import { attempt } from './attempt';
+import { realOf } from './attempt';
 import { contains } from './paths';
 import { diskAt, type Source } from './source';
 
@@ -20,9 +20,9 @@ export async function readImage(source: Source, path: string): Promise<Image | u
 
 /** Implements `Workspace.temporaryImage`. Nothing is read inside `own`, the folders that have rules of their own. */
 export async function temporaryImage(path: string, since: number, own: string[]): Promise<Image | undefined> {
-  const realOf = (each: string): string[] => attempt(() => [realpathSync.native(each)]) ?? [];
-  const [file] = isAbsolute(path) ? realOf(path) : [];
-  const isIn = (folders: string[]): boolean => folders.flatMap(realOf).some((folder) => contains(folder, file ?? ''));
+  const file = isAbsolute(path) ? realOf(path) : undefined;
+  const isIn = (folders: string[]): boolean =>
+    folders.flatMap((folder) => realOf(folder) ?? []).some((folder) => contains(folder, file ?? ''));
   if (!file || !isIn([tmpdir(), '/tmp']) || isIn(own) || statSync(file).mtimeMs < since) return undefined;
   return readImage(diskAt(dirname(file)), basename(file));
 }

@@ -1,7 +1,7 @@
-import { type Dirent, lstatSync, readdirSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { isGenerated } from '../../../core/generated-paths';
 import { fieldsOf, git } from '../git';
-import { attempt } from './attempt';
+import { attempt, folderEntries } from './attempt';
 import { lineage } from './paths';
 import { rawOf, readableOf, stampOf } from './raw-paths';
 import { walk } from './walk';
@@ -75,7 +75,7 @@ export class PathFinder {
   private read(path: string, before: CachedFolder | undefined): CachedFolder {
     const stamp = this.stampOf(path, SETTLING_MS);
     if (stamp && before?.stamp === stamp) return before;
-    const entries = attempt((): Dirent[] => readdirSync(`${this.root}/${path}`, { withFileTypes: true })) ?? [];
+    const entries = folderEntries(`${this.root}/${path}`);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
     const pathsOf = (areFolders: boolean): string[] =>
       entries

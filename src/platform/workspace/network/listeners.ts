@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { endianness } from 'node:os';
-import { attempt } from '../files/attempt';
+import { textOrEmpty } from '../files/attempt';
 import type { Address } from './sockets';
 
 const LISTENING = /^ *\d+: ([\dA-F]+):([\dA-F]{4}) \S+ 0A /gm;
@@ -9,7 +8,7 @@ const LISTENING = /^ *\d+: ([\dA-F]+):([\dA-F]{4}) \S+ 0A /gm;
 /** Lists the loopback addresses at which something in a Linux network namespace accepts TCP connections. */
 export async function loopbackListeners(procFolder: string): Promise<Address[]> {
   // An emulated kernel may report no sockets at all, whatever is open.
-  const isCounted = /^sockets: used [1-9]/.test(textOf(`${procFolder}/sockstat`));
+  const isCounted = /^sockets: used [1-9]/.test(textOrEmpty(`${procFolder}/sockstat`));
   const tables = ['', '6'].map(async (family) =>
     isCounted && socketsInUse(procFolder, family) === 0
       ? ''
@@ -29,7 +28,7 @@ export function listenerCount(procFolder: string): number {
 
 /** Counts the connections that failed because the namespace has no route to their address. */
 export function unroutedCount(procFolder: string): number {
-  const [, ipv6 = 0] = /^Ip6OutNoRoutes\s+(\d+)/m.exec(textOf(`${procFolder}/snmp6`)) ?? [];
+  const [, ipv6 = 0] = /^Ip6OutNoRoutes\s+(\d+)/m.exec(textOrEmpty(`${procFolder}/snmp6`)) ?? [];
   return counterOf(procFolder, 'Ip', 'OutNoRoutes') + Number(ipv6);
 }
 
@@ -51,16 +50,12 @@ function loopbackHosts(hex: string): string[] {
 }
 
 function counterOf(procFolder: string, protocol: string, name: string): number {
-  const rows = textOf(`${procFolder}/snmp`).split('\n');
+  const rows = textOrEmpty(`${procFolder}/snmp`).split('\n');
   const [names = [], values = []] = rows.filter((row) => row.startsWith(`${protocol}:`)).map((row) => row.split(' '));
   return Number(values[names.indexOf(name)] ?? 0);
 }
 
 function socketsInUse(procFolder: string, family: string): number | undefined {
-  const count = /^TCP6?: inuse (\d+)/m.exec(textOf(`${procFolder}/sockstat${family}`))?.[1];
+  const count = /^TCP6?: inuse (\d+)/m.exec(textOrEmpty(`${procFolder}/sockstat${family}`))?.[1];
   return count === undefined ? undefined : Number(count);
-}
-
-function textOf(file: string): string {
-  return attempt(() => readFileSync(file, 'latin1')) ?? '';
 }

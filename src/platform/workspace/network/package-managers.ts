@@ -1,9 +1,8 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram, thisMachine } from '../commands/shells';
-import { attempt } from '../files/attempt';
+import { textOrEmpty } from '../files/attempt';
 import { ownPath } from '../own-path';
 import { startProxy } from './proxy';
 import { THIS_MACHINE } from './sockets';
@@ -69,7 +68,9 @@ export const PACKAGE_MANAGERS: PackageManager[] = [
     async ask(run) {
       const { env } = process;
       const help = await run('uv pip install -h');
-      const file = textOf(env.UV_CONFIG_FILE ?? join(env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'uv/uv.toml'));
+      const file = textOrEmpty(
+        env.UV_CONFIG_FILE ?? join(env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'uv/uv.toml'),
+      );
       const variables = [env.UV_INDEX, env.UV_DEFAULT_INDEX, env.UV_INDEX_URL, env.UV_EXTRA_INDEX_URL].join(' ');
       const configured = [...urlsIn(variables), ...urlsIn(file, /^\s*(extra-)?(index-)?url\s*=.*/gm)];
       return help ? [...configured, ...urlsIn(help, /default package index.*/g)] : [];
@@ -90,7 +91,7 @@ export const PACKAGE_MANAGERS: PackageManager[] = [
     manifests: /^Cargo\.toml$/,
     async ask(run) {
       const home = process.env.CARGO_HOME ?? join(homedir(), '.cargo');
-      const config = ['config.toml', 'config'].map((name) => textOf(join(home, name))).join('\n');
+      const config = ['config.toml', 'config'].map((name) => textOrEmpty(join(home, name))).join('\n');
       return [...urlsIn(config, /^\s*(registry|index)\s*=.*/gm), ...(await cargosIndex(run))];
     },
     downloads: { page: 'config.json', links: /"dl"\s*:\s*"[^"]+"/g },
@@ -149,8 +150,4 @@ async function cargosIndex(run: Run): Promise<string[]> {
 export function urlsIn(text: string, parts = /.+/g): string[] {
   const found = (text.match(parts) ?? []).flatMap((part) => part.replaceAll('\\n', ' ').match(URLS) ?? []);
   return found.filter((url) => URL.canParse(url));
-}
-
-function textOf(file: string): string {
-  return attempt(() => readFileSync(file, 'utf8')) ?? '';
 }

@@ -1,9 +1,8 @@
 import type { Socket as DatagramSocket } from 'node:dgram';
-import { realpathSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { mountedFile } from '../commands/mounted-file';
-import { attempt } from '../files/attempt';
+import { realOf } from '../files/attempt';
 import { serveNames } from './dns';
 import type { HostFilter } from './host-filter';
 import { Mirror } from './mirror';
@@ -154,7 +153,7 @@ class RelayedNames {
 
 /** Returns the mount that makes this address the command's DNS server, or none if the machine has no place for it. */
 function resolverMounts(server: string): string[] {
-  const target = attempt(() => realpathSync.native('/etc/resolv.conf'));
+  const target = realOf('/etc/resolv.conf');
   // The first look-up may wait while the owner's package managers are asked for their sources.
   const file = mountedFile(`nameserver ${server}\noptions timeout:30 attempts:1\n`);
   return file && target ? ['--ro-bind', file, target] : [];

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { CONTAINERS, splitHost } from '../../../core/hosts';
-import { attempt } from '../files/attempt';
+import { textOrEmpty } from '../files/attempt';
 import type { Address } from './sockets';
 import { ownProxies, PROXY_VARIABLES, unbracketed } from './upstream';
 
@@ -34,7 +33,7 @@ export function toolSettings({ host, port }: Address, env: NodeJS.ProcessEnv): N
  */
 export function needsProxy(allowed: string[]): boolean {
   const entries = allowed.filter((host) => host !== CONTAINERS).map(splitHost);
-  const listed = entries.length > 0 ? (attempt(() => readFileSync('/etc/hosts', 'utf8')) ?? '').split(/\s+/) : [];
+  const listed = entries.length > 0 ? textOrEmpty('/etc/hosts').split(/\s+/) : [];
   return (
     ownProxies().length > 0 ||
     entries.some(({ name, port }) => port === undefined || isIP(unbracketed(name)) !== 0 || listed.includes(name))

@@ -1,7 +1,7 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { attempt } from '../files/attempt';
+import { attempt, realOf } from '../files/attempt';
 import { addressOf, ownProxies } from './upstream';
 
 /** DNS, DNS over TLS and LLMNR, which a local resolver passes on to other hosts. */
@@ -39,7 +39,7 @@ export function socketsThatLeadOut(allowsContainers: boolean, env = process.env)
   const present = [...(allowsContainers ? [] : containers), ...others, ...sessions, ...named].filter((path) =>
     attempt(() => statSync(path, { throwIfNoEntry: false })?.isSocket()),
   );
-  return [...new Set(present.flatMap((path) => attempt(() => realpathSync.native(path)) ?? []))];
+  return [...new Set(present.flatMap((path) => realOf(path) ?? []))];
 }
 
 /** Takes a name as the URL parser spells it. */

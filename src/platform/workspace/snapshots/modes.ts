@@ -1,6 +1,6 @@
-import { appendFileSync, readFileSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../files/attempt';
+import { textOrEmpty } from '../files/attempt';
 import { draftName } from '../files/bytes';
 import { foldersOf } from '../files/paths';
 import { inputOf, lstatOf, type RawPath } from '../files/raw-paths';
@@ -50,9 +50,10 @@ export class PermissionLog {
 
   of(path: RawPath, id: string): number | undefined {
     this.noted ??= new Map(
-      [...(attempt(() => readFileSync(this.file, 'latin1')) ?? '').matchAll(/(\d+) ([^\0]+)\0/g)].map(
-        ([, bits = '', key = '']) => [key, parseInt(bits, 8)],
-      ),
+      [...textOrEmpty(this.file, 'latin1').matchAll(/(\d+) ([^\0]+)\0/g)].map(([, bits = '', key = '']) => [
+        key,
+        parseInt(bits, 8),
+      ]),
     );
     return this.noted.get(`${id} ${path}`);
   }

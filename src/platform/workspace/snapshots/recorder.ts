@@ -1,9 +1,9 @@
-import { readFileSync, type Stats } from 'node:fs';
+import { type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Snapshot } from '../../../core/snapshot';
 import { messageOf } from '../../../lib/user-error';
-import { attempt } from '../files/attempt';
+import { textOrEmpty } from '../files/attempt';
 import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
 import { trackedButIgnored } from '../files/listing';
 import { fileOf, isBehindLink, lstatOf, type RawPath, stampOf } from '../files/raw-paths';
@@ -230,7 +230,7 @@ export class Recorder {
   }
 
   private async copyExcludes(): Promise<void> {
-    const owners = attempt(() => readFileSync(join(this.repository.commonDir, 'info/exclude'), 'latin1')) ?? '';
+    const owners = textOrEmpty(join(this.repository.commonDir, 'info/exclude'), 'latin1');
     if (owners === this.excludes) return;
     await writeBytes(this.store.dir, 'info/exclude', Buffer.from(`${owners}\n/.agent\n${DRAFT_PATTERN}\n`, 'latin1'));
     this.excludes = owners;

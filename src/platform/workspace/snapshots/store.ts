@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { attempt } from '../files/attempt';
+import { textOrEmpty } from '../files/attempt';
 import { writeBytes } from '../files/bytes';
 import { fieldsOf, git } from '../git';
 import { repeatedGit } from '../repeated-git';
@@ -81,7 +80,7 @@ export function latestRef(store: Store, kind: 'plain' | 'overlaid' | 'watched' |
 export async function initStore(dir: string): Promise<boolean> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await Promise.all(['objects', 'refs'].map((name) => mkdir(join(dir, name), { recursive: true })));
-  const textOf = (path: string): string => attempt(() => readFileSync(join(dir, path), 'utf8')) ?? '';
+  const textOf = (path: string): string => textOrEmpty(join(dir, path));
   const files = {
     config: '[core]\n\trepositoryformatversion = 0\n[gc]\n\tauto = 0\n\tpackRefs = false\n',
     'info/attributes': ATTRIBUTES,

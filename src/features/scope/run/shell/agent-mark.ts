@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { UserError } from '../../../../lib/user-error';
 import { missionIds, missionStore } from '../../../../platform/store/layout';
 import { runnerPid } from '../../../../platform/store/lock-holder';
-import { attempt } from '../../../../platform/workspace/files/attempt';
+import { textOrEmpty } from '../../../../platform/workspace/files/attempt';
 import type { Repository } from '../../../../platform/workspace/repository';
 
 /** An environment variable that every command of a mission gets. Its value is the repository's git directory. */
@@ -24,6 +23,6 @@ async function descendsFromRunner(commonDir: string): Promise<boolean> {
 }
 
 function parentOf(pid: number): number {
-  const status = attempt(() => readFileSync(`/proc/${pid}/status`, 'utf8')) ?? '';
+  const status = textOrEmpty(`/proc/${pid}/status`);
   return Number(/^PPid:\s*(\d+)/m.exec(status)?.[1] ?? 0);
 }

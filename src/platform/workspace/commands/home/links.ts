@@ -1,11 +1,9 @@
 import {
   constants,
   copyFileSync,
-  type Dirent,
   existsSync,
   lstatSync,
   mkdirSync,
-  readdirSync,
   readlinkSync,
   renameSync,
   statSync,
@@ -15,7 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import picomatch from 'picomatch';
-import { attempt } from '../../files/attempt';
+import { attempt, folderEntries } from '../../files/attempt';
 import { lineage } from '../../files/paths';
 
 // Commands can write the folders that these functions fill. So the functions never go through a link there, and they
@@ -30,10 +28,6 @@ export function makeFolder(folder: string): boolean {
   return attempt(() => lstatSync(folder).isDirectory()) ?? false;
 }
 
-export function entriesOf(folder: string): Dirent[] {
-  return attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-}
-
 /** Makes `path` a link to `source`. Another link is replaced, but a file or a folder that a command made stays. */
 export function setLink(source: string, path: string): void {
   const present = attempt(() => readlinkSync(path));
@@ -45,7 +39,7 @@ export function setLink(source: string, path: string): void {
 /** Links those of `names` that `target` lacks to the same names in `source`, and drops links to what has left it. */
 export function linkEntries(source: string, target: string, names: string[]): void {
   const missing = new Set(names);
-  for (const entry of entriesOf(target)) {
+  for (const entry of folderEntries(target)) {
     if (missing.delete(entry.name) || !entry.isSymbolicLink()) continue;
     const [path, original] = [join(target, entry.name), join(source, entry.name)];
     if (attempt(() => readlinkSync(path)) === original && !existsSync(original)) attempt(() => unlinkSync(path));
@@ -69,7 +63,7 @@ export async function linkTree(source: string, target: string, selection: Select
 
   const visit = async (folder: string): Promise<void> => {
     const names: string[] = [];
-    for (const entry of entriesOf(join(source, folder))) {
+    for (const entry of folderEntries(join(source, folder))) {
       const path = folder ? `${folder}/${entry.name}` : entry.name;
       if (entry.isFile() && isCopied(path)) copyIfNewer(join(source, path), join(target, path));
       else if (entry.isDirectory() && isOnTheWay(path)) {

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../../files/attempt';
+import { textOrEmpty } from '../../files/attempt';
 import type { Selection } from './links';
 
 /**
@@ -100,7 +99,7 @@ export const PROGRAM_FOLDERS = ['.local/bin', 'go/bin', '.cargo/bin', '.bun/bin'
 
 /** Returns where npm's cache has the packages that these lock files name. It stores each under its checksum. */
 function npmTarballs(lockFiles: string[]): string[] {
-  const text = lockFiles.map((file) => attempt(() => readFileSync(file, 'utf8')) ?? '').join('');
+  const text = lockFiles.map((file) => textOrEmpty(file)).join('');
   return [...text.matchAll(/"sha512-([\w+/]{86}==)/g)].map(([, checksum = '']) => {
     const hex = Buffer.from(checksum, 'base64').toString('hex');
     return join('_cacache/content-v2/sha512', hex.slice(0, 2), hex.slice(2, 4), hex.slice(4));

@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, statSync, utimesSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
 import { removeFolder } from '../../branches/linked-worktree';
 import { projectFolderOf, realPathOf } from '../../branches/worktree';
-import { attempt } from '../../files/attempt';
+import { attempt, folderEntries } from '../../files/attempt';
 import { contains } from '../../files/paths';
 import { fieldsOf, git } from '../../git';
 import type { Repository } from '../../repository';
 import { type Rule, rulesFor } from '../sandbox-rules';
-import { entriesOf, linkFiles, linkTree, makeFolder } from './links';
+import { linkFiles, linkTree, makeFolder } from './links';
 import { MOVED_BY, PACKAGE_FOLDERS, type PackageFolder } from './package-folders';
 
 /** A repository's private folder is removed when no command has used it for this long. */
@@ -115,7 +115,7 @@ async function manifestsOf({ root }: Repository, folders: PackageFolder[]): Prom
 }
 
 async function removeUnused(all: string): Promise<void> {
-  for (const folder of entriesOf(all).map(({ name }) => join(all, name))) {
+  for (const folder of folderEntries(all).map(({ name }) => join(all, name))) {
     const used = attempt(() => statSync(folder).mtimeMs) ?? Date.now();
     if (Date.now() - used > KEPT_MS) await removeFolder(folder).catch(() => undefined);
   }

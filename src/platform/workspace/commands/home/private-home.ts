@@ -3,12 +3,12 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, posix, relative } from 'node:path';
 import { withheldRules } from '../../credentials/withheld-rules';
 import type { Withholding } from '../../credentials/withhold';
-import { attempt } from '../../files/attempt';
+import { attempt, folderEntries } from '../../files/attempt';
 import { contains, lineage } from '../../files/paths';
 import type { Repository } from '../../repository';
 import { consentFile } from '../sandbox-cure';
 import { type Rule, rulesFor } from '../sandbox-rules';
-import { entriesOf, linkEntries, makeFolder, setLink } from './links';
+import { linkEntries, makeFolder, setLink } from './links';
 import { ALWAYS_SET, MOVED_BY, PROGRAM_FOLDERS } from './package-folders';
 import { openPackages, type Packages, privateFolderOf } from './packages';
 import { pyenvVariables } from './pyenv';
@@ -128,7 +128,7 @@ function fillHome(home: string, { owners, packages, isWhole }: Sources): string[
     const linked: string[] = [];
     for (const path of new Set([...present.map((name) => posix.join(folder, name)), ...children])) {
       const isOpened = !isWhole(path) && !packages.at(path) && (needed.has(path) || holdsSettings(path));
-      const names = isOpened ? entriesOf(owners(path)).map(({ name }) => name) : [];
+      const names = isOpened ? folderEntries(owners(path)).map(({ name }) => name) : [];
       if (isOpened && (needed.has(path) || names.length <= MAX_ENTRIES)) {
         if (makeFolder(join(home, path))) visit(path, names);
       } else if (needed.has(path)) setLink(packages.at(path) ?? owners(path), join(home, path));
@@ -137,7 +137,7 @@ function fillHome(home: string, { owners, packages, isWhole }: Sources): string[
     linkEntries(owners(folder), join(home, folder), linked);
     visited.push(owners(folder), join(home, folder));
   };
-  const top = entriesOf(owners('')).map(({ name }) => name);
+  const top = folderEntries(owners('')).map(({ name }) => name);
   visit('', top);
   return visited;
 }
