@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { AGENT_FOLDER } from '../../../core/agent-folder';
 import type { Session } from '../../../engine/session';
 import { decodeText } from '../../../lib/decode-text';
+import { memoize } from '../../../lib/memoize';
 import { messageOf } from '../../../lib/user-error';
 import { stampOf } from '../../../platform/store/journal-reader';
 import { dataFolderOf } from '../../../platform/store/layout';
@@ -15,7 +16,7 @@ import { relevanceOf, type RelevanceQuery } from '../model/relevance';
 import { type Pitfall, pitfallText } from '../schema/pitfall';
 
 const compiled = new WeakMap<Session, { stamp: string; relevantTo: (query: RelevanceQuery) => Pitfall[] }>();
-const warnings = new WeakMap<Session, Set<string>>();
+const warningsOf = memoize(() => new Set<string>());
 
 /** Returns the project and shared pitfalls that are relevant to a query. The index is cached until a file changes. */
 export function relevantPitfalls(session: Session, query: RelevanceQuery): Pitfall[] {
@@ -46,10 +47,10 @@ export function ledgerOf(session: Session, folder: string): Ledger {
 
 /** Warns the owner once about each distinct error. A mission does not depend on pitfalls, so it continues. */
 export function warnOnce(session: Session, error: unknown): void {
-  const warned = warnings.get(session) ?? new Set();
+  const warned = warningsOf(session);
   if (!warned.has(messageOf(error)))
     session.host.notice(`The mission goes on without some pitfalls. ${messageOf(error)}`);
-  warnings.set(session, warned.add(messageOf(error)));
+  warned.add(messageOf(error));
 }
 
 function orElse<Value>(session: Session, fallback: Value, read: () => Value): Value {

@@ -1,3 +1,4 @@
+import { MAKEFILES } from '../../../lib/makefile';
 import type { Checkout } from '../../../platform/workspace/checkout/checkout';
 import { commandSteps } from '../model/command-steps';
 import { filesRunBy, joinPath } from '../model/split/command-words';
@@ -7,7 +8,6 @@ import type { ProofCommand } from '../schema/proof';
 const REACHES_OUT =
   /tmp|\btemp\b|~\/|\bhome(dir)?\b|(^|[\s='"])\/(?!dev\/null|usr\/bin\/env|bin\/)\w+\/|\b(install|link|deploy|publish\w*|docker|podman|migrat\w+|seed|db)\b/im;
 const WRITES_NOTHING = /^go (build|vet) (?!.*-o\b).*\.\.\.$|\btsc\b.* --noEmit\b/;
-const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 /**
  * Judges what the builds leave behind, by their commands and the scripts that those run. Only what is inside the

@@ -1,19 +1,18 @@
 import { overlappedValidation } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
 import type { Session } from '../../../engine/session';
+import { memoize } from '../../../lib/memoize';
 import { queue } from '../../../platform/workspace/queue';
 import { isWorthSecondCheckout } from '../model/overlap';
 
-const queues = new WeakMap<Session, ReturnType<typeof queue>>();
+const queueOf = memoize(queue);
 
 /**
  * Runs a task once the mission's earlier ones have ended. A proof and a hunk's tests take turns in this way, so that
  * they share one warm checkout, and a suite with a fixed port or database never meets itself.
  */
 export function inTurn<Result>(session: Session, task: () => Promise<Result>): Promise<Result> {
-  const enqueue = queues.get(session) ?? queue();
-  queues.set(session, enqueue);
-  return enqueue(task);
+  return queueOf(session)(task);
 }
 
 /** Like `inTurn`, for a task on `tree`. A later slice's handoff does not wait for a milestone's slow experiments. */

@@ -1,7 +1,7 @@
 import type { Evidence } from '../../../core/evidence';
 import { assertDefined } from '../../../core/mission';
 import type { StepContext } from '../../../engine/step-context';
-import { runOnTree } from '../../proof/run/run-on-tree';
+import { Experiments } from '../../proof/run/experiments';
 import { runFenced } from '../../scope/run/shell/fenced-command';
 import { planFor, withCheckoutOrFolder } from './checkout';
 import { inTurnFor } from './checkout-turns';
@@ -12,13 +12,13 @@ export async function runInCheckout(context: StepContext, command: string, signa
   const { mission, workspace } = context.session;
   const [start, tree] = [assertDefined(mission.validation.baseline, 'baseline').snapshot, await workspace.snapshot()];
   const plan = await planFor(context, { base: start, tree, checks: [] }, signal);
-  const jobs = [{ kind: 'lint' as const, command, timeoutSeconds: plan.timeoutSeconds }];
-  const [result] = await inTurnFor(context.session, tree, () =>
+  const job = { kind: 'lint' as const, command, timeoutSeconds: plan.timeoutSeconds };
+  const result = await inTurnFor(context.session, tree, () =>
     withCheckoutOrFolder(context, { base: start, tree }, signal, (checkout) =>
-      runOnTree({ experiment: 'final', tree, jobs }, { checkout, plan, log: runLogOf(context), signal }),
+      new Experiments({ checkout, plan, trees: { final: tree }, log: runLogOf(context), signal }).run('final', job),
     ),
   );
-  return assertDefined(mission.evidence.get(result?.evidence ?? ''), `evidence of ${command}`);
+  return assertDefined(mission.evidence.get(result.evidence ?? ''), `evidence of ${command}`);
 }
 
 /** Runs the project's install command, if it has one, in the folder where Development works. */

@@ -1,3 +1,4 @@
+import { MAKEFILES } from '../../../../lib/makefile';
 import { nameOf } from '../../../../lib/paths';
 
 /** A stretch of a file that holds both source and tests. A file's segments, joined, are its text. */
@@ -14,7 +15,6 @@ const TEST_SECTIONS: Record<string, RegExp> = {
 };
 const SECTION = /^(?=\[\[?[\w"' -][^\n,]*\][ \t]*(?:#.*)?\r?$)/m;
 
-const MAKEFILE = /^(GNUm|[Mm])akefile$/;
 /** Matches the start of each line that is not part of a recipe or a continued line. */
 const MAKE_STATEMENT = /(?<!\\\r?\n)^(?=[^\t\r\n#])/m;
 /** Matches a rule that runs tests, or a variable that lists them or holds the runner's options. */
@@ -44,7 +44,7 @@ function splitterOf(path: string, sections: Record<string, RegExp>, rule: RegExp
   const name = nameOf(path);
   const by = (boundary: RegExp, test: RegExp) => (whole: string) =>
     whole.split(boundary).map((text) => ({ text, isTest: test.test(text) }));
-  if (MAKEFILE.test(name)) return by(MAKE_STATEMENT, rule);
+  if (MAKEFILES.includes(name)) return by(MAKE_STATEMENT, rule);
   const section = Object.hasOwn(sections, name) ? sections[name] : undefined;
   return section && by(SECTION, section);
 }

@@ -1,4 +1,5 @@
 import { matcherOf } from '../../../../core/scope';
+import { MAKEFILES } from '../../../../lib/makefile';
 import { nameOf } from '../../../../lib/paths';
 import type { ProofPlan, SplitChange } from '../../schema/proof';
 import { filesRunBy, folderOf, stepsOf } from './command-words';
@@ -67,7 +68,7 @@ export async function withIndirectPrograms(
     const plain = script.replace(/^\t[@+-]+/gm, '').replace(/(\$\([^)]*\)|\$\{[^}]*\}|\$\w+)"?\//g, './');
     for (const file of folders.flatMap((folder) => filesRunBy(plain, folder))) all.set(file, all.get(file) ?? false);
   };
-  for (const name of ['GNUmakefile', 'Makefile', 'makefile'])
+  for (const name of MAKEFILES)
     addFrom(testsOf(configurationSplitter(name)?.((await read(name)) ?? '') ?? []).join('\n'), ['']);
   for (const [path] of all) {
     const text = /\.(ba)?sh$|(^|\/)[\w-]+$/.test(path) ? ((await read(path)) ?? '') : '';
