@@ -7,7 +7,7 @@ export function proxyFor(url: URL, environment: Environment): string | undefined
     environment[name]?.trim() || environment[name.toUpperCase()]?.trim() || undefined;
   const isSecure = url.protocol === 'https:';
   const proxy = (isSecure ? read('https_proxy') : undefined) ?? read('http_proxy');
-  if (!proxy || isLoopback(url.hostname)) return undefined;
+  if (!proxy || isLoopbackName(url.hostname)) return undefined;
   const port = url.port || (isSecure ? '443' : '80');
   const exceptions =
     read('no_proxy')
@@ -17,8 +17,9 @@ export function proxyFor(url: URL, environment: Environment): string | undefined
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
-function isLoopback(host: string): boolean {
-  return /(^|\.)localhost\.?$|^127(\.\d+){3}$|^0\.0\.0\.0$|^\[::(1?|ffff:7f\w\w:\w+)\]$/.test(host);
+/** Takes a name as the URL parser spells it. */
+export function isLoopbackName(name: string): boolean {
+  return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::(1?|ffff:(7f\w\w:\w+|0:0))\])$/.test(name);
 }
 
 function covers(entry: string, host: string, port: string): boolean {

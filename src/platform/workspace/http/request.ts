@@ -2,7 +2,7 @@ import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { request as secureRequest, type RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
-import { addressOf } from '../network/upstream';
+import { addressOf, unbracketed } from '../network/upstream';
 import { portsThatLeadOut } from '../network/ways-out';
 import type { Mask } from '../secrets';
 import { LONGEST_TIMER_MS } from '../timeout';
@@ -48,7 +48,7 @@ export async function request(wanted: HttpRequest, mask: Mask, signal: AbortSign
 }
 
 async function reach(url: URL, wanted: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
-  for (const address of url.hostname === 'localhost' ? LOOPBACK_ADDRESSES : [url.hostname.replace(/[[\]]/g, '')]) {
+  for (const address of url.hostname === 'localhost' ? LOOPBACK_ADDRESSES : [unbracketed(url.hostname)]) {
     try {
       return await send(url, address, wanted, signal);
     } catch (error) {

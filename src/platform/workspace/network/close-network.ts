@@ -1,4 +1,5 @@
 import { canonicalHost, CONTAINERS, entriesFor } from '../../../core/hosts';
+import { isLoopbackName } from '../../models/proxy';
 import { networkLines } from '../commands/seatbelt';
 import { queue } from '../queue';
 import type { HostsTried } from '../workspace';
@@ -8,7 +9,7 @@ import { PrivateNetwork } from './private-network';
 import { startProxy } from './proxy';
 import { proxyVariables, toolSettings } from './proxy-variables';
 import { THIS_MACHINE } from './sockets';
-import { isLoopbackName, portsThatLeadOut, socketsThatLeadOut } from './ways-out';
+import { portsThatLeadOut, socketsThatLeadOut } from './ways-out';
 
 interface Sandboxed {
   /** The sandbox's command prefix, from `prefixFor`. */

@@ -1,8 +1,9 @@
 import { allowsHost, ANY_HOST, canonicalHost, entriesFor, isMetadataHost } from '../../../core/hosts';
+import { isLoopbackName } from '../../models/proxy';
 import { readSandboxSettings } from '../commands/sandbox-settings';
 import { type PackageSources, packageSourcesOf } from './package-sources';
 import type { Address } from './sockets';
-import { isLoopbackName, portsThatLeadOut } from './ways-out';
+import { portsThatLeadOut } from './ways-out';
 
 /** SSH, HTTP and HTTPS: the ports at which an allowed name can be reached with no proxy, unless it names another. */
 const USUAL_PORTS = [22, 80, 443];

@@ -1,6 +1,7 @@
 import type { Socket as DatagramSocket } from 'node:dgram';
 import type { Socket } from 'node:net';
 import { hostname } from 'node:os';
+import { isLoopbackName } from '../../models/proxy';
 import { mountedFile } from '../commands/mounted-file';
 import { realOf } from '../files/attempt';
 import { serveNames } from './dns';
@@ -11,7 +12,7 @@ import { startProxy } from './proxy';
 import { needsProxy, proxyVariables } from './proxy-variables';
 import { type Listener, relay, type Side, THIS_MACHINE } from './sockets';
 import { dial } from './upstream';
-import { isLoopbackName, portsThatLeadOut } from './ways-out';
+import { portsThatLeadOut } from './ways-out';
 
 /** Each running command has a number. It gets the addresses 127.(FIRST_BLOCK + number / 256).(number % 256).x. */
 const FIRST_BLOCK = 128;

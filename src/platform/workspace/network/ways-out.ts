@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { isLoopbackName } from '../../models/proxy';
 import { attempt, realOf } from '../files/attempt';
 import { addressOf, ownProxies } from './upstream';
 
@@ -40,9 +41,4 @@ export function socketsThatLeadOut(allowsContainers: boolean, env = process.env)
     attempt(() => statSync(path, { throwIfNoEntry: false })?.isSocket()),
   );
   return [...new Set(present.flatMap((path) => realOf(path) ?? []))];
-}
-
-/** Takes a name as the URL parser spells it. */
-export function isLoopbackName(name: string): boolean {
-  return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::(1?|ffff:(7f\w\w:\w+|0:0))\])$/.test(name);
 }

@@ -3,6 +3,7 @@ import { Agent, fetch, ProxyAgent } from 'undici';
 import type { Environment } from '../../../../core/models/settings';
 import { messageOf, UserError } from '../../../../lib/user-error';
 import { proxyFor } from '../../../../platform/models/proxy';
+import { isLoopback } from '../../../../platform/workspace/http/loopback';
 import { type Service, SERVICES } from '../../schema/channel-settings';
 import { RetryLaterError } from '../channel';
 
@@ -43,8 +44,7 @@ export function openServiceClient(
   const given = env[variable]?.trim() || base;
   const url = base ? given.replace(/\/+$/, '') : given;
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  const isLocal = parsed?.protocol === 'http:' && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(parsed.hostname);
-  if (!parsed || parsed.username || parsed.password || (parsed.protocol !== 'https:' && !isLocal)) {
+  if (!parsed || parsed.username || parsed.password || (parsed.protocol !== 'https:' && !isLoopback(url))) {
     throw new UserError(`${variable} must be an https address with no password in it, or an http one on this machine.`);
   }
   const proxy = proxyFor(parsed, env);
