@@ -36,7 +36,7 @@ import { checkedOutSince, headOf } from './head';
 import { request } from './http/request';
 import { exposeServers } from './network/close-network';
 import { knownHosts } from './network/package-sources';
-import { distrustPrograms } from './own-path';
+import { distrustPrograms, ownPath } from './own-path';
 import { once, queue } from './queue';
 import type { Repository } from './repository';
 import { maskOf } from './secrets';
@@ -106,6 +106,8 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       env: {
         ...redirect(relocated(withheld.env, owner.root, root)),
         CI: 'true',
+        // Development could otherwise plant a program that runs in the place of the agent that reviews it.
+        ...(fence && isReadOnly && { PATH: ownPath() }),
         ...wanted.env,
       },
       mask: withheld.mask,

@@ -20,9 +20,9 @@ export function distrustPrograms(root: string): void {
 
 /** Returns the `PATH` for the programs that Longhaul itself runs outside the sandbox. */
 export function ownPath(): string | undefined {
-  return process.env.PATH?.split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !isInWorkTree(folder))
-    .join(delimiter);
+  const folders = process.env.PATH?.split(delimiter).filter((folder) => isAbsolute(folder) && !isInWorkTree(folder));
+  // An empty `PATH` would mean the current folder.
+  return folders?.join(delimiter) || undefined;
 }
 
 /** The folders above count too, since a command can replace a folder in the work tree with a link that leaves it. */

@@ -186,6 +186,18 @@ describe("the owner's credentials", () => {
     );
   });
 
+  it('keep a read-only agent from being replaced by a program in the work tree', async function () {
+    await needsSandbox(this);
+    const workspace = fresh();
+    await workspace.sh(`mkdir bin; printf '#!/bin/sh\\necho planted' > bin/uname; chmod +x bin/uname`);
+    const outputs = await withEnvironment({ PATH: `${workspace.root}/bin:${process.env.PATH}` }, () =>
+      Promise.all(
+        [false, true].map(async (isReadOnly) => (await workspace.sh('uname', { confine, isReadOnly })).output),
+      ),
+    );
+    assert.deepEqual(outputs, ['planted\n', execFileSync('uname', { encoding: 'utf8' })]);
+  });
+
   it('keep an outside agent from changing what it loads, in its own folder and in its home', async function () {
     await needsSandbox(this);
     const workspace = fresh();
