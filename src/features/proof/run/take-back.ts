@@ -72,6 +72,7 @@ export async function takeBack(hunk: Hunk, request: TakeBackRequest, signal: Abo
   const setting = { checkout, plan, trees: { final: tree, red }, log, signal: AbortSignal.any([signal, deadline]) };
   const experiments = new Experiments({ ...setting, usedOnce: 'red' });
   const ran: string[] = [];
+  let hasRunChangedTests = request.tests.length === 0;
   const suitesLeft = new Set(plan.commands.filter(({ kind }) => kind === 'test').map(({ command }) => command));
   try {
     if (await breaksBuild(experiments)) return { outcome: 'unknown' };
@@ -91,12 +92,14 @@ export async function takeBack(hunk: Hunk, request: TakeBackRequest, signal: Abo
       if (without.tests.some(({ name, outcome }) => outcome === 'skipped' && !request.oldTests.has(name)))
         return { outcome: 'unknown' };
       ran.push(...(without.isSelection && files ? files : [job.command]));
+      hasRunChangedTests ||= isSuite;
       if (isSuite && !without.isSelection) suitesLeft.delete(job.command);
     }
   } catch (error) {
     if (signal.aborted || !deadline.aborted) throw error;
   }
-  if (ran.length === 0) return { outcome: 'unknown' };
+  // The tests that changed with the hunk are the likeliest to pin it.
+  if (ran.length === 0 || !hasRunChangedTests) return { outcome: 'unknown' };
   return { outcome: 'unpinned', ...(suitesLeft.size > 0 && { onlyRan: [...new Set(ran)] }) };
 }
 

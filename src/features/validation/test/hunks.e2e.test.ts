@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { eventsIn } from '../../../../test/support/cli';
 import { allText, assertExit, call, handoff, setUp, write } from '../../../../test/support/missions';
-import { does, feature, HEAD, mend, till } from '../../../../test/support/till';
+import { does, feature, HEAD, mend, TESTS, till, withTest } from '../../../../test/support/till';
 
 const TAX = 'exports.tax = (cents) => cents / 5;\n';
 const TAX_TEST = `${HEAD}test('taxes', () => assert.equal(require('../src/tax').tax(100), 20));\n`;
 const WORK = [mend(), write('src/tax.js', TAX), handoff('Mended.')];
 const UNPINNED = { path: 'src/tax.js', line: 1, endLine: 1, onlyRan: null };
 
-async function play({ moves, files = {}, features = [], flags = [], kind = '' }) {
-  const { plan, ...project } = till(files, 'node --test');
+async function play({ moves, files = {}, features = [], flags = [], kind = '', check = 'node --test' }) {
+  const { plan, ...project } = till({ ...withTest('node --test'), ...files }, check);
   const mission = await setUp({
     ...project,
     plan: { contract: plan.contract.replace('Check:', `${kind}Check:`), features: [...plan.features, ...features] },
@@ -58,6 +58,15 @@ describe('taking a change back', () => {
   it('asks for no test if a new one is skipped on this machine', async () => {
     const skipped = write('tests/tax.test.js', TAX_TEST.replace("test('taxes'", "test.skip('taxes'"));
     const { hunks, features } = await play({ moves: [skipped, ...WORK] });
+    assert.deepEqual([features, hunks.unpinned], [['discount'], []]);
+  });
+
+  it('asks for no test if the time ran out before the changed tests had run', async () => {
+    const waits = `${HEAD}test('taxes', () => require('../src/tax').tax?.(100) ?? new Promise(() => setInterval(() => {}, 99)));\n`;
+    const { hunks, features } = await play({
+      moves: [write('tests/tax.test.js', waits), ...WORK],
+      check: `node ${TESTS}`,
+    });
     assert.deepEqual([features, hunks.unpinned], [['discount'], []]);
   });
 
