@@ -29,7 +29,7 @@ export async function search(
   const isWanted = (file: string): boolean => isChosen(file) && !isExcluded(file) && !isHidden(file);
   const results = [];
   for (const target of await source.searchTargets(path)) {
-    const legacy = needsUnicode(pattern) ? await legacyFiles(target) : [];
+    const legacy = needsUnicode(pattern) ? (await legacyFiles(target)).filter(isWanted) : [];
     const { hits, isCut } = await grepWanted(target, { pattern, limit }, isWanted);
     const decodedLater = new Set(legacy);
     results.push({ hits: hits.filter((hit) => !decodedLater.has(hit.path)), isCut });
