@@ -133,7 +133,11 @@ function countChecks({ mission, history }: MissionJournal, count: Count): void {
 }
 
 /** A validation's guards run together, so the time since the previous event is split evenly between them. */
+const GATE_GUARDS = ['leftover', 'survey', 'docs'] as const;
+
 function countGuards({ history }: MissionJournal, count: Count): void {
+  // In 0.1.0 a guard found weakened tests, and not the proof.
+  const hasProofs = history.some(({ type }) => type === 'proof_decided');
   let [isGate, since] = [false, ''];
   const tally = (kinds: (keyof typeof GUARDS)[], failures: Failure[], seconds: number): void => {
     for (const kind of kinds) {
@@ -149,12 +153,11 @@ function countGuards({ history }: MissionJournal, count: Count): void {
   };
   for (const event of history) {
     if (event.type === 'validation_started') isGate = event.milestone === null;
-    if (event.type === 'guards_checked')
-      tally(
-        isGate ? ['weakened', 'leftover', 'survey', 'docs'] : ['weakened'],
-        event.objections,
-        between(since, event.at),
-      );
+    if (event.type === 'guards_checked') {
+      const kinds = [...(hasProofs ? [] : (['weakened'] as const)), ...(isGate ? GATE_GUARDS : [])];
+      tally(kinds, event.objections, between(since, event.at));
+    }
+    if (event.type === 'proof_decided') tally(['weakened'], event.failures, 0);
     if (
       event.type === 'handoff_refused' ||
       (event.type === 'slice_finished' && ['done', 'failing'].includes(event.outcome))
