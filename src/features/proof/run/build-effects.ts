@@ -7,7 +7,7 @@ import type { ProofCommand } from '../schema/proof';
 /** Signs that a build may leave something outside the checkout: in a temporary or home folder, an image or a database. */
 const REACHES_OUT =
   /tmp|\btemp\b|~\/|\bhome(dir)?\b|(^|[\s='"])\/(?!dev\/null|usr\/bin\/env|bin\/)\w+\/|\b(install|link|deploy|publish\w*|docker|podman|migrat\w+|seed|db)\b/im;
-const WRITES_NOTHING = /^go (build|vet) (?!.*-o\b).*\.\.\.$|\btsc\b.* --noEmit\b/;
+const WRITES_NOTHING = /^go (build|vet) (?!.*-o\b(?! \/dev\/null)).*\.\.\.$|\btsc\b.* --noEmit\b/;
 
 /**
  * Judges what the builds leave behind, by their commands and the scripts that those run. Only what is inside the
