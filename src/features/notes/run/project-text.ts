@@ -23,10 +23,11 @@ export function guideBackground(mission: Mission, notes: ProjectNote[]): string 
 
 function describeProject({ project }: Plan): string {
   return bullets([
-    ...Object.entries(project.commands).map(
-      ([name, command]) =>
-        `${name}: ${command}${project.settings?.[name]?.cwd ? ` (in ${project.settings[name].cwd})` : ''}`,
-    ),
+    ...Object.entries(project.commands).map(([name, command]) => {
+      const label =
+        name === 'install' ? "install (the runner does this in its own checkout, not in the owner's folder)" : name;
+      return `${label}: ${command}${project.settings?.[name]?.cwd ? ` (in ${project.settings[name].cwd})` : ''}`;
+    }),
     ...project.services.map(({ name, start, port, healthcheck, dependsOn }) =>
       [
         `Service ${name}: ${start}`,
