@@ -104,7 +104,7 @@ function laterWords({ later }: Change): string {
   return list(
     corrections.map((slice) => {
       const { subject, body } = messageOf(slice);
-      return `Then corrected: ${sentence(subject ?? wholeSentences(body, 300))}`;
+      return `After review: ${sentence(subject ?? wholeSentences(body, 300))}`;
     }),
   );
 }

@@ -6,7 +6,7 @@ import { decidedHunks, unpinnedHunks } from '../../features/validation/model/hun
 import type { CheckResult, Validation } from '../../features/validation/schema/state';
 import { otherInputsOf } from '../../features/validation/view/proof-words';
 import { proofTerms } from '../../features/validation/view/rehearsal';
-import { english, grouped, plural } from '../../lib/text';
+import { english, grouped, plural, someOf } from '../../lib/text';
 import { code, inline, list } from '../../lib/write-markdown';
 
 /** The groups of assertions, by their proof or else their status. `passed` is for a check that 0.1.0 decided. */
@@ -125,11 +125,9 @@ function oldTestsItem({ experiments }: Validation, commands: CheckResult[]): str
 }
 
 function otherInputsItem(mission: Mission): string | false {
-  const count = mission.plan.contract.assertions.filter(({ id }) => otherInputsOf(mission, id).length > 0).length;
-  return (
-    count > 0 &&
-    `A reviewing model also tried what ${plural(count, 'check')} ${count === 1 ? 'covers' : 'cover'} with inputs of its own.`
-  );
+  const tried = mission.plan.contract.assertions.filter(({ id }) => otherInputsOf(mission, id).length > 0);
+  const titles = tried.map(({ title }) => `"${inline(title, 80)}"`);
+  return tried.length > 0 && `A reviewing model also tried ${someOf(titles, 3)} with inputs that no test has.`;
 }
 
 function pinnedItem(mission: Mission): string | false {
@@ -137,7 +135,7 @@ function pinnedItem(mission: Mission): string | false {
   const pinned = tried - unpinnedHunks(mission).length;
   return (
     tried > 0 &&
-    `${pinned} of ${plural(tried, 'change')} ${tried === 1 ? 'is' : 'are'} pinned by a test, which means that undoing the change makes a test fail. Only a sample was tried.`
+    `In a sample of the diff, ${pinned} of ${plural(tried, 'change')} ${tried === 1 ? 'is' : 'are'} pinned by a test: undoing the change makes one fail.`
   );
 }
 

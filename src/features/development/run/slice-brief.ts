@@ -158,6 +158,7 @@ function adviceFor({ kind, refusal }: Failure): string[] {
 
 /** Builds the message that gives Development new review findings between its steps. */
 export function describeNewFindings(findings: RaisedFinding[]): string {
-  const advice = 'Fix what is really wrong, along with your assignment. If one is mistaken, say why in your handoff.';
+  const advice =
+    'Fix what is really wrong, along with your assignment. In your handoff, say what now holds and not what the earlier draft did. If one is mistaken, say why there.';
   return section('Review findings on earlier work', sections(bullets(findings.map(describeFinding)), advice));
 }

@@ -25,7 +25,7 @@ describe('taking a change back', () => {
     const { mission, hunks, features } = await play({ moves: [...WORK, write('tests/tax.test.js', TAX_TEST)] });
     assert.deepEqual([features, hunks], [['discount', 'tests-1'], { tried: 2, pinned: 2, unpinned: [] }]);
     assert.match(mission.model.requests.map(allText).join(), /src\/tax\.js:1: `exports\.tax/);
-    assert.doesNotMatch((await mission.cli('report')).stdout, /Then corrected/);
+    assert.doesNotMatch((await mission.cli('report')).stdout, /After review/);
     const failed = (await eventsIn(mission.root)).filter(
       ({ type, failures }) => type === 'validation_finished' && failures.length,
     );
