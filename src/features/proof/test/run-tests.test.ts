@@ -57,6 +57,13 @@ describe('running tests', () => {
       assert.equal((await run('node --test b.test.js | grep -q absent')).exitCode, 1);
     });
 
+    it('leaves the pipes of other programs, and the exit code of each stage, as they are', async () => {
+      const late = "setTimeout(() => console.log('a'), 300); process.stdout.on('error', () => process.exit(7));";
+      const run = await project({ ...NODE, 'late.js': late });
+      assert.equal((await run('set -o pipefail; node late.js | true')).exitCode, 7);
+      assert.equal((await run('node --test b.test.js | grep absent; exit ${PIPESTATUS[1]}')).exitCode, 1);
+    });
+
     it('goes on after a failing runner in a script that stops at errors', async () => {
       const run = await project({ ...NODE, 'all.sh': 'set -e\nnode --test a.test.js\nnode --test b.test.js\n' });
       assertResults(await run('sh all.sh'), [...A, B]);
