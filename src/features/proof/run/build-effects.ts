@@ -4,9 +4,15 @@ import { commandSteps } from '../model/command-steps';
 import { filesRunBy, joinPath } from '../model/split/command-words';
 import type { ProofCommand } from '../schema/proof';
 
-/** Signs that a build may leave something outside the checkout: in a temporary or home folder, an image or a database. */
+/**
+ * Signs that a build may leave something outside the checkout: in a temporary or home folder, an image or a
+ * database. The output of `dotnet` needs the packages that it has restored to the home folder.
+ */
 const REACHES_OUT =
-  /tmp|\btemp\b|~\/|\bhome(dir)?\b|(^|[\s='"])\/(?!dev\/null|usr\/bin\/env|bin\/)\w+\/|\b(install|link|deploy|publish\w*|docker|podman|migrat\w+|seed|db)\b/im;
+  /tmp|\btemp\b|~\/|\bhome(dir)?\b|(^|[\s='"])\/(?!dev\/null|usr\/bin\/env|bin\/)\w+\/|\b(install|link|deploy|publish\w*|dotnet|docker|podman|migrat\w+|seed|db)\b/im;
+/** Signs that a build runs scripts which are not read here, and so may do anything. */
+const DELEGATES =
+  /\b(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|concurrently)\b|\bmake\b.* -[Cf]|\$[({]MAKE\b|^(just|task) /m;
 const WRITES_NOTHING = /^go (build|vet) (?!.*-o\b(?! \/dev\/null)).*\.\.\.$|\btsc\b.* --noEmit\b/;
 
 /**
@@ -27,7 +33,7 @@ export async function effectsOfBuilds(
       // The wrappers of Maven and Gradle name the home folder, where they keep their downloads.
       const scripts = [...filesRunBy(text, folder), ...makefile].filter((each) => !/(^|\/)(mvnw|gradlew)$/.test(each));
       const texts = [text, ...(await Promise.all(scripts.map(read)))];
-      if (texts.some((each) => REACHES_OUT.test(each ?? ''))) return 'outside';
+      if (texts.some((each = '') => REACHES_OUT.test(each) || DELEGATES.test(each))) return 'outside';
       writesNothing &&= WRITES_NOTHING.test(text);
     }
   }

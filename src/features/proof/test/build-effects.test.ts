@@ -19,6 +19,11 @@ describe('what a build leaves behind', () => {
       'go build -o /opt/shop ./...': 'outside',
       'npm run image': 'outside',
       make: 'outside',
+      'npm run build --workspaces': 'outside',
+      'cd web && npm run build': 'outside',
+      'turbo build': 'outside',
+      'cd web && make -C lib': 'outside',
+      'dotnet build': 'outside',
     };
     for (const [command, effects] of Object.entries(expected))
       assert.equal(await effectsOfBuilds(checkout, [{ command }]), effects, command);

@@ -1,14 +1,16 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
 import { appliesOnly } from '../../../../test/support/skips';
+import { MAX_STORED_BYTES } from '../../../platform/workspace/snapshots/stand-ins';
 import { useCheckouts } from '../../../platform/workspace/test/checkouts';
 import { proofPlan } from '../model/plan';
 import { prove } from '../run/prove';
 
 describe('prove', () => {
-  const { checkoutOf } = useCheckouts();
+  const { checkoutOf, missionOf } = useCheckouts();
 
   async function setUp(commands, files = {}) {
     const root = scratchRepository({ 'value.txt': '1\n', 'test.sh': 'grep -q 1 out.txt\n', ...files });
@@ -73,6 +75,29 @@ describe('prove', () => {
     assert.equal(await second.sh('cat out.txt'), 'built');
     execSync('find . -path "*/builds/*/out.txt" -exec truncate -s 0 {} +', { cwd: process.env.XDG_DATA_HOME });
     assert.equal(await second.restoreBuild('one'), false);
+  });
+
+  it('saves no build that links to files outside the checkout', async () => {
+    const { switchTo, sh, saveBuild, restoreBuild } = await checkoutOf(scratchRepository({ 'value.txt': '1\n' }));
+    await switchTo();
+    await sh(`ln -s ${scratchFolder()} out`);
+    await saveBuild('one', false);
+    await switchTo();
+    assert.equal(await restoreBuild('one'), false);
+  });
+
+  it('puts back what a build wrote over a file that is too large for the snapshots', async () => {
+    const root = scratchRepository({ 'value.txt': '1\n' });
+    writeFileSync(join(root, 'app'), Buffer.alloc(MAX_STORED_BYTES + 1));
+    const mission = await missionOf(root);
+    await mission.save();
+    const { switchTo, sh, saveBuild, restoreBuild } = await mission.checkout();
+    await switchTo();
+    await sh('echo built > app.o && cp app.o app');
+    await saveBuild('one', false);
+    await switchTo();
+    assert.equal(await restoreBuild('one'), true);
+    await sh('cmp app.o app');
   });
 
   it('builds again if the build may write outside the checkout, or changes tracked files', async () => {

@@ -24,7 +24,8 @@ export interface Checkout {
   changedFiles(): Promise<{ rewritten: string[]; added: string[] }>;
   /**
    * Keeps a copy, under this name, of the untracked files that commands have written since `switchTo`. It keeps none if
-   * they are very large, if commands also removed some, or if they wrote none and `mayBeEmpty` is false.
+   * they are very large, if one links out of the checkout, if commands also removed some, or if they wrote none and
+   * `mayBeEmpty` is false.
    */
   saveBuild(name: string, mayBeEmpty: boolean): Promise<void>;
   /** Puts back the files that were saved under this name. Returns false if they are not at hand: only the last few are kept. */

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { lutimesSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import { lutimesSync, readFileSync, readlinkSync, rmSync, utimesSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { copyFiles } from '../branches/copy-work-tree';
 import { removeFolder } from '../branches/linked-worktree';
 import { attempt } from '../files/attempt';
-import { isAmong } from '../files/paths';
-import { fileOf, lstatOf, type RawPath } from '../files/raw-paths';
+import { contains, isAmong } from '../files/paths';
+import { fileOf, lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import { namesIn } from '../files/read-raw';
 import { freeBytes } from '../free-bytes';
 import { compiledCrates } from './cargo-cache';
@@ -22,6 +22,7 @@ const STAMPS_FILE = 'stamps.json';
 
 /** What a switch has left in the checkout. */
 export interface Switched {
+  /** The files whose changes git can see. Those that the tree holds only as stand-ins are among the `others`. */
   tracked: Set<RawPath>;
   others: Stamps;
 }
@@ -38,6 +39,7 @@ export async function saveBuild(layout: Layout, switched: Switched, name: string
   const hasRemoved = [...others.keys()].some((path) => !now.has(path));
   const isTooLarge = bytes > Math.min(MAX_BYTES, freeBytes(records) / ROOM_FACTOR);
   if (hasRemoved || isTooLarge || (files.length === 0 && !mayBeEmpty)) return;
+  if (files.some((path) => linksOutside(layout, path))) return;
 
   const folder = folderOf(layout, records, name);
   const copy = join(folder, 'files');
@@ -80,6 +82,12 @@ async function restore(folder: string, root: string): Promise<boolean> {
   // The sources have just been written, and make would build again whatever is older than they are.
   for (const path of files) lutimesSync(fileOf(root, path), now, now);
   return true;
+}
+
+/** What such a link leads to, as in Bazel's output, may later be gone or be from another tree. */
+function linksOutside({ folders, root }: Layout, path: RawPath): boolean {
+  if (!lstatOf(folders.files, path)?.isSymbolicLink()) return false;
+  return !contains(root, resolve(root, dirname(readableOf(path)), readlinkSync(fileOf(folders.files, path))));
 }
 
 function folderOf({ snapshotDir, root }: Layout, records: string, name: string): string {

@@ -280,7 +280,15 @@ export class Switcher {
       ]),
     };
     const copies = this.written.included.map(([path, , copy]) => [path, copy] as const);
-    this.switched = { tracked, others: new Map([...made, ...copies]) };
+    const large = new Map(
+      [...target.files]
+        .filter(([, { id }]) => examined.standIns.includes(id))
+        .map(([path]) => [path, stampAt(root, path)]),
+    );
+    this.switched = {
+      tracked: large.size > 0 ? new Set([...tracked].filter((path) => !large.has(path))) : tracked,
+      others: new Map([...made, ...copies, ...large]),
+    };
     await this.save('written.json', this.written);
     return [...made.keys()].every((path) => intact.has(path) && !tracked.has(path));
   }
