@@ -226,10 +226,15 @@ export class Experiments {
       if (changed.added.length > 0) result.added = changed.added.slice(0, MAX_PATHS);
       // A runner that could not select has run everything, which answers more than was asked.
       const made = result.isSelection ? wanted : this.describe(experiment, job, { attempt: wanted.attempt });
-      const isDisturbed = isShared && (!hasPassed(result) || rewritten.length > 0);
+      const isDisturbed = isShared && (!hasPassed(result) || rewritten.length > 0 || this.hasFewerTests(job, result));
       return { ...made, result, failedInstall: prepared.failedInstall, ...(isDisturbed && { isDisturbed }) };
     };
     return log.record?.(experiment, wanted, execute, signal) ?? execute();
+  }
+
+  /** A runner finds only some of the compiled tests while another command is making them anew. */
+  private hasFewerTests(job: Job, { tests, isSelection }: TestRun): boolean {
+    return !isSelection && tests.length < (this.find('baseline', job)?.tests.length ?? 0);
   }
 
   /**

@@ -101,7 +101,7 @@ export interface Run {
   result: TestRun;
   /** The output of `install`, if it failed on this tree. */
   failedInstall?: string;
-  /** It failed or saw rewritten files beside another command, so it does not count, and is made again alone. */
+  /** It failed, lost tests or saw rewritten files beside another command, so it is made again alone. */
   isDisturbed?: boolean;
 }
 

@@ -121,11 +121,11 @@ describe('prove', () => {
 
   describe('with commands that are slow', () => {
     /** Proves a change after each command has passed slowly on the old tree. Each script runs only on the new one. */
-    async function proveWith(scripts) {
+    async function proveWith(scripts, onOldTree = 'true') {
       const commands = Object.fromEntries(Object.keys(scripts).map((name) => [name, `sh ${name}.sh`]));
       const files = Object.entries(scripts).map(([name, text]) => [
         `${name}.sh`,
-        `grep -q 2 value.txt || exit 0\n${text}\n`,
+        `grep -q 2 value.txt || { ${onOldTree}; exit 0; }\n${text}\n`,
       ]);
       const proveChange = await setUp(commands, { '.gitignore': '*.mark\nout.txt\n', ...Object.fromEntries(files) });
       const before = (await proveChange({})).runs.map((run) => ({ ...run, result: { ...run.result, seconds: 10 } }));
@@ -143,6 +143,18 @@ describe('prove', () => {
         lint: `touch busy.mark; ${meet('lint', 'tried')}; rm busy.mark`,
         test: `${meet('test', 'lint')}; test ! -e busy.mark; code=$?; touch tried.mark; exit $code`,
       });
+      assert.deepEqual([verdict.problems, tested], [[], ['final', 'final']]);
+    });
+
+    it('runs a suite again alone if it found fewer tests beside the lint', async () => {
+      const print = (count) => `echo 'TAP version 13'; seq ${count} | sed 's/.*/ok & - test &/'; echo 1..${count}`;
+      const { verdict, tested } = await proveWith(
+        {
+          lint: `touch busy.mark; ${meet('lint', 'tried')}; rm busy.mark`,
+          test: `${meet('test', 'lint')}; n=2; [ ! -e busy.mark ] || n=1; touch tried.mark; ${print('$n')}`,
+        },
+        print(2),
+      );
       assert.deepEqual([verdict.problems, tested], [[], ['final', 'final']]);
     });
 
