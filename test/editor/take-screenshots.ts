@@ -6,17 +6,16 @@ import { eventsIn, longhaul, statusIn } from '../support/cli';
 import { scratchFolder, until } from '../support/scratch';
 import { DashboardPage } from './support/dashboard';
 import { modelsOf, openExample } from './support/example';
-import { onPath, PROJECT } from './support/programs';
+import { PROJECT } from './support/programs';
 import { describeInBrowser, openWindow } from './support/window';
 
-/** With ImageMagick 7, a palette makes the file a third of the size. */
+/** A palette makes the file a third of the size, which keeps the VSIX under 4 MB. */
 async function take(window, name, part = window.page) {
   const path = join(PROJECT, 'media/screenshots', `${name}.png`);
   await window.page.mouse.move(0, 0);
   await window.page.locator('.part.statusbar').blur();
   await part.screenshot({ path, animations: 'disabled' });
-  const magick = onPath('magick');
-  if (magick) execFileSync(magick, [path, '+dither', '-colors', '256', '-strip', `PNG8:${path}`]);
+  execFileSync('pngquant', ['--force', '--strip', '--nofs', '--output', path, path]);
 }
 
 /** Not for the README: these go to `test/editor/screenshots/`, for whoever changes the page to look at. */
@@ -40,6 +39,18 @@ async function takeInEveryLook(window) {
   await page.emulateMedia({ forcedColors: 'none' });
   await page.locator('.monaco-workbench.vs-dark').waitFor();
   await page.setViewportSize({ width: 1440, height: 900 });
+}
+
+async function takeProof(window, dashboard) {
+  await window.page.setViewportSize({ width: 1300, height: 2600 });
+  const contract = dashboard.region('Contract');
+  await contract
+    .getByRole('button', { name: /red-green/ })
+    .first()
+    .click();
+  await contract.locator('figure').nth(1).waitFor();
+  await take(window, 'proof', contract);
+  await window.page.setViewportSize({ width: 1440, height: 900 });
 }
 
 describeInBrowser('the screenshots of the README and the walkthrough', () => {
@@ -89,6 +100,7 @@ describeInBrowser('the screenshots of the README and the walkthrough', () => {
     await dashboard.body.getByText('the gate passed').first().waitFor();
     await takeWindow('dashboard');
     await takeInEveryLook(window);
+    await takeProof(window, dashboard);
     assert.equal((await eventsIn(root, 'runner_started')).length, 2);
     await until(() => modelsOf(root).length === 0, 'the scripted model to end');
 
