@@ -9,11 +9,12 @@ describeInBrowser("another tool's plan", () => {
   it('has a lens that says what it holds, and starts a mission from it', async () => {
     const mission = await setUp({ files: KIRO, master: never });
     const window = await openWindow(mission.root);
+    await window.setUpModel(mission.model);
+    // An editor that regains the focus renews its lenses, which can swallow a click. So the file is opened last.
     await window.openFile('requirements.md');
     const lens = (text) => window.page.locator('.codelens-decoration').getByText(text);
     await lens('Kiro: 4 requirements, 3 tasks (1 done)').waitFor();
     await window.screenshot('plan lens');
-    await window.setUpModel(mission.model);
     await lens('Start Longhaul Mission from This Plan').click();
     await window.confirmStart();
     await until(() => mission.requestsOf('master').length > 0, "Master's first request");
