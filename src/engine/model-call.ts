@@ -1,3 +1,4 @@
+import { secondsLeft } from '../core/spending/state';
 import type { Effort, Usage } from '../core/conversation';
 import { type Conversation, listedWindow, windowOf } from '../core/mission';
 import { MIN_WINDOW } from '../core/options';
@@ -147,7 +148,7 @@ class Meter {
       if (spent) throw new BudgetSpent(spent);
       const limit = mission.spent.waits.findLast(({ limited, until }) => limited === model.name && until > host.now());
       if (limit) {
-        const waitSeconds = (limit.until - host.now()) / 1000;
+        const waitSeconds = secondsLeft(limit, host.now());
         if (hasFallback && waitSeconds > BEFORE_FALLBACK_SECONDS) throw new ModelError('unavailable', limit.reason);
         session.record({ type: 'model_retried', role: conversation.role, reason: limit.reason, waitSeconds });
         await systemClock.sleep(waitSeconds, signal);

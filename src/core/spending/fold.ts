@@ -70,6 +70,7 @@ function followWaits(mission: Mission, event: Event, at: number): void {
     reason,
     limited,
     until: at + Math.floor(waitSeconds * 1000),
+    seconds: waitSeconds,
     ...(isUsageLimit && { isUsageLimit }),
   });
 }

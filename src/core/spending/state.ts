@@ -30,9 +30,15 @@ export interface Wait {
   role: Role;
   reason: string;
   until: number;
+  seconds: number;
   limited?: string;
   /** An outside agent's usage limit, which outlasts the runner. */
   isUsageLimit?: true;
+}
+
+/** It is never more than the whole wait, even if the clock was set back and the runner has not noticed yet. */
+export function secondsLeft({ until, seconds }: Wait, now: number): number {
+  return Math.min((until - now) / 1000, seconds);
 }
 
 /** A model that replaces a role's own model for a while. */

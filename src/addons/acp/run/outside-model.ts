@@ -1,3 +1,4 @@
+import { secondsLeft } from '../../../core/spending/state';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StopReason } from '@agentclientprotocol/sdk';
 import { type Message, NO_USAGE, type ToolCall } from '../../../core/conversation';
@@ -119,7 +120,7 @@ export class AgentAsModel implements OutsideModel {
       const isShown = limit.until === shown || (limit.role === role && session.mission.spent.clockAt >= limit.until);
       shown = limit.until;
       if (!isShown)
-        session.record({ type: 'model_retried', role, reason: limit.reason, waitSeconds: (limit.until - now) / 1000 });
+        session.record({ type: 'model_retried', role, reason: limit.reason, waitSeconds: secondsLeft(limit, now) });
       await within(Math.min(limit.until - now, CLOCK_CHECK_MS), this.woken(), this.signal);
     }
   }
