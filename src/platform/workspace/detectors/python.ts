@@ -40,12 +40,24 @@ export async function detectPython(folder: Folder): Promise<Commands> {
  * Python or refuse to.
  */
 async function environmentOf(folder: Folder, settings: string, requirements: string[]): Promise<Environment> {
-  if (folder.has('uv.lock') || /^\[tool\.uv[\].]/m.test(settings)) {
+  const virtual = await virtualEnvironmentOf(folder, requirements);
+  // A contributor may have made an environment with pip, without the tool that the project's authors use.
+  const canUse = async (tool: string): Promise<boolean> => !virtual || folder.succeeds(`command -v ${tool}`);
+  if ((folder.has('uv.lock') || /^\[tool\.uv[\].]/m.test(settings)) && (await canUse('uv'))) {
     return { install: 'uv sync', run: (module) => `uv run python -m ${module}` };
   }
-  if (folder.has('poetry.lock') || /^\[tool\.poetry[\].]/m.test(settings)) {
+  if ((folder.has('poetry.lock') || /^\[tool\.poetry[\].]/m.test(settings)) && (await canUse('poetry'))) {
     return { install: 'poetry install', run: (module) => `poetry run python -m ${module}` };
   }
+  if (virtual) return virtual;
+  // Windows has a `python3` that only opens its store. Elsewhere nothing is run, since a command may have left it.
+  const has = (name: string): string =>
+    `case $OSTYPE in msys | cygwin) ${name} --version ;; *) command -v ${name} ;; esac`;
+  const python = (await folder.succeeds(`${has('python3')} || ! ${has('python')}`)) ? 'python3' : 'python';
+  return { run: (module) => `${python} -m ${module}` };
+}
+
+async function virtualEnvironmentOf(folder: Folder, requirements: string[]): Promise<Environment | undefined> {
   for (const scripts of ['.venv/bin', 'venv/bin', '.venv/Scripts', 'venv/Scripts']) {
     const programs = (await folder.entries(scripts)).map((name) => name.replace(/\.exe$/, ''));
     if (!programs.includes('python')) continue;
@@ -53,11 +65,7 @@ async function environmentOf(folder: Folder, settings: string, requirements: str
     const canInstall = programs.includes('pip') && requirements.length > 0;
     return { install: canInstall ? run(`pip install -r ${requirements.join(' -r ')}`) : undefined, run };
   }
-  // Windows has a `python3` that only opens its store. Elsewhere nothing is run, since a command may have left it.
-  const has = (name: string): string =>
-    `case $OSTYPE in msys | cygwin) ${name} --version ;; *) command -v ${name} ;; esac`;
-  const python = (await folder.succeeds(`${has('python3')} || ! ${has('python')}`)) ? 'python3' : 'python';
-  return { run: (module) => `${python} -m ${module}` };
+  return undefined;
 }
 
 /** Chooses the test runner. Returns undefined if there are no tests, since pytest and unittest both fail then. */

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { posixOnly } from '../../../../test/support/skips';
 import { detectCommands } from '../detect-commands';
 import { type Files, fresh } from './open';
 
@@ -156,4 +158,12 @@ describe("detecting a project's commands", () => {
   for (const [name, files, commands] of projects) {
     it(name, async () => assert.deepEqual(await detectCommands(fresh(files)), commands));
   }
+
+  it("uses a virtual environment if the project's own tool is not installed", async function () {
+    posixOnly(this);
+    const workspace = fresh({ 'pytest.ini': '', 'uv.lock': '', 'test_a.py': '', '.venv/bin/python': '' });
+    const PATH = process.env.PATH?.split(':').filter((folder) => !existsSync(`${folder}/uv`));
+    const commands = await withEnvironment({ PATH: PATH?.join(':') }, () => detectCommands(workspace));
+    assert.deepEqual(commands, { test: '.venv/bin/python -m pytest' });
+  });
 });
