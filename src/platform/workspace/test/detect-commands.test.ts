@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { posixOnly } from '../../../../test/support/skips';
 import { detectCommands } from '../detect-commands';
-import { type Files, fresh } from './open';
+import { type Files, fresh, withEnvironment } from './open';
 
 const node = (scripts: object, rest = {}) => ({ 'package.json': { scripts, ...rest } });
 const members = {
