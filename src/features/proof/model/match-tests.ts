@@ -85,6 +85,6 @@ function failsUnexplained({ exitCode, tests, failedChecks, problem }: TestRun): 
 }
 
 export const isPassed = ({ outcome }: TestResult): boolean => outcome === 'passed';
-export const isFailed = ({ outcome }: TestResult): boolean => outcome === 'failed';
+export const isFailed = ({ outcome }: Pick<TestResult, 'outcome'>): boolean => outcome === 'failed';
 export const hasRun = ({ outcome }: TestResult): boolean => outcome !== 'skipped';
 export const namesOf = (tests: TestResult[]): string[] => [...new Set(tests.map(({ name }) => name))];

@@ -12,6 +12,7 @@ import type { HttpRequest, HttpResponse } from '../../../platform/workspace/web'
 import type { ServiceFault } from '../../../platform/workspace/workspace';
 import { termsOf } from '../../planning/model/files/terms';
 import { allowedHosts } from '../../scope/model/hosts';
+import { recordStart } from '../../scope/run/tracking/record-start';
 import { browserOf } from './browser-sessions';
 import { describeTrace } from './describe-trace';
 import type { Prober } from './tools/probe-context';
@@ -119,16 +120,7 @@ async function observe(
   const { mission, workspace, store } = session;
   const validated = what.by === 'development' ? undefined : openValidation(mission)?.snapshot;
   const snapshot = validated ?? (await workspace.snapshot());
-  const id = `E${mission.jobs.commandsStarted + 1}`;
-  session.record({
-    type: 'command_started',
-    id,
-    by: what.by,
-    command: what.command,
-    snapshot,
-    confined: true,
-    probe: true,
-  });
+  const id = recordStart(session, { by: what.by, command: what.command, snapshot, confined: true, probe: true });
   const { output, screenshot, ...seen } = await look().catch((error: unknown): Seen => {
     if (error instanceof UserError) return { exitCode: 1, output: error.message };
     throw error;

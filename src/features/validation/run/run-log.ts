@@ -16,6 +16,7 @@ import type { RunLog } from '../../proof/run/experiments';
 import type { Run } from '../../proof/schema/proof';
 import { allowedHosts } from '../../scope/model/hosts';
 import { watchOthers, withoutOthers } from '../../scope/run/shell/quiet';
+import { recordStart } from '../../scope/run/tracking/record-start';
 import type { ProofPlace } from '../schema/rehearsal';
 import { pauseForFault } from './pause-for-fault';
 
@@ -113,9 +114,7 @@ export function storedRun(store: MissionStore, id: string): Run | undefined {
 }
 
 function start(session: Session, { command, snapshot }: Subject): string {
-  const id = `E${session.mission.jobs.commandsStarted + 1}`;
-  session.record({ type: 'command_started', id, by: 'runner', command, snapshot, confined: true, probe: true });
-  return id;
+  return recordStart(session, { by: 'runner', command, snapshot, confined: true, probe: true });
 }
 
 async function finish(

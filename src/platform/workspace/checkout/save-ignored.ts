@@ -26,6 +26,7 @@ import { isMadeAnew } from './python-environment';
 import {
   copiesBeside,
   copyFolderOf,
+  digestOf,
   filesFolderOf,
   type Manifest,
   MANIFEST_FILE,
@@ -214,13 +215,6 @@ function namesOf(found: Found[], { trackedFolders }: Wanted): string[] {
     .sort(([, a], [, b]) => b - a)
     .slice(0, MAX_NAMES)
     .map(([name]) => readableOf(name));
-}
-
-function digestOf({ files }: Manifest): string {
-  const hash = createHash('sha256');
-  // Python adds compiled modules whenever the owner runs it.
-  for (const [path, , id] of files) if (!path.includes('/__pycache__/')) hash.update(`${path}\0${id}\0`);
-  return hash.digest('hex').slice(0, 16);
 }
 
 function bytesOf(found: Found[]): number {

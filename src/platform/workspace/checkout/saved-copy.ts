@@ -43,6 +43,16 @@ export function readManifest(copy: string): Manifest | undefined {
   return readJsonFile(Manifest, join(copy, MANIFEST_FILE));
 }
 
+/** Returns a hash of the saved files whose paths begin with `prefix`. */
+export function digestOf({ files }: Manifest, prefix = ''): string {
+  const hash = createHash('sha256');
+  for (const [path, , id] of files) {
+    // Python adds compiled modules whenever the owner runs it.
+    if (path.startsWith(prefix) && !path.includes('/__pycache__/')) hash.update(`${path}\0${id}\0`);
+  }
+  return hash.digest('hex').slice(0, 16);
+}
+
 /** Opens the mission's copy, and marks it as used. */
 export function savedIgnored(snapshotDir: string): IgnoredSource {
   const copy = copyFolderOf(snapshotDir);
@@ -54,14 +64,10 @@ export function savedIgnored(snapshotDir: string): IgnoredSource {
     );
   }
   utimesSync(join(copy, MANIFEST_FILE), new Date(), new Date());
-  const environments = manifest.environments.map((environment) => {
-    const hash = createHash('sha256');
-    // Python adds compiled modules whenever the owner runs it.
-    for (const [path, , id] of manifest.files) {
-      if (path.startsWith(`${environment.path}/`) && !path.includes('/__pycache__/')) hash.update(`${path}\0${id}\0`);
-    }
-    return { ...environment, stamp: hash.digest('hex') };
-  });
+  const environments = manifest.environments.map((environment) => ({
+    ...environment,
+    stamp: digestOf(manifest, `${environment.path}/`),
+  }));
   const isInEnvironment = isAmong(environments.map(({ path }) => path));
   return {
     root: filesFolderOf(copy),

@@ -1,4 +1,5 @@
-import { isFailed, type Report, type ReportedTest } from './report';
+import { isFailed } from '../match-tests';
+import type { Report, ReportedTest } from './report';
 
 export const MAVEN_REPORTS = '**/{surefire,failsafe}-reports/TEST-*.xml';
 

@@ -41,7 +41,3 @@ export function resultOf(test: ReportedTest, places: { root: string; scratch: st
   const name = [file, ...titles].filter(Boolean).join(' > ');
   return { name, ...(file && { file }), ...(test.package && { package: test.package }), outcome: test.outcome };
 }
-
-export function isFailed({ outcome }: Pick<TestResult, 'outcome'>): boolean {
-  return outcome === 'failed';
-}

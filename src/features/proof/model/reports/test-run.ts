@@ -3,12 +3,13 @@ import { faultsIn, linesOf } from '../../../../lib/output/faults';
 import { isMissingCommand, testsIn } from '../../../../lib/output/test-results';
 import { cannotFail } from '../../../scope/model/shell/cannot-fail';
 import type { TestResult, TestRun } from '../../schema/test-run';
+import { isFailed } from '../match-tests';
 import { readCargoTest } from './cargo-test';
 import { readConsole } from './console';
 import { branchesOnFailure, mayHaveStoppedEarly } from './early-stop';
 import { readGoTest } from './go-test';
 import { readJest, readLines, readPlaywright } from './json-reports';
-import { isFailed, type Report, type ReportedTest, resultOf, type RunnerRecord } from './report';
+import { type Report, type ReportedTest, resultOf, type RunnerRecord } from './report';
 
 /** All that is known of one run of a test command. */
 export interface Facts {

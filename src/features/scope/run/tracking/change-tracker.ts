@@ -14,6 +14,7 @@ import { backUpIgnored } from './ignored-backups';
 import { type Moment, thisMoment } from './moment';
 import { cleanUpOrphans } from './orphans';
 import { changedSaves } from './owner-saves';
+import { recordStart } from './record-start';
 import { enforceScope } from './scope-check';
 
 /** When commands overlap, a change is attributed to the first of these actors that has a command running. */
@@ -78,7 +79,7 @@ export class ChangeTracker {
   /** Starts tracking a command, and records its start. The caller must pass the result to `end`. */
   begin(what: Pick<TrackedCommand, 'by' | 'command' | 'besideServices'>, confined: boolean): Promise<TrackedCommand> {
     const { session } = this;
-    const { mission, workspace, authorship } = session;
+    const { workspace, authorship } = session;
     return this.enqueue(async () => {
       if (await this.branch.pausesMission()) throw new DeferredToolCall();
       const isFirst = this.running.length === 0;
@@ -90,8 +91,7 @@ export class ChangeTracker {
       const { by, command } = what;
       await backUpIgnored(session, this.ranked(undefined)[0], false);
       if (by !== 'runner') await recordSkipped(session);
-      const id = `E${mission.jobs.commandsStarted + 1}`;
-      session.record({ type: 'command_started', id, by, command, snapshot, confined: !this.watch?.reserved });
+      const id = recordStart(session, { by, command, snapshot, confined: !this.watch?.reserved });
       const tracked = { ...what, id, tree, undone: [], notices: [], disturbed: false, startedAt: performance.now() };
       this.running.unshift(tracked);
       for (const each of isFirst ? [] : this.running) each.disturbed ||= each.by === 'runner';

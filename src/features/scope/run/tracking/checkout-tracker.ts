@@ -1,6 +1,7 @@
 import type { FileChange, Snapshot } from '../../../../core/snapshot';
 import type { Session } from '../../../../engine/session';
 import type { TrackedCommand } from './change-tracker';
+import { recordStart } from './record-start';
 
 /** A clean checkout that is ready for an agent's commands. */
 export interface AgentCheckout {
@@ -21,8 +22,7 @@ export class CheckoutTracker {
   begin(what: Pick<TrackedCommand, 'by' | 'command'>): TrackedCommand {
     const { session } = this;
     const { tree } = this.checkout;
-    const id = `E${session.mission.jobs.commandsStarted + 1}`;
-    session.record({ type: 'command_started', id, ...what, snapshot: tree, confined: true, inCheckout: true });
+    const id = recordStart(session, { ...what, snapshot: tree, confined: true, inCheckout: true });
     return {
       ...what,
       id,
