@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { warmCheckout } from './checkout';
 import { commandsByFeatures, commandsByFiles, commandsByMissions, firstRequest } from './commands';
 import { LARGE_WINDOW, LATE, longMission, SMALL_WINDOW } from './long-mission';
@@ -40,6 +41,11 @@ async function context() {
   goal(ratio <= 0.6, `compacting between slices takes ${ratio.toFixed(2)} of the input (goal: 0.6)`);
 }
 
+function editor() {
+  const { status } = spawnSync('npm run bench:editor', { shell: true, stdio: 'inherit' });
+  goal(status === 0, "the editor's goals");
+}
+
 const PARTS = {
   client: besideBareClient,
   steps: manySteps,
@@ -54,6 +60,7 @@ const PARTS = {
   overlap: besideDevelopment,
   router: benchRouter,
   machines: measureMachines,
+  editor,
 };
 
 /**
