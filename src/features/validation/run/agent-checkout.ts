@@ -1,6 +1,8 @@
 import type { Service } from '../../../core/plan';
 import type { FileChange, Snapshot } from '../../../core/snapshot';
 import type { StepContext } from '../../../engine/step-context';
+import { UserError } from '../../../lib/user-error';
+import { describeTreeServer } from '../../../platform/workspace/network/tree-servers';
 import { once } from '../../../platform/workspace/queue';
 import type { ServiceFault } from '../../../platform/workspace/workspace';
 import { isTestPath } from '../../proof/model/split/test-paths';
@@ -16,6 +18,8 @@ export interface LazyCheckout {
   prepare: PrepareCheckout;
   /** Returns the fault if a service does not start. */
   startServices(services: Service[]): Promise<ServiceFault | undefined>;
+  /** Throws if the server on this port runs other files than the checkout's, so that its answers would prove nothing. */
+  requireOwnServer?: (port: number) => Promise<undefined>;
 }
 
 /**
@@ -70,6 +74,10 @@ export async function withAgentCheckout<Result>(
     });
     return action({
       prepare,
+      async requireOwnServer(port) {
+        if ((await checkout.portsOfOtherTrees()).includes(port))
+          throw new UserError(`${describeTreeServer(port)} A server of your own needs another port.`);
+      },
       async startServices(services) {
         await prepare();
         const fault = await checkout.startServices(services, signal);

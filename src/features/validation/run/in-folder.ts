@@ -47,6 +47,7 @@ export async function withFolder<Result>(
     restoreBuild: () => Promise.resolve(false),
     startServices: (_, signal) => services.start(signal),
     stopServices: () => services.stop(),
+    portsOfOtherTrees: () => Promise.resolve([]),
   };
   try {
     return await services.during(() => action(folder));

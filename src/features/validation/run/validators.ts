@@ -95,7 +95,10 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
         hasServices && openConversation(mission, topic)
           ? [{ key: `restart:${mission.updatedAt}`, text: () => `${brief()}\n\n${SERVICES_RESTARTED}` }]
           : [{ key: 'review', text: firstBrief }];
-      const toolContext = { ...turn.context, ...probesFor(context, { role: 'acceptance', topic }) };
+      const toolContext = {
+        ...turn.context,
+        ...probesFor(context, { role: 'acceptance', topic, prepare: checkout.requireOwnServer }),
+      };
       return takeTurn(context, { spec: BEHAVIOUR, topic, context: toolContext, briefs }, signal);
     });
   });

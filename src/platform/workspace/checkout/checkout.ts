@@ -33,6 +33,8 @@ export interface Checkout {
   /** Like `Workspace.startServices`. They run until `stopServices`, `switchTo` or `close`. */
   startServices(services: Service[], signal: AbortSignal): Promise<ServiceFault | undefined>;
   stopServices(): Promise<void>;
+  /** Returns the ports of this machine at which a server answers that runs other files of the repository, if that is known. */
+  portsOfOtherTrees(): Promise<number[]>;
   /** The checkout's root as commands see it. */
   readonly root: string;
   /** The sandbox that commands run in, or why there is none. Without one, nothing stops them from writing elsewhere. */

@@ -16,6 +16,7 @@ import { withhold, type Withholding } from '../credentials/withhold';
 import { attempt } from '../files/attempt';
 import { contains } from '../files/paths';
 import { lstatOf, readableOf } from '../files/raw-paths';
+import { hiddenPorts } from '../network/close-network';
 import { HostFilter, type NetworkRule } from '../network/host-filter';
 import { once } from '../queue';
 import type { Repository } from '../repository';
@@ -92,7 +93,13 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   };
   const learnt = new Set<string>();
   const networkFor = (more: string[] = []): NetworkRule | undefined =>
-    'name' in sandbox ? { root: repository.root, hosts: [...(options.hosts ?? []), ...learnt, ...more] } : undefined;
+    'name' in sandbox
+      ? {
+          root: repository.root,
+          hosts: [...(options.hosts ?? []), ...learnt, ...more],
+          checkout: { repository, folder: folders.files },
+        }
+      : undefined;
   const access = { allowed: options.allowSecrets ?? [], install: install?.command };
   const contextFor = async (
     wanted: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'hosts'>,
@@ -168,6 +175,10 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
         signal,
       ),
     stopServices: () => services.stop(),
+    async portsOfOtherTrees() {
+      const network = networkFor();
+      return network ? hiddenPorts(network) : [];
+    },
     async switchTo(tree, signal) {
       signal.throwIfAborted();
       await services.stop();

@@ -18,6 +18,7 @@ export async function checkoutOf(
       'restoreBuild',
       'startServices',
       'stopServices',
+      'portsOfOtherTrees',
       'readFiles',
       'writeScratch',
       'close',

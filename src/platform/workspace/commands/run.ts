@@ -52,6 +52,8 @@ export interface Supervised {
   exitCode: Promise<number>;
   /** Returns the hosts that the command has tried so far, given the end of its output. */
   hosts(output: string): HostsTried;
+  /** Explains the ports that the command or the end of its output names, and whose servers were hidden from it. */
+  notes(output: string): string[];
   /** Ends every process of the command, also those that outlive its shell. */
   end(): Promise<void>;
 }
@@ -93,8 +95,10 @@ export async function startCommand(launch: Launch): Promise<Running> {
   supervised.stdout.on('data', (chunk: Buffer) => output.add(chunk));
   const text = async (hasFailed = false): Promise<string> => {
     const printed = await output.text(launch.mask);
-    const { refused } = hasFailed ? supervised.hosts(printed) : {};
-    return refused ? `${printed}\n${describeRefused(refused)}\n` : printed;
+    if (!hasFailed) return printed;
+    const { refused } = supervised.hosts(printed);
+    const notes = [...(refused ? [describeRefused(refused)] : []), ...supervised.notes(printed)];
+    return printed + notes.map((note) => `\n${note}\n`).join('');
   };
   return { ...supervised, output: text };
 }
@@ -115,8 +119,10 @@ export async function supervise(launch: Launch): Promise<Supervised> {
       throw error;
     },
   );
+  const textOf = (output: string): string => `${launch.command}\n${output.slice(-HOSTS_TAIL)}`;
+  const notes = (output: string): string[] => network?.notes?.(textOf(output)) ?? [];
   const hosts = (output: string): HostsTried => {
-    const tried = network?.hosts(`${launch.command}\n${output.slice(-HOSTS_TAIL)}`) ?? {};
+    const tried = network?.hosts(textOf(output)) ?? {};
     return tried.refused ? { ...tried, refused: tried.refused.map(launch.mask) } : tried;
   };
   const unregister = supervisor.pid === undefined ? undefined : launch.registry?.register(supervisor.pid, tag);
@@ -131,7 +137,7 @@ export async function supervise(launch: Launch): Promise<Supervised> {
   };
   let ending: Promise<void> | undefined;
   const exitCode = reported.then((code) => code ?? KILLED);
-  return { stdout: supervisor.stdout, peer, tag, exitCode, hosts, end: () => (ending ??= end()) };
+  return { stdout: supervisor.stdout, peer, tag, exitCode, hosts, notes, end: () => (ending ??= end()) };
 }
 
 /** With `ready`, bubblewrap sets the sandbox up at once, and starts the command when that resolves. */

@@ -9,6 +9,7 @@ import { PrivateNetwork } from './private-network';
 import { startProxy } from './proxy';
 import { proxyVariables, toolSettings } from './proxy-variables';
 import { THIS_MACHINE } from './sockets';
+import { describeTreeServer } from './tree-servers';
 import { portsThatLeadOut, socketsThatLeadOut } from './ways-out';
 
 interface Sandboxed {
@@ -21,6 +22,8 @@ interface Sandboxed {
 export interface ClosedNetwork extends Sandboxed {
   /** Returns the hosts that it has tried so far. A refused address is known only if `text`, its command and output, has it. */
   hosts(text: string): HostsTried;
+  /** Explains each port in `text` at which a server was hidden from it. */
+  notes?(text: string): string[];
   /** If this is set, the command must not begin until it resolves. The sandbox can be set up meanwhile. */
   ready?: Promise<void>;
   release(): Promise<void>;
@@ -28,10 +31,14 @@ export interface ClosedNetwork extends Sandboxed {
 
 const ADDRESSES = /(?<![\w.])(\d{1,3}\.){3}\d{1,3}(?![\w.]*\w)|\[[\da-f]*(:[\da-f]*){2,7}\]/g;
 const MAX_ADDRESSES = 3;
+const MAX_IDLE_NETWORKS = 4;
 
 const opening = queue();
-/** All of this process's commands share one network, so that each reaches the others' servers directly. */
-let shared: PrivateNetwork | undefined;
+/**
+ * Each checkout has a network, under its folder's name, and the commands in work trees share one, under ''. A command
+ * reaches the servers of the others in its network directly.
+ */
+const networks = new Map<string, PrivateNetwork>();
 
 export async function closeNetwork(rule: NetworkRule, { prefix, env }: Sandboxed): Promise<ClosedNetwork> {
   const filter = new HostFilter(rule);
@@ -42,13 +49,24 @@ export async function closeNetwork(rule: NetworkRule, { prefix, env }: Sandboxed
 
 /** Resolves once this process can reach every server that its sandboxed commands have started. */
 export async function exposeServers(): Promise<void> {
-  await shared?.mirror.update('inside');
+  await Promise.all([...networks.values()].map(({ mirror }) => mirror.update('inside')));
+}
+
+/** Returns the ports of this machine whose servers are hidden from commands with this rule. */
+export async function hiddenPorts(rule: NetworkRule): Promise<number[]> {
+  const filter = new HostFilter(rule);
+  if (filter.isOpen || process.platform !== 'linux') return [];
+  const network = await networkOf(rule);
+  network.allow(filter);
+  await exposeServers();
+  await network.mirror.update('outside');
+  return network.mirror.hiddenPorts;
 }
 
 async function withNamespace(filter: HostFilter, sockets: string[], command: Sandboxed): Promise<ClosedNetwork> {
   // A command that may reach any host gets a network of its own, where no other command can borrow its way out.
-  const own = filter.rule.isLearning ? await PrivateNetwork.open() : undefined;
-  const network = own ?? (await sharedNetwork());
+  const own = filter.rule.isLearning ? await PrivateNetwork.open(filter.rule.checkout?.repository) : undefined;
+  const network = own ?? (await networkOf(filter.rule));
   const { procFolder } = network.namespace;
   const unrouted = unroutedCount(procFolder);
   const member = await network.join(filter);
@@ -64,12 +82,29 @@ async function withNamespace(filter: HostFilter, sockets: string[], command: San
       const hasFailed = addresses.length > 0 && unroutedCount(procFolder) > unrouted;
       return triedOf(filter, hasFailed ? addresses : []);
     },
+    notes: (text) =>
+      filter.rule.checkout
+        ? network.mirror.hiddenPorts.filter((port) => new RegExp(`\\b${port}\\b`).test(text)).map(describeTreeServer)
+        : [],
     release: () => member.leave().finally(() => own?.close()),
   };
 }
 
-function sharedNetwork(): Promise<PrivateNetwork> {
-  return opening(async () => (shared?.namespace.isAlive ? shared : (shared = await PrivateNetwork.open())));
+function networkOf({ checkout }: NetworkRule): Promise<PrivateNetwork> {
+  const name = checkout?.folder ?? '';
+  return opening(async () => {
+    const known = networks.get(name);
+    const network = known?.namespace.isAlive ? known : await PrivateNetwork.open(checkout?.repository);
+    // A process may use many checkouts in turn, and each network holds a shell.
+    networks.delete(name);
+    networks.set(name, network);
+    const idle = [...networks].filter(([, each]) => each !== network && !each.mirror.isUsed);
+    for (const [key, each] of idle.slice(0, -MAX_IDLE_NETWORKS)) {
+      networks.delete(key);
+      each.close();
+    }
+    return network;
+  });
 }
 
 async function withSeatbelt(filter: HostFilter, sockets: string[], { prefix, env }: Sandboxed): Promise<ClosedNetwork> {

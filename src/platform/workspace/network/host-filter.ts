@@ -1,6 +1,7 @@
 import { allowsHost, ANY_HOST, canonicalHost, entriesFor, isMetadataHost } from '../../../core/hosts';
 import { isLoopbackName } from '../../models/proxy';
 import { readSandboxSettings } from '../commands/sandbox-settings';
+import type { Repository } from '../repository';
 import { type PackageSources, packageSourcesOf } from './package-sources';
 import type { Address } from './sockets';
 import { portsThatLeadOut } from './ways-out';
@@ -18,6 +19,8 @@ export interface NetworkRule {
   isLearning?: boolean;
   /** Allows no package source that `hosts` does not name. */
   skipsSources?: boolean;
+  /** The checkout that the command runs in. On Linux, it then reaches no server that runs other files of the repository. */
+  checkout?: { repository: Repository; folder: string };
 }
 
 /** Applies a `NetworkRule`, and notes the hosts that were reached and refused. */

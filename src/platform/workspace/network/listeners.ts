@@ -3,10 +3,15 @@ import { endianness } from 'node:os';
 import { textOrEmpty } from '../files/attempt';
 import type { Address } from './sockets';
 
-const LISTENING = /^ *\d+: ([\dA-F]+):([\dA-F]{4}) \S+ 0A /gm;
+const LISTENING = /^ *\d+: ([\dA-F]+):([\dA-F]{4}) \S+ 0A (?:(?:\S+ +){5}(\d+))?/gm;
+
+export interface Listening extends Address {
+  /** Identifies the socket among the open files of a process. */
+  inode: number;
+}
 
 /** Lists the loopback addresses at which something in a Linux network namespace accepts TCP connections. */
-export async function loopbackListeners(procFolder: string): Promise<Address[]> {
+export async function loopbackListeners(procFolder: string): Promise<Listening[]> {
   // An emulated kernel may report no sockets at all, whatever is open.
   const isCounted = /^sockets: used [1-9]/.test(textOrEmpty(`${procFolder}/sockstat`));
   const tables = ['', '6'].map(async (family) =>
@@ -33,9 +38,9 @@ export function unroutedCount(procFolder: string): number {
 }
 
 /** Reads the format of /proc/net/tcp and tcp6. A listener on every address counts as one on each loopback address. */
-export function listenersIn(table: string): Address[] {
-  return [...table.matchAll(LISTENING)].flatMap(([, address = '', port = '']) =>
-    loopbackHosts(address).map((host) => ({ host, port: parseInt(port, 16) })),
+export function listenersIn(table: string): Listening[] {
+  return [...table.matchAll(LISTENING)].flatMap(([, address = '', port = '', inode = 0]) =>
+    loopbackHosts(address).map((host) => ({ host, port: parseInt(port, 16), inode: Number(inode) })),
   );
 }
 

@@ -1,5 +1,5 @@
 import { queue } from '../queue';
-import { listenerCount, loopbackListeners } from './listeners';
+import { listenerCount, type Listening, loopbackListeners } from './listeners';
 import { type Address, type Listener, relay, type Side } from './sockets';
 
 const GLANCE_MS = 20;
@@ -18,8 +18,24 @@ interface Watched {
   scannedAt: number;
 }
 
-/** Joins the loopback of two network namespaces, by listening in each wherever something listens in the other. */
+/** What a mirror keeps from the other side. */
+export interface Exclusions {
+  /** Whether a listener is no server to be reached at all. */
+  isIgnored(address: Address, from: Name): boolean;
+  /** Returns those of the machine's servers that are hidden from the inside. */
+  hiddenAmong(servers: Listening[]): Listening[];
+}
+
+/** The open mirrors of this process. */
+const mirrors = new Set<Mirror>();
+
+/**
+ * Joins the loopback of two network namespaces, by listening in each wherever something listens in the other. What
+ * another mirror has brought outside is not passed on, so namespaces do not reach each other's servers.
+ */
 export class Mirror {
+  /** The ports of the servers outside that the last scan has kept from the inside. */
+  hiddenPorts: number[] = [];
   private readonly sides: Record<Name, Watched>;
   private readonly enqueue = queue();
   private users = 0;
@@ -28,10 +44,15 @@ export class Mirror {
   constructor(
     outside: Side,
     inside: Side,
-    private readonly isMirrored: (address: Address, from: Name) => boolean,
+    private readonly exclusions: Exclusions,
   ) {
     const watched = (side: Side): Watched => ({ side, standIns: new Map(), scannedAt: 0 });
     this.sides = { outside: watched(outside), inside: watched(inside) };
+    mirrors.add(this);
+  }
+
+  get isUsed(): boolean {
+    return this.users > 0;
   }
 
   /** Keeps both sides up to date until the returned function is called. That frees the ports of ended servers. */
@@ -52,6 +73,7 @@ export class Mirror {
   close(): void {
     void this.enqueue(async () => {
       for (const { standIns } of Object.values(this.sides)) for (const each of standIns.values()) await each.close();
+      mirrors.delete(this);
     });
   }
 
@@ -75,10 +97,15 @@ export class Mirror {
     const from = this.sides[name];
     const to = this.sides[name === 'inside' ? 'outside' : 'inside'];
     from.count = listenerCount(from.side.procFolder);
-    const found = (await loopbackListeners(from.side.procFolder)).filter((each) => this.isMirrored(each, name));
+    // Another mirror may open or close a stand-in while the table is read.
+    const earlier = Mirror.standInsOutside();
+    const found = (await loopbackListeners(from.side.procFolder)).filter(
+      (each) => !from.standIns.has(keyOf(each)) && !this.exclusions.isIgnored(each, name),
+    );
     from.scannedAt = performance.now();
-    const real = new Map(found.map((address) => [`${address.host} ${address.port}`, address]));
-    for (const key of from.standIns.keys()) real.delete(key);
+    const hidden = name === 'outside' ? this.hide(found, new Set([...earlier, ...Mirror.standInsOutside()])) : [];
+    const shown = found.filter((each) => !hidden.includes(each));
+    const real = new Map(shown.map(({ host, port }) => [keyOf({ host, port }), { host, port }]));
 
     const closing = [...to.standIns].map(async ([key, standIn]) => {
       if (real.has(key)) return;
@@ -97,4 +124,19 @@ export class Mirror {
     });
     await Promise.all([...closing, ...opening]);
   }
+
+  private hide(found: Listening[], standIns: Set<string>): Listening[] {
+    const servers = found.filter((each) => !standIns.has(keyOf(each)));
+    const hidden = [...found.filter((each) => standIns.has(keyOf(each))), ...this.exclusions.hiddenAmong(servers)];
+    this.hiddenPorts = [...new Set(hidden.map(({ port }) => port))];
+    return hidden;
+  }
+
+  private static standInsOutside(): string[] {
+    return [...mirrors].flatMap(({ sides }) => [...sides.outside.standIns.keys()]);
+  }
+}
+
+function keyOf({ host, port }: Address): string {
+  return `${host} ${port}`;
 }

@@ -1,16 +1,20 @@
 import type { Socket as DatagramSocket } from 'node:dgram';
 import type { Socket } from 'node:net';
 import { hostname } from 'node:os';
+import { splitHost } from '../../../core/hosts';
 import { isLoopbackName } from '../../models/proxy';
 import { mountedFile } from '../commands/mounted-file';
 import { realOf } from '../files/attempt';
+import type { Repository } from '../repository';
 import { serveNames } from './dns';
 import type { HostFilter } from './host-filter';
+import type { Listening } from './listeners';
 import { Mirror } from './mirror';
 import { Namespace } from './namespace';
 import { startProxy } from './proxy';
 import { needsProxy, proxyVariables } from './proxy-variables';
 import { type Listener, relay, type Side, THIS_MACHINE } from './sockets';
+import { socketsOfWorkTrees } from './tree-servers';
 import { dial } from './upstream';
 import { portsThatLeadOut } from './ways-out';
 
@@ -47,15 +51,30 @@ interface Slot {
 export class PrivateNetwork {
   readonly mirror: Mirror;
   private readonly slots: Slot[] = [];
+  /** Whether each of the machine's listening sockets belongs to a work tree, by its inode. */
+  private isOfWorkTree = new Map<number, boolean>();
+  /** The loopback ports that the owner has allowed by number. */
+  private allowedPorts: number[] = [];
 
-  constructor(readonly namespace: Namespace) {
-    this.mirror = new Mirror(THIS_MACHINE, namespace, ({ host, port }, from) =>
-      OWN_ADDRESS.test(host) ? false : from === 'inside' || !portsThatLeadOut().includes(port),
-    );
+  /** With a `repository`, the network is a checkout's, and lacks the servers that run the files of a work tree. */
+  constructor(
+    readonly namespace: Namespace,
+    private readonly repository?: Repository,
+  ) {
+    this.mirror = new Mirror(THIS_MACHINE, namespace, {
+      isIgnored: ({ host, port }, from) =>
+        OWN_ADDRESS.test(host) || (from === 'outside' && portsThatLeadOut().includes(port)),
+      hiddenAmong: (servers) => this.treeServersAmong(servers),
+    });
   }
 
-  static async open(): Promise<PrivateNetwork> {
-    return new PrivateNetwork(await Namespace.open());
+  static async open(repository?: Repository): Promise<PrivateNetwork> {
+    return new PrivateNetwork(await Namespace.open(), repository);
+  }
+
+  /** Takes from a command's filter the servers of work trees that it may reach all the same. */
+  allow({ allowed }: HostFilter): void {
+    this.allowedPorts = allowed.map(splitHost).flatMap(({ name, port }) => (isLoopbackName(name) && port) || []);
   }
 
   async join(filter: HostFilter): Promise<Membership> {
@@ -70,6 +89,7 @@ export class PrivateNetwork {
     const hasProxy = mounts.length === 0 || filter.rule.isLearning || needsProxy(filter.allowed);
     await slot.resolver;
     const proxy = hasProxy ? await startProxy(this.proxySideOf(slot), host, filter.admits) : undefined;
+    this.allow(filter);
     const release = this.mirror.use();
     return {
       join: namespace.prefix,
@@ -88,6 +108,15 @@ export class PrivateNetwork {
       socket?.then((each): unknown => each.close()).catch(() => undefined);
     this.mirror.close();
     this.namespace.close();
+  }
+
+  private treeServersAmong(servers: Listening[]): Listening[] {
+    if (!this.repository) return [];
+    if (servers.some(({ inode }) => !this.isOfWorkTree.has(inode))) {
+      const sockets = socketsOfWorkTrees(this.repository);
+      this.isOfWorkTree = new Map(servers.map(({ inode }) => [inode, sockets.has(inode)]));
+    }
+    return servers.filter(({ inode, port }) => this.isOfWorkTree.get(inode) && !this.allowedPorts.includes(port));
   }
 
   /** Lends the slot's port to one command's proxy. Between commands, the port drops each connection. */
