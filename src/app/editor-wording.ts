@@ -43,6 +43,7 @@ const PHRASES: [terminal: string, editor: string][] = [
     '"longhaul switch" puts you on it, and "longhaul pr" opens a pull request.',
     'You can now switch to it, or create a pull request.',
   ],
+  ['run "longhaul trust-hooks"', 'run "Longhaul: Let Git Hooks Run the Mission\'s Files"'],
   ['Name one with --remote.', 'Name one with "longhaul push --remote" in a terminal.'],
   ['Make one with "longhaul commit"', 'Make one with "Longhaul: Commit Slices to a Branch"'],
   [

@@ -86,6 +86,7 @@ export const COMMAND = {
   stopRouter: 'longhaul.stopRouter',
   switchFolder: 'longhaul.switchFolder',
   switchToBranch: 'longhaul.switchToBranch',
+  trustHooks: 'longhaul.trustHooks',
   tryExample: 'longhaul.tryExample',
   unarchiveMission: 'longhaul.unarchiveMission',
   undoSlice: 'longhaul.undoSlice',

@@ -3,6 +3,7 @@ import { MAX_PATCH_BYTES } from '../../core/slices';
 import { lastHeartbeat } from '../../platform/store/heartbeat';
 import { missionStore } from '../../platform/store/layout';
 import { commitSlices, draftSlices } from '../../platform/workspace/branches/commits';
+import { runByHooks } from '../../platform/workspace/branches/hook-files';
 import { reconnectWorktree, worktreeAt } from '../../platform/workspace/branches/linked-worktree';
 import { mergeBaseOf, mergedTrees } from '../../platform/workspace/branches/merge-branch';
 import {
@@ -55,6 +56,7 @@ export function localOperations(repository: Repository): RepositoryOperations {
     removeWorktree: (worktree) => removeWorktree(repository, worktree),
     commitSlices: (mission, request) => commitSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
     draftSlices: (mission, request) => draftSlices(repository, { ...request, snapshotDir: snapshotsOf(mission) }),
+    runByHooks: (action, paths) => runByHooks(repository, action, paths),
     switchBranch: (request) => switchBranch(repository, request),
     subjectsOf: (revision, count) => subjectsOf(repository, revision, count),
 

@@ -2,6 +2,7 @@ import type { WorkPlace } from '../../core/events';
 import type { Move } from '../../core/slices';
 import type { Snapshot } from '../../core/snapshot';
 import type { CommitRequest, Committed, DraftRequest } from '../../platform/workspace/branches/commits';
+import type { GitAction } from '../../platform/workspace/branches/committer';
 import type { MergedTrees, MergeRequest } from '../../platform/workspace/branches/merge-branch';
 import type { ProofCommit } from '../../platform/workspace/branches/mission-branch';
 import type { SwitchRequest } from '../../platform/workspace/branches/switch-branch';
@@ -56,6 +57,7 @@ export interface RepositoryOperations {
   removeWorktree(root: string): Promise<void>;
   commitSlices(mission: string, request: Omit<CommitRequest, 'snapshotDir'>): Promise<Committed>;
   draftSlices(mission: string, request: Omit<DraftRequest, 'snapshotDir'>): Promise<string>;
+  runByHooks(action: GitAction, paths: string[]): Promise<string[]>;
   switchBranch(request: SwitchRequest): Promise<string[]>;
   subjectsOf(revision: string, count: number): Promise<string[]>;
 

@@ -1,6 +1,6 @@
 import { type EventLine, line } from '../../core/event-line';
 import type { Event } from '../../core/events';
-import { plural, type Translate } from '../../lib/text';
+import { plural, someOf, type Translate } from '../../lib/text';
 
 export function describeDeliveryEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
@@ -15,6 +15,8 @@ export function describeDeliveryEvent(event: Event, t: Translate): EventLine | u
       );
     case 'slices_committed':
       return line('Owner', t('Made {0} on the branch {1}', plural(event.commits.length, 'commit', t), event.branch));
+    case 'hooks_trusted':
+      return line('Owner', t('Let git hooks run {0}', someOf(event.paths, 5)));
     case 'commits_pushed':
       return line('Owner', t('Pushed {0} to {1}', event.branch, event.remote));
     default:

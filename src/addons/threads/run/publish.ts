@@ -4,6 +4,7 @@ import { refuseLostWorktree } from '../../../engine/locks';
 import type { Session } from '../../../engine/session';
 import { commitMessage } from '../../../features/delivery/model/commit-message';
 import { planCommits } from '../../../features/delivery/run/commit';
+import { refuseUntrustedHooks } from '../../../features/delivery/run/git-hooks';
 import { isGeneratedPath } from '../../../features/scope/model/generated-paths';
 import { sanitizeMarkdown } from '../../../lib/sanitize';
 import { someOf } from '../../../lib/text';
@@ -25,6 +26,7 @@ export async function commitProof(session: Session): Promise<Outcome> {
   if (committed?.snapshot === proof.snapshot && committed.merges === merges.length)
     return { text: `The proven tree is on ${branch} already.` };
   await refuseLostWorktree(provider, mission);
+  await refuseUntrustedHooks(session, 'draft');
   const changed = (
     await workspace.changes(assertDefined(mission.validation.baseline, 'baseline').snapshot, proof.snapshot)
   ).map(({ path }) => path);
@@ -60,6 +62,7 @@ export async function push(session: Session, named: string | undefined): Promise
   if (mission.threads.pushed?.commit === commit) return { text: `${remote} has all of ${branch} already.` };
   if (commit === targetCommit(mission.threads))
     throw new UserError(`Nothing was pushed, because ${target} has all of it.`);
+  await refuseUntrustedHooks(session, 'push');
   await provider.pushBranch(remote, branch, commit, '"longhaul merge" brings them in.');
   session.record({ type: 'branch_pushed', remote, branch, commit });
   return { text: `Pushed ${branch} to ${remote}.` };

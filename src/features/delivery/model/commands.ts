@@ -68,6 +68,21 @@ export const DELIVERY_COMMANDS = [
     },
   ),
 
+  ownerCommand(
+    'trust_hooks',
+    {},
+    {
+      allowsLostWorktree: true,
+      startsNoRunner: true,
+      cli: {
+        usage: 'trust-hooks',
+        description: 'let your git hooks run the files that the mission changed, outside the sandbox',
+        group: 'Review its work',
+      },
+      palette: { id: 'trustHooks', title: "Let Git Hooks Run the Mission's Files", when: WHEN.hasSlices },
+    },
+  ),
+
   // Stops the mission, and removes its worktree and its own branch.
   ownerCommand(
     'discard',

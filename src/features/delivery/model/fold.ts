@@ -21,6 +21,12 @@ export function applyDelivery(mission: Mission, event: Event): void {
       mission.delivery.committed = { branch, base, beforeHooks, tip: commits.at(-1), isOutdated: false };
       break;
     }
+    case 'hooks_trusted':
+      for (const path of event.paths) mission.delivery.trusted.add(path);
+      break;
+    case 'files_changed':
+      for (const path of event.paths) mission.delivery.trusted.delete(path);
+      break;
     case 'slice_finished':
       mission.delivery.hasUnappliedSlices = true;
       break;

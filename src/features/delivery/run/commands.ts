@@ -3,6 +3,7 @@ import type { DELIVERY_COMMANDS } from '../model/commands';
 import { apply } from './apply';
 import { commit } from './commit';
 import { previewOrDiscard } from './discard';
+import { trustHooks } from './git-hooks';
 import { restoreBackup } from './restore-backup';
 import { switchToBranch } from './switch';
 import { redo, undo } from './undo';
@@ -17,6 +18,7 @@ export const DELIVERY_HANDLERS: CommandHandlers<typeof DELIVERY_COMMANDS> = {
     return { text: `${text}\n"longhaul switch" puts you on it, and "longhaul pr" opens a pull request.` };
   },
   switch: switchToBranch,
+  trust_hooks: trustHooks,
   discard: previewOrDiscard,
   repair: () => ({ text: 'The snapshots are checked.' }),
 };

@@ -6,6 +6,7 @@ import { UserError } from '../../../lib/user-error';
 import type { PlannedCommit } from '../../../platform/workspace/branches/commits';
 import { commitMessage } from '../model/commit-message';
 import { squash } from '../model/squash';
+import { refuseUntrustedHooks } from './git-hooks';
 
 const SUBJECTS_SHOWN = 20;
 const SUBJECTS_COUNTED = 1000;
@@ -24,6 +25,7 @@ export async function commit(
   const slices = activeSlices(mission).filter(({ handoff }) => handoff.changes.length > 0);
   if (!mission.validation.baseline || slices.length === 0)
     throw new UserError(`Mission ${mission.id} has no finished slice with changes.`);
+  await refuseUntrustedHooks(session, 'commit');
   // A last commit adds the owner's edits to the same files and the changes that they accepted, since those are part of
   // the tree that was proven.
   const from = (await session.home.merge(mission.validation.baseline.snapshot, slices.map(moveOf))).snapshot;

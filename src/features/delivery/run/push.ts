@@ -3,11 +3,13 @@ import type { Outcome } from '../../../core/owner-command';
 import type { Session } from '../../../engine/session';
 import { UserError } from '../../../lib/user-error';
 import { commit } from './commit';
+import { refuseUntrustedHooks } from './git-hooks';
 
 /** Pushes the branch of a finished mission, and first makes it if `commit` has not. Never forces. */
 export async function pushCommits(session: Session, remote: string): Promise<Outcome> {
   const { mission, provider } = session;
   if (!mission.proof) throw new UserError(`Mission ${mission.id} is not done, and only proven work is pushed.`);
+  await refuseUntrustedHooks(session, 'push');
   // This also checks that the remote exists and answers, before a branch is made.
   const pushed = await provider.tipOf(mission.delivery.committed?.branch ?? `longhaul/${mission.id}`, remote);
   const made = mission.delivery.committed ? undefined : await commit(session, undefined, remote);

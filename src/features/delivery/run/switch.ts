@@ -4,9 +4,11 @@ import type { Session } from '../../../engine/session';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import { isAgentPath } from '../../../platform/workspace/files/paths';
+import { refuseUntrustedHooks } from './git-hooks';
 
 /** Puts the owner's folder on the branch that `commit` made. */
-export async function switchToBranch({ mission, provider }: Session): Promise<Outcome> {
+export async function switchToBranch(session: Session): Promise<Outcome> {
+  const { mission, provider } = session;
   const { id, place, delivery, threads } = mission;
   if (threads.origin && !delivery.committed)
     throw new UserError(
@@ -15,6 +17,7 @@ export async function switchToBranch({ mission, provider }: Session): Promise<Ou
   if (!delivery.committed) throw new UserError(`Mission ${id} has no branch yet. Make one with "longhaul commit".`);
   if (!place && !hasEnded(mission))
     throw new UserError('The mission still works in this folder. Let it finish, or stop it first.');
+  await refuseUntrustedHooks(session, 'switch');
   const { branch, beforeHooks, isOutdated } = delivery.committed;
   const hasResult = !place || (delivery.applied !== undefined && !delivery.hasUnappliedSlices);
   const uncommitted = await provider.switchBranch({ branch, hasResult, beforeHooks });

@@ -18,5 +18,7 @@ export const DELIVERY_EVENTS = [
     base: text.optional(),
     beforeHooks: text.optional(),
   }),
+  /** The owner lets git's hooks run these files, as the mission has left them so far. */
+  event('hooks_trusted', { paths: z.array(text) }),
   event('commits_pushed', { remote: text, branch: text, commit: text }),
 ] as const;

@@ -9,6 +9,8 @@ export interface DeliveryState {
   hasUnappliedSlices?: boolean;
   /** The branch that the latest `commit` made from `base`. It is outdated once the mission's work has changed. */
   committed?: { branch: string; base?: string; tip?: string; beforeHooks?: string; isOutdated: boolean };
+  /** The mission's files that the owner lets git's hooks run. Each loses that when an agent changes it again. */
+  trusted: Set<string>;
   /** A rewrite of files that has begun and not finished. `home` is true if it is in the owner's folder. */
   rewriting?: Rewrite & { home: boolean };
 }
@@ -18,5 +20,5 @@ export interface Undo extends Rewrite {
 }
 
 export function initialDeliveryState(): DeliveryState {
-  return { undos: [] };
+  return { undos: [], trusted: new Set() };
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIn, statusIn } from '../../../../test/support/cli';
 import {
@@ -56,6 +56,47 @@ describe('bringing the work home (scripted model)', () => {
     assert.equal(git(root, 'show', 'topic:shared.txt'), LINES.replace('9', 'nine'));
     assert.deepEqual({ files: filesIn(root), ...gitStateOf(root), refs: '' }, before);
     assertExit(await mission.cli('commit', 'topic'), 2);
+  });
+
+  it('lets git run hooks that the mission changed only after the owner has trusted them', async () => {
+    const names = ['pre-commit', 'post-checkout', 'pre-push'];
+    const [marks, remote] = [scratchFolder(), scratchFolder()];
+    const root = ownersRepository(Object.fromEntries(names.map((name) => [`.githooks/${name}`, '#!/bin/sh\n'])));
+    for (const name of names) chmodSync(join(root, '.githooks', name), 0o755);
+    git(root, 'commit', '-qm', 'Make the hooks executable', '.githooks');
+    git(root, 'config', 'core.hooksPath', '.githooks');
+    git(remote, 'init', '-q', '--bare');
+    git(root, 'remote', 'add', 'origin', remote);
+    const edits = names.map((name) => write(`.githooks/${name}`, `#!/bin/sh\ntouch '${marks}/${name}'\n`));
+    const mission = await setUp({
+      root,
+      plan: ONE_FILE,
+      development: inTurn(...edits, write('out.txt', 'ok\n'), handoff()),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    assert.match((await mission.cli('commit')).stderr, /sandbox: \.githooks\/pre-commit\. .*"longhaul trust-hooks"/);
+    assert.match((await mission.cli('push')).stderr, /sandbox: \.githooks\/pre-push\. /);
+    assert.deepEqual([readdirSync(marks), git(root, 'branch', '--list', 'longhaul/*')], [[], '']);
+    assert.match((await mission.cli('trust-hooks')).stdout, /pre-commit, .*post-checkout, .*pre-push/);
+    for (const command of ['commit', 'switch', 'push']) assertExit(await mission.cli(command), 0);
+    assert.deepEqual(readdirSync(marks).sort(), names.sort());
+  });
+
+  it("runs no hook of a worktree's at an apply, a switch or an undo", async () => {
+    const [root, marks] = [ownersRepository(), scratchFolder()];
+    git(root, 'config', 'core.hooksPath', '.githooks');
+    const add = (name) => [
+      write(`.githooks/${name}`, `#!/bin/sh\ntouch '${marks}/${name}'\n`),
+      shell('chmod +x .githooks/*'),
+    ];
+    const development = inTurn(...add('post-checkout'), write('out.txt', 'ok\n'), handoff());
+    const mission = await setUp({ root, plan: ONE_FILE, development });
+    assertExit(await mission.run('--yes', '--worktree'), 0);
+    assertExit(await mission.cli('commit'), 0);
+    assertExit(await mission.cli('apply', '--yes'), 0);
+    assert.match((await mission.cli('switch')).stderr, /sandbox: \.githooks\/post-checkout\. /);
+    assertExit(await mission.cli('undo', '--yes'), 0);
+    assert.deepEqual(readdirSync(marks), []);
   });
 
   it("pushes the owner's unpushed commits only after naming them", async () => {

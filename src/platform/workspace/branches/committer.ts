@@ -16,6 +16,17 @@ export interface Committer {
   hooksFolder: string;
 }
 
+const ANY_CHANGE = ['reference-transaction', 'post-index-change'];
+
+/** The hooks that git may run for each thing that Longhaul asks of it. A `draft` is a commit with the hooks turned off. */
+export const HOOKS = {
+  commit: ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', ...ANY_CHANGE],
+  switch: ['post-checkout', ...ANY_CHANGE],
+  push: ['pre-push', ...ANY_CHANGE],
+  draft: [],
+};
+export type GitAction = keyof typeof HOOKS;
+
 /** Ignored folders that hold the programs which hooks run. */
 export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor'];
 
@@ -27,9 +38,9 @@ const NO_IDENTITY = ['user.name=Longhaul', 'user.email=longhaul@longhaul.invalid
 const IDLE_TIMEOUT_MS = 30 * 60_000;
 const MAX_OUTPUT = 8000;
 
-export async function committerOf({ root }: Repository): Promise<Committer> {
+export async function committerOf(home: Repository): Promise<Committer> {
   const env = commandEnvironment(process.env, []);
-  const call = { cwd: root, env };
+  const call = { cwd: home.root, env };
   // Without `useConfigOnly`, git may invent an email address from the host name.
   const strict = env.EMAIL ? [] : ['-c', 'user.useConfigOnly=true'];
   for (const role of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
@@ -40,8 +51,7 @@ export async function committerOf({ root }: Repository): Promise<Committer> {
     );
   }
   const identity = fieldsOf(await git(['config', '-z', '--get-regexp', IDENTITY], { ...call, okExitCodes: [1] }));
-  // A relative hooks folder, such as husky's, is partly ignored, so only the owner's folder has all of it.
-  const hooksFolder = resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], call)));
+  const hooksFolder = await hooksFolderOf(home);
   return { env, settings: [...identity.map((entry) => entry.replace('\n', '=')), ...FIXED], hooksFolder };
 }
 
@@ -51,12 +61,24 @@ export async function unattendedCommitter(home: Repository): Promise<Committer> 
   return { ...(await committerOf(home).catch(() => fallback)), hooksFolder: '/dev/null' };
 }
 
-/** Whether committing may run a hook or a filter, which can read any of the project's files. Git LFS's filter reads none. */
-export async function mayRunPrograms({ root }: Repository, { env, hooksFolder }: Committer): Promise<boolean> {
-  const hooks = await readdir(hooksFolder).catch(() => []);
-  if (hooks.some((name) => !name.endsWith('.sample'))) return true;
-  const args = ['config', '-z', '--name-only', '--get-regexp', String.raw`^(filter|hook)\.`];
-  return fieldsOf(await git(args, { cwd: root, env, okExitCodes: [1] })).some((key) => !key.startsWith('filter.lfs.'));
+/** A relative hooks folder, such as husky's, is partly ignored, so only the owner's folder has all of it. */
+export async function hooksFolderOf({ root }: Repository): Promise<string> {
+  const env = commandEnvironment(process.env, []);
+  return resolve(root, lineOf(await git(['rev-parse', '--git-path', 'hooks'], { cwd: root, env })));
+}
+
+/** Whether committing may run a hook or a filter, which can read any of the project's files. */
+export async function mayRunPrograms(repository: Repository, { hooksFolder }: Committer): Promise<boolean> {
+  const hasHook = HOOKS.commit.some((name) => existsSync(join(hooksFolder, name)));
+  return hasHook || (await configuredPrograms(repository)).length > 0;
+}
+
+/** Returns the values of git's settings for filters and hooks. Git LFS's filter is left out, since it reads no other file. */
+export async function configuredPrograms({ root }: Repository): Promise<string[]> {
+  const call = { cwd: root, env: commandEnvironment(process.env, []), okExitCodes: [1] };
+  return fieldsOf(await git(['config', '-z', '--get-regexp', String.raw`^(filter|hook)\.`], call))
+    .filter((entry) => !entry.startsWith('filter.lfs.'))
+    .map((entry) => entry.slice(entry.indexOf('\n') + 1));
 }
 
 /** Makes a commit of a tree, and returns it. It needs no index or files, moves no ref, and runs no hook. */

@@ -115,7 +115,7 @@ export async function moveBranch(worktree: Repository, branch: string, commit: s
 }
 
 /**
- * Pushes from the owner's folder, so that the owner's pre-push hook runs and not one that the mission wrote. `advice`
+ * Pushes from the owner's folder, so that the pre-push hook is the one there and not a worktree's. `advice`
  * says what to do if the remote's branch has other commits.
  */
 export async function pushBranch(
