@@ -1,6 +1,6 @@
 import { unlessOffline } from '../addons/remote/schema/machine';
 import { secretsOf } from '../core/scope';
-import { MASKED } from '../platform/workspace/secrets';
+import { MASKED, maskOf } from '../platform/workspace/secrets';
 import type { Session } from './session';
 
 const MASKED_LINE = '[a line of a secret file]';
@@ -11,7 +11,8 @@ const SHORTEST_LINE = 12;
 
 /**
  * Returns a function that masks the lines of secret files in a command's output, which covers `cat .env` and a broad
- * `grep`. It reads the secret files at the root, and those that git does not ignore.
+ * `grep`. It reads the secret files at the root, and those that git does not ignore. It also masks the values of `.env`
+ * files, for text that has not come through the workspace, such as an MCP server's.
  */
 export async function secretLineMask({ mission, workspace }: Session): Promise<(output: string) => string> {
   const paths = [...new Set([...(await workspace.entries('')), ...(await workspace.files())])];
@@ -25,7 +26,8 @@ export async function secretLineMask({ mission, workspace }: Session): Promise<(
     .filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('#'))
     .sort((a, b) => b.length - a.length)
     .slice(0, MAX_LINES);
-  return (output) => lines.reduce((masked, line) => masked.replaceAll(line, MASKED_LINE), output);
+  const maskValues = maskOf(await workspace.envSecrets(), 1);
+  return (output) => lines.reduce((masked, line) => masked.replaceAll(line, MASKED_LINE), maskValues(output));
 }
 
 /** True if a secret was masked in this output. An image that came with it may show the secret, and cannot be masked. */

@@ -18,6 +18,7 @@ import { type CommandContext, runCommand, withoutFolder } from './commands/run';
 import { confinement, findSandbox } from './commands/sandbox';
 import { allowNoSandbox, allowsNoSandbox } from './commands/sandbox-cure';
 import { mainWorkTree, type Rule } from './commands/sandbox-rules';
+import { envSecrets, projectMask } from './credentials/env-files';
 import { credentialSelector } from './credentials/in-repository';
 import { listWithheld, withhold } from './credentials/withhold';
 import { readBytes, readEntries, requireWritable, writeBytes as replaceBytes } from './files/bytes';
@@ -39,7 +40,6 @@ import { knownHosts } from './network/package-sources';
 import { distrustPrograms, ownPath } from './own-path';
 import { once, queue } from './queue';
 import type { Repository } from './repository';
-import { maskOf } from './secrets';
 import { accepts } from './services/ports';
 import { Services } from './services/services';
 import { openSnapshots } from './snapshots/snapshots';
@@ -65,7 +65,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
   const { root } = repository;
   const { snapshotDir, secrets, quotaBytes, owner = repository } = options;
   distrustPrograms(owner.root);
-  const mask = maskOf(secrets);
+  const mask = projectMask(repository, secrets);
   const resolve = (path: string): Promise<string> => Promise.resolve().then(() => resolvePath(root, path));
   const sandbox = once(findSandbox);
   const pathFinder = new PathFinder(root);
@@ -210,6 +210,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
     allowsNoSandbox: () => Promise.resolve(allowsNoSandbox()),
     allowNoSandbox: () => Promise.resolve().then(allowNoSandbox),
     withheld: (allowed) => Promise.resolve().then(() => listWithheld(repository, allowed)),
+    envSecrets: () => Promise.resolve(envSecrets(repository)),
     knownHosts: () => knownHosts(owner.root),
 
     async startServices(wanted, signal) {

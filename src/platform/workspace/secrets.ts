@@ -9,10 +9,10 @@ export const LONGEST_KEY = 512;
 /** Shorter keys are not masked. Local servers accept dummy keys such as "none", which are also ordinary words. */
 const SHORTEST_KEY = 12;
 
-export function maskOf(secrets: string[]): Mask {
+export function maskOf(secrets: string[], shortest = SHORTEST_KEY): Mask {
   const keys = secrets
     .map((secret) => secret.trim())
-    .filter((secret) => secret.length >= SHORTEST_KEY)
+    .filter((secret) => secret.length >= shortest)
     .sort((a, b) => b.length - a.length);
   return (text) => keys.reduce((masked, key) => masked.replaceAll(key, MASKED), text);
 }

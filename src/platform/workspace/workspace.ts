@@ -116,6 +116,8 @@ export interface Workspace extends Snapshots, Checkouts {
   allowNoSandbox(): Promise<string>;
   /** Names the owner's credentials that commands do not get, if the owner passes on those in `allowed`. */
   withheld(allowed: string[]): Promise<Withheld>;
+  /** Returns the secrets in the project's `.env` files. They are already masked in every other result. */
+  envSecrets(): Promise<string[]>;
   /** Lists the hosts that the owner's settings allow, and the sources of the package managers that the project uses. */
   knownHosts(): Promise<KnownHost[]>;
 

@@ -1,3 +1,4 @@
+import { projectMask } from '../credentials/env-files';
 import { once } from '../queue';
 import type { Repository } from '../repository';
 import type { Checkouts } from '../workspace';
@@ -27,7 +28,7 @@ export function serveCheckouts(
     },
     async openCheckout(request, signal) {
       const checkout = request.inFolder
-        ? await openFolder(workRoot, secrets)
+        ? await openFolder(workRoot, projectMask(repository, secrets))
         : await openCheckout(repository, { ...request, snapshotDir, secrets, signal });
       open.set(++opened, checkout);
       const { root, scratch, sandbox } = checkout;

@@ -143,8 +143,8 @@ export function isFile(path: string): boolean {
   return attempt(() => statSync(path).isFile()) ?? false;
 }
 
-/** Reads bytes as Latin-1, so that a copy keeps any encoding. */
-function textOf(path: string): string {
+/** Reads a small file. By default it reads Latin-1, so that a copy keeps any encoding. */
+export function textOf(path: string, encoding: BufferEncoding = 'latin1'): string {
   const stats = attempt(() => statSync(path));
-  return (stats?.isFile() && stats.size <= MAX_BYTES && attempt(() => readFileSync(path, 'latin1'))) || '';
+  return (stats?.isFile() && stats.size <= MAX_BYTES && attempt(() => readFileSync(path, encoding))) || '';
 }

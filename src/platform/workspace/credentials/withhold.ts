@@ -3,7 +3,8 @@ import type { SecretAccess, Withheld } from '../../../core/withheld';
 import { commandEnvironment } from '../commands/environment';
 import { contains } from '../files/paths';
 import type { Repository } from '../repository';
-import { type Mask, maskOf } from '../secrets';
+import type { Mask } from '../secrets';
+import { projectMask } from './env-files';
 import { type Credentials, findCredentials, type FoundStore, type SecretVariable } from './find-credentials';
 import { PUBLISHES } from './stores';
 
@@ -50,7 +51,7 @@ export function withhold(repository: Repository, keys: string[], asking: Asking)
   const logins = found.stores.filter(({ store }) => needed.includes(store.name));
   const agentPaths = logins.some(({ store }) => store.alsoWrites) ? logins.flatMap(({ own }) => own) : undefined;
   const agentLoads = logins.flatMap(({ loads }) => loads);
-  return { env, mask: maskOf([...keys, ...found.values]), places, shown, agentPaths, agentLoads };
+  return { env, mask: projectMask(repository, [...keys, ...found.values]), places, shown, agentPaths, agentLoads };
 }
 
 /** Lists by name what commands are kept from, when the owner has passed on the `given` names. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { secretsIn } from '../credentials/env-files';
 import { isLocalLogin, isSecret, splitSettings, splitValue } from '../credentials/secret-text';
 
 const MADE_UP = 'made-up-0123456789abcdef';
@@ -168,4 +169,18 @@ describe('a settings file without its secrets', () => {
       });
     });
   }
+});
+
+describe('what is masked of a .env file', () => {
+  const cases = [
+    ['API_KEY=made-up-0123 # for tests\r\n', ['made-up-0123']],
+    ['export PASSWORD=\'a "made up" 1\'', ['a "made up" 1', 'a \\"made up\\" 1', 'a%20%22made%20up%22%201']],
+    ['KEY_SECRET="-----BEGIN KEY-----\nmadeUp0123\n-----END KEY-----"', ['madeUp0123']],
+    ['URL=postgres://app:made-up-01@db.test/shop', ['made-up-01']],
+    ['PEPPER=0123456789abcdef0123', ['0123456789abcdef0123']],
+    ['DB_PASSWORD=postgres\nAUTH_COOKIE=access_token', ['DB_PASSWORD=postgres', 'AUTH_COOKIE=access_token']],
+    ['PORT=3000\nTOKEN=\nSECRET=${OTHER_SECRET}\nMODEL=some-model-20250101\nAPP_ID=0123456789abcdef0123', []],
+  ];
+  for (const [text, expected] of cases)
+    it(JSON.stringify(text), () => assert.deepEqual([...new Set(secretsIn(text))], expected));
 });
