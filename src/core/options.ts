@@ -10,6 +10,8 @@ export const MIN_WINDOW = 2000;
 export const DEFAULT_WINDOW = 128_000;
 /** The `defaultMaxCost` of a new mission, in US dollars. */
 export const DEFAULT_MAX_COST = 50;
+/** The default `maxTokens` if a model charges an unknown price. At a mid-priced model's rates, it costs about as much. */
+export const UNPRICED_MAX_TOKENS = 40_000_000;
 
 const count = z.number().int().positive();
 /** Timers hold at most 2^31 milliseconds. */

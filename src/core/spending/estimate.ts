@@ -1,4 +1,4 @@
-import { english } from '../../lib/text';
+import { english, plural } from '../../lib/text';
 import { featuresOf, type Mission } from '../mission';
 import { modelOf } from '../models/role-models';
 import { isUnfinished } from '../plan';
@@ -57,5 +57,6 @@ export function costTerms(mission: Mission): string[] {
       'The low end is a measured mission in which nothing failed. The high end assumes 40 long requests for each feature.',
     ];
   const capped = cap === undefined ? '' : ` The cap of ${dollars(cap)} counts only what is priced or reported.`;
-  return [`No estimate: Development or Acceptance has no known price.${capped}`];
+  const tokens = `The mission pauses after ${plural(mission.options.maxTokens, 'token')}.`;
+  return [`No estimate: Development or Acceptance has no known price.${capped} ${tokens}`];
 }

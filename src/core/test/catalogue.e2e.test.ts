@@ -53,6 +53,25 @@ describe('prices and windows with no set-up (scripted model)', () => {
     assert.equal(windowOf(await stateOf(mission)), 200_000);
   });
 
+  it('lowers the default budget of tokens for a model that charges an unknown price, also on resuming', async () => {
+    const env = { LONGHAUL_MODEL: 'claude-not-yet-listed' };
+    const tokensOf = async (mission) => (await stateOf(mission)).options.maxTokens;
+    const hosted = await missionOn(env);
+    assertExit(await hosted.run(), 3);
+    assert.equal(await tokensOf(hosted), 40e6);
+    assertExit(await hosted.cli('resume', '--max-tokens', '200M'), 3);
+    assertExit(await hosted.cli('resume'), 3);
+    assert.equal(await tokensOf(hosted), 200e6);
+
+    const changing = { LONGHAUL_MODEL: 'qwen3-coder' };
+    const local = await missionOn(changing);
+    assertExit(await local.run(), 3);
+    assert.equal(await tokensOf(local), 200e6);
+    Object.assign(changing, env);
+    assertExit(await local.cli('resume'), 3);
+    assert.equal(await tokensOf(local), 40e6);
+  });
+
   it('leaves a mission that 0.1.0 began with its window, and with no cap', async () => {
     const mission = await missionOn(OPUS);
     assertExit(await mission.run(), 3);

@@ -1,15 +1,15 @@
 import { pinServers } from '../../addons/mcp/run/choice';
 import { ifOffline } from '../../addons/remote/schema/machine';
-import type { ModelSettings } from '../../core/models/settings';
+import { modelNames, type ModelSettings, servedModel } from '../../core/models/settings';
 import { reliesOnSandbox } from '../../core/no-sandbox';
-import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, type Options } from '../../core/options';
-import { refuseUnpriced } from '../../core/spending/budget';
+import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, type Options, UNPRICED_MAX_TOKENS } from '../../core/options';
+import { refuseUnpriced, totalUsage } from '../../core/spending/budget';
 import { sandboxOf } from '../../engine/choose-sandbox';
 import type { Session, SessionHost } from '../../engine/session';
 import type { WorkspaceProvider } from '../../engine/workspace-provider/provider';
 import { configuredOptions } from '../../features/planning/run/plan-input';
 import { UserError } from '../../lib/user-error';
-import { listingsOf } from '../../platform/models/catalogue/look-up';
+import { chargesUnknownPrice, listingsOf } from '../../platform/models/catalogue/look-up';
 
 /** The lists that `resume` adds to, and does not replace. */
 const ADDED_TO = ['allowCommands', 'allowWrite', 'allowSecrets', 'allowHosts', 'agentHosts'] as const;
@@ -26,11 +26,13 @@ export async function startingOptions(
   isRouted = false,
 ): Promise<Options> {
   const workspace = provider.workspace();
-  const options = withServers(
-    { ...DEFAULT_OPTIONS, defaultMaxCost: DEFAULT_MAX_COST, ...(await configuredOptions(workspace)), ...given },
-    provider,
-    host,
-  );
+  const chosen = { ...(await configuredOptions(workspace)), ...given };
+  const defaults = {
+    ...DEFAULT_OPTIONS,
+    defaultMaxCost: DEFAULT_MAX_COST,
+    ...(unpricedModels(settings, chosen.prices).length > 0 && { maxTokens: UNPRICED_MAX_TOKENS }),
+  };
+  const options = withServers({ ...defaults, ...chosen }, provider, host);
   await refuseUnworkable(options, settings, provider, isRouted || reliesOnSandbox(options));
   return options;
 }
@@ -49,9 +51,27 @@ export async function resumingOptions(
   const added = ADDED_TO.flatMap((key): [string, string[]][] =>
     given[key] ? [[key, [...new Set([...(mission.options[key] ?? []), ...given[key]])]]] : [],
   );
-  const options = withServers({ ...mission.options, prices, ...given, ...Object.fromEntries(added) }, provider, host);
+  const { inputTokens, outputTokens } = totalUsage(mission);
+  const known = mission.runner?.listings;
+  const isNewlyUnpriced = known && unpricedModels(settings, prices).some((name) => !Object.hasOwn(known, name));
+  const maxTokens =
+    isNewlyUnpriced && mission.options.maxTokens === DEFAULT_OPTIONS.maxTokens
+      ? Math.min(inputTokens + outputTokens + UNPRICED_MAX_TOKENS, DEFAULT_OPTIONS.maxTokens)
+      : mission.options.maxTokens;
+  const options = withServers(
+    { ...mission.options, prices, maxTokens, ...given, ...Object.fromEntries(added) },
+    provider,
+    host,
+  );
   await refuseUnworkable(options, settings, provider, reliesOnSandbox(options, mission)).catch(ifOffline(undefined));
   return options;
+}
+
+/** Returns the models that may cost money which the cap on cost cannot count. */
+function unpricedModels(settings: ModelSettings, prices: Options['prices'] = {}): string[] {
+  return modelNames(settings).filter(
+    (name) => !Object.hasOwn(prices, name) && chargesUnknownPrice(servedModel(settings, name)),
+  );
 }
 
 /**

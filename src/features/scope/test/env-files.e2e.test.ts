@@ -18,7 +18,9 @@ describe("the secrets in the project's .env files (scripted model)", () => {
         '.worktreeinclude': '.env\n',
         'apps/web/index.js': '',
         'token.test.js': test,
-        '.agent/services.yaml': { commands: { test: 'node --test', lint: '. ./.env; echo "error: $API_TOKEN"; false' } },
+        '.agent/services.yaml': {
+          commands: { test: 'node --test', lint: '. ./.env; echo "error: $API_TOKEN"; false' },
+        },
       },
       plan: {
         contract: '### VAL-1: The file is there\nCheck: `node --test token.test.js`\n',

@@ -1,5 +1,5 @@
 import type { Listing } from '../../../core/models/listing';
-import { EDITOR, providerAt, PROVIDERS } from '../../../core/models/providers';
+import { EDITOR, type Provider, providerAt, PROVIDERS } from '../../../core/models/providers';
 import { modelNames, type ModelSettings, type ServedModel, servedModel } from '../../../core/models/settings';
 import { type CatalogueService, catalogueServices } from './entries';
 
@@ -18,6 +18,10 @@ const OWN_WEIGHTS = /(^|[-_:.])(\d+(\.\d+)?b|gguf|mlx|awq|q\d\w*|distill\w*)($|[
 /** Subscriptions, which charge nothing by the token. */
 const PLAN_ADDRESS = /\/\/coding[.-]|\/coding(\/|$)/;
 
+/** This machine and private networks, except at the port of LiteLLM, a gateway. */
+const OWN_ADDRESS =
+  /^https?:\/\/([\w-]+|[\w.-]+\.(localhost|local|lan)|(127|10|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+)+|\[::1\])(:(?!4000\b)\d+)?(\/|$)/;
+
 let services: CatalogueService[] | undefined;
 
 /** Looks up every model of these settings. One that the catalogue lacks gets an empty listing. */
@@ -29,9 +33,10 @@ export function listingsOf(settings: ModelSettings): Record<string, Listing> {
  * Returns a model's list price and window. A local server's models get neither, whatever they are called. At an unknown
  * address, which may be a gateway or the owner's own server, only closed models do.
  */
-export function lookUpModel({ baseUrl, provider: named, model }: ServedModel): Listing {
-  const provider = named ? PROVIDERS[named] : providerAt(baseUrl);
-  if (named === EDITOR || provider?.baseUrl?.startsWith('http://localhost')) return {};
+export function lookUpModel(served: ServedModel): Listing {
+  if (isLocal(served)) return {};
+  const { baseUrl, model } = served;
+  const provider = providerOf(served);
   const names = spellingsOf(model);
   const addresses = [baseUrl, provider?.baseUrl ?? ''];
   const host = (services ??= catalogueServices()).find(({ address }) =>
@@ -53,9 +58,29 @@ export function lookUpModel({ baseUrl, provider: named, model }: ServedModel): L
         ]
       : []),
   ].filter((each) => each !== undefined);
-  const isFree = PLAN_ADDRESS.test(baseUrl) || model.endsWith(':free');
-  const [price, window] = [isFree ? undefined : found[0]?.price, found.find((each) => each.window)?.window];
+  const [price, window] = [isFree(served) ? undefined : found[0]?.price, found.find((each) => each.window)?.window];
   return { ...(price && { price }), ...(window && { window }) };
+}
+
+/** Whether a model may charge by the token, although neither the catalogue nor its replies say how much. */
+export function chargesUnknownPrice(served: ServedModel): boolean {
+  const isOpenModel = (name: string): boolean =>
+    OWN_WEIGHTS.test(name) || !Object.values(CLOSED_MODELS).some((pattern) => pattern.test(name));
+  const isSelfHosted = OWN_ADDRESS.test(served.baseUrl) && spellingsOf(served.model).every(isOpenModel);
+  const reportsCost = providerOf(served) === PROVIDERS.openrouter;
+  return !(isLocal(served) || isSelfHosted || isFree(served) || reportsCost || lookUpModel(served).price);
+}
+
+function providerOf({ provider, baseUrl }: ServedModel): Provider | undefined {
+  return provider ? PROVIDERS[provider] : providerAt(baseUrl);
+}
+
+function isLocal(served: ServedModel): boolean {
+  return served.provider === EDITOR || !!providerOf(served)?.baseUrl?.startsWith('http://localhost');
+}
+
+function isFree({ baseUrl, model }: ServedModel): boolean {
+  return PLAN_ADDRESS.test(baseUrl) || model.endsWith(':free');
 }
 
 function listed(service: string, names: string[]): Listing | undefined {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { PROVIDERS } from '../../../core/models/providers';
 import { priced } from '../../../core/spending/budget';
-import { lookUpModel } from '../catalogue/look-up';
+import { chargesUnknownPrice, lookUpModel } from '../catalogue/look-up';
 
 const GATEWAY = 'https://llm.example.com/v1';
 const at = (where, model) =>
@@ -83,4 +83,21 @@ describe('the catalogue', () => {
     assert.equal(cost({ inputTokens: 200_000, cost: 7 }), 7);
     assert.equal(cost({ inputTokens: 200_000, cost: 7 }, { m: { input: 10, output: 0 } }), 2);
   });
+});
+
+describe('a model that charges an unknown price', () => {
+  const cases = [
+    ['https://api.openai.com/v1', 'brand-new', true],
+    ['https://gateway.example.com/v1', 'team-default', true],
+    ['http://localhost:4000', 'team-default', true],
+    ['http://127.0.0.1:5100/v1', 'claude-brand-new', true],
+    ['https://api.openai.com/v1', 'gpt-4o', false],
+    ['https://openrouter.ai/api/v1', 'maker/brand-new', false],
+    ['http://localhost:11434/v1', 'claude-brand-new', false],
+    ['http://192.168.1.20:5100/v1', 'qwen3-coder', false],
+    ['http://gpubox:5100/v1', 'qwen3-coder', false],
+  ];
+  for (const [baseUrl, model, expected] of cases)
+    it(`is ${expected ? '' : 'not '}${model} at ${baseUrl}`, () =>
+      assert.equal(chargesUnknownPrice({ baseUrl, model }), expected));
 });
