@@ -14,6 +14,11 @@ export function placeOf({ path, line }: Finding): string {
   return [path, path && line].filter(Boolean).join(':');
 }
 
+/** Returns the findings of slice reviews that Development answered by changing their files. */
+export function fixedSliceFindings({ review: { findings } }: Mission): RaisedFinding[] {
+  return findings.filter(({ by, state, answer }) => by === 'inspection' && state === 'closed' && answer !== undefined);
+}
+
 export function describeFinding(finding: RaisedFinding): string {
   return `${finding.id}, ${finding.kind}${finding.path ? ` at ${placeOf(finding)}` : ''}: ${finding.text}`;
 }

@@ -146,7 +146,11 @@ export interface Slice {
   isLost?: boolean;
   /** Acceptance has still to review this slice, which it does while Development works on. */
   awaitsInspection: boolean;
-  /** That review has given its verdict. */
+  /** Set if the slice's review was put off, to the bytes of its diff. A later slice's review or the milestone's reads it. */
+  putOffBytes?: number;
+  /** The ids of the put-off slices that this slice's review reads too. */
+  inspectedWith?: string[];
+  /** A review that read this slice has given its verdict. */
   isInspected?: boolean;
 }
 

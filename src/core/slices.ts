@@ -73,6 +73,9 @@ export function wholeMoveOf(mission: Mission, slice: FinishedSlice): Move {
   return { from: moves[0]?.from ?? slice.before, to: slice.handoff.after, paths };
 }
 
+/** The size of a diff that is worth a reviewer's conversation, whose prompt, tools and goal take about 6,000 bytes. */
+export const REVIEW_BYTES = 16_000;
+
 /** The size limit of a patch that is shown to the owner. */
 export const MAX_PATCH_BYTES = 20 << 20;
 

@@ -129,8 +129,8 @@ async function converseOutside<Context>(
 }
 
 /** The messages that come before the briefs in every conversation except a subagent's. */
-function leadingMessages({ session, contributions }: StepContext, role: Role): PendingMessage[] {
-  return contributions.leadingMessages.flatMap((source) => source(session, role));
+function leadingMessages({ session, contributions }: StepContext, role: Role, topic: string): PendingMessage[] {
+  return contributions.leadingMessages.flatMap((source) => source(session, role, topic));
 }
 
 function toolsFor<Context extends ToolContext>(
@@ -180,7 +180,12 @@ function agentFor<Context extends ToolContext>(
       const trailing = await Promise.all(
         context.contributions.trailingMessages.map(async (source) => source(session, state)),
       );
-      return [...leadingMessages(context, role), ...turn.briefs, ...(turn.lateMessages?.() ?? []), ...trailing.flat()];
+      return [
+        ...leadingMessages(context, role, turn.topic),
+        ...turn.briefs,
+        ...(turn.lateMessages?.() ?? []),
+        ...trailing.flat(),
+      ];
     },
     awaitMessages: async () => hasShell && awaitJobs(context, role, shouldYield, signal),
     room: () =>

@@ -83,7 +83,7 @@ export type StepHandler<Own extends Step> = (context: StepContext, step: Own, si
 export type ToolSource = (context: StepContext, role: Role, listed?: ToolSpec[]) => Tool<ToolContext>[];
 
 /** Sources are called before every model request. A conversation gets each message once, by its key. */
-export type LeadingMessageSource = (session: Session, role: Role) => PendingMessage[];
+export type LeadingMessageSource = (session: Session, role: Role, topic: string) => PendingMessage[];
 
 export type TrailingMessageSource = (session: Session, turn: TurnState) => PendingMessage[] | Promise<PendingMessage[]>;
 

@@ -9,6 +9,7 @@ import {
   call,
   handoff,
   inTurn,
+  LARGE_TEXT,
   lastEvidence,
   ONE_FILE,
   setUp,
@@ -41,7 +42,7 @@ describe('images in a mission (scripted model)', () => {
         development: inTurn(
           reads('logo.png', '.env.png', 'link.png', join(outside, 'private.png'), 'notes.txt'),
           { status: 401, body: { error: { message: 'The key was revoked.' } } },
-          write('a.txt', 'a'),
+          write('a.txt', LARGE_TEXT),
           handoff(),
           write('b.txt', 'b'),
           handoff(),

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { environmentFor, eventsIn, longhaul, readIn, statusIn } from '../support/cli';
-import { assertExit, call, handoff, inTurn, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
+import { assertExit, call, handoff, inTurn, LARGE_TEXT, ONE_FILE, setUp, TWO_FILES, write } from '../support/missions';
 import { git, scratchFolder, until } from '../support/scratch';
 import { plans } from '../support/till';
 
@@ -34,13 +34,16 @@ describe('a damaged conversation file (scripted model)', () => {
     const { root, scripts, cli, store } = mission;
     const parts = {
       master: [plans({ check: 'grep -qx ok out.txt' }), () => ''],
-      development: [inTurn(write('out.txt', 'ok\n'), handoff()), (text) => text.replace('"assistant"', '\0\0\0')],
+      development: [
+        inTurn(write('out.txt', `ok\n${LARGE_TEXT}`), handoff()),
+        (text) => text.replace('"assistant"', '\0\0\0'),
+      ],
       inspection: [scripts.inspection, (text) => text.replace(/^.*"role":"assistant".*\n/m, '')],
       acceptance: [scripts.acceptance, (text) => text.replace('"role":"user"', '"role":"nobody"')],
     };
     for (const role of Object.keys(parts)) scripts[role] = inTurn(look, never);
     const [plan] = parts.master;
-    // With a second feature in the milestone, the first slice gets an inspection.
+    // With a second feature in the milestone, a large first slice gets an inspection.
     const features = ['one', 'two'].map((id, index) => ({
       id,
       milestone: 'm',

@@ -61,6 +61,9 @@ export const ONE_FILE_TO_REVIEW = {
 };
 
 /** Two features, each in a milestone of its own. */
+/** The content of a file that is large enough for its slice to be reviewed at once. */
+export const LARGE_TEXT = 'A line of a large file.\n'.repeat(700);
+
 export const TWO_FILES = {
   contract: '### VAL-A: a is there\nCheck: `test -f a.txt`\n\n### VAL-B: b is there\nCheck: `test -f b.txt`\n',
   features: [

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { environmentFor, eventsIn, longhaul, readIn, statusIn } from '../../../test/support/cli';
-import { assertExit, call, handoff, inTurn, setUp, TWO_FILES, write } from '../../../test/support/missions';
+import { assertExit, call, handoff, inTurn, LARGE_TEXT, setUp, TWO_FILES, write } from '../../../test/support/missions';
 import { scratchFolder, until } from '../../../test/support/scratch';
 import { posixOnly } from '../../../test/support/skips';
 import { inhibitorFor } from '../../engine/keep-awake';
@@ -29,7 +29,7 @@ describe('budgets (scripted model)', () => {
       development: inTurn(
         { raw: (response) => response.end(words(50)) },
         never,
-        { ...write('a.txt', 'a'), usage: false },
+        { ...write('a.txt', LARGE_TEXT), usage: false },
         handoff(),
         endless,
         write('b.txt', 'b'),
@@ -64,7 +64,7 @@ describe('budgets (scripted model)', () => {
     const mission = await setUp({
       plan: SIDE_BY_SIDE,
       development: inTurn(
-        write('a.txt', 'a'),
+        write('a.txt', LARGE_TEXT),
         handoff(),
         async () => {
           await until(() => mission.requestsOf('inspection').length > 0);
@@ -114,7 +114,11 @@ describe('keeping the machine awake (scripted model, and a stub for the system)'
       existsSync(join(bin, `${name}.log`)) ? readIn(bin, `${name}.log`).trim().split('\n').join() : '';
     const mission = await setUp({
       plan: TWO_FILES,
-      development: inTurn(write('a.txt', 'a'), () => until(() => log().endsWith('held')).then(() => handoff()), never),
+      development: inTurn(
+        write('a.txt', LARGE_TEXT),
+        () => until(() => log().endsWith('held')).then(() => handoff()),
+        never,
+      ),
     });
     const env = { ...environmentFor(mission.model), PATH: `${bin}${delimiter}${process.env.PATH}` };
     const cli = (...args) => longhaul(mission.root, args, env);

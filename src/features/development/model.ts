@@ -1,7 +1,6 @@
-import { sliceToCalibrate } from '../../core/calibration';
 import type { Event, EventOf } from '../../core/events';
 import { assertDefined, featureById, type Mission, openSlice } from '../../core/mission';
-import { isWaiting } from '../../core/queue';
+import { scheduleInspection } from '../validation/model/inspected';
 
 /** Folds each slice, from its start to its handoff. */
 export function applyDevelopment(mission: Mission, event: Event): void {
@@ -52,10 +51,6 @@ function finishSlice(mission: Mission, event: EventOf<'slice_finished'>): void {
   for (const path of event.ignored) mission.development.ignored.add(path);
   if (outcome === 'done' || outcome === 'failing') mission.handedOver.add(slice.feature);
   if (outcome !== 'done') return;
-  const feature = featureById(mission, slice.feature);
-  feature.status = 'completed';
-  // Skip the inspection of a milestone's last slice, which validation reviews anyway, unless the owner will review it.
-  const isFollowed = mission.features.some((each) => each.milestone === feature.milestone && isWaiting(mission, each));
-  const isForOwner = !mission.options.yes && sliceToCalibrate(mission) === slice;
-  slice.awaitsInspection = changes.length > 0 && (isFollowed || isForOwner);
+  featureById(mission, slice.feature).status = 'completed';
+  if (changes.length > 0) scheduleInspection(mission, slice, event.diffBytes);
 }

@@ -6,8 +6,10 @@ import { remarksOf } from './schema/review';
 
 export function describeReviewEvent(event: Event, t: Translate): EventLine | undefined {
   switch (event.type) {
-    case 'slice_inspected':
-      return line('Acceptance', t('Read {0}: {1}', event.slice, describeFindings(event.findings, t)));
+    case 'slice_inspected': {
+      const slices = [...(event.earlier ?? []), event.slice].join(', ');
+      return line('Acceptance', t('Read {0}: {1}', slices, describeFindings(event.findings, t)));
+    }
     case 'errors_reported':
       return line(
         'Editor',

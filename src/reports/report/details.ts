@@ -3,6 +3,7 @@ import { arrivalFacts, branchFacts } from '../../addons/threads/view/branch-fact
 import { missionFile, PROOF_FILE } from '../../core/agent-folder';
 import { Role, ROLE_NAMES } from '../../core/conversation';
 import { describeProgress, describeSpending, describeUsage } from '../../core/figures';
+import { fixedSliceFindings } from '../../core/findings';
 import type { Mission } from '../../core/mission';
 import { chosenAgent } from '../../core/options';
 import { notesOf } from '../../features/notes/schema/state';
@@ -36,7 +37,10 @@ export function detailSections(mission: Mission): string[] {
     section('Changes', someOf(files, 300, '\n')),
     section('Origin and branch', inlineList(branchFacts(mission))),
     section('Outside events', inlineList(arrivalFacts(mission))),
-    section('Caught by validation, and sent back', list([...caughtFailures(mission), ...fixedFindings(mission)])),
+    section(
+      'Caught by validation, and sent back',
+      list([...caughtFailures(mission), ...fixedSliceFindings(mission).map(findingItem)]),
+    ),
     section("Master's doubts when it planned", !planning.isUnread && inlineList(planning.survey?.doubts ?? [])),
     section('At the fence', inlineList([...new Set(fence.violations.map((each) => describeViolation(each)))])),
     section(
@@ -46,13 +50,6 @@ export function detailSections(mission: Mission): string[] {
     section('Decisions', inlineList(decisions.map(({ text }) => text))),
     section('Time and cost', `${describeSpending(mission)}.`, usageTable(mission)),
   ];
-}
-
-function fixedFindings({ review: { findings } }: Mission): string[] {
-  const closed = findings.filter(
-    ({ by, state, answer }) => by === 'inspection' && state === 'closed' && answer !== undefined,
-  );
-  return closed.map(findingItem);
 }
 
 function usageTable(mission: Mission): string {

@@ -21,6 +21,8 @@ export const DEVELOPMENT_EVENTS = [
     summary: text,
     snapshot: text,
     changes: z.array(FileChange),
+    /** The size of the diff, without generated files. Counting stops once it is worth a review. */
+    diffBytes: z.number().optional(),
     /** The files that Development's tools wrote and that git ignores. */
     ignored: z.array(text),
     /** `SliceChange` documents these three fields. `base` replaces the snapshot that the slice started on. */

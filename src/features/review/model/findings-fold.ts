@@ -9,8 +9,7 @@ import type { ReviewState } from '../schema/state';
 export function applyFindings(mission: Mission, event: Event): void {
   switch (event.type) {
     case 'slice_inspected':
-      Object.assign(sliceById(mission, event.slice), { awaitsInspection: false, isInspected: true });
-      return raise(mission, event.findings, { by: 'inspection', source: event.slice });
+      return recordInspection(mission, event);
     case 'habits_noticed':
       return raise(mission, event.findings, { by: 'patrol', source: event.slice });
     case 'errors_reported': {
@@ -47,6 +46,16 @@ export function applyFindings(mission: Mission, event: Event): void {
     case 'reversal_ruled':
       return resolveReversal(mission, event);
     default:
+  }
+}
+
+/** A finding belongs to the last of the reviewed slices that changed its file. */
+function recordInspection(mission: Mission, { slice, earlier = [], findings }: EventOf<'slice_inspected'>): void {
+  const slices = [...earlier, slice].map((id) => sliceById(mission, id));
+  for (const each of slices) Object.assign(each, { awaitsInspection: false, isInspected: true });
+  for (const finding of findings) {
+    const author = slices.findLast(({ handoff }) => handoff?.changes.some(({ path }) => path === finding.path));
+    raise(mission, [finding], { by: 'inspection', source: author?.id ?? slice });
   }
 }
 

@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import { Finding, type Verdict } from '../../../core/evidence';
 import { activeSlices, assertDefined } from '../../../core/mission';
-import { moveOf } from '../../../core/slices';
 import { specOf } from '../../../engine/agent/tool';
-import { share } from '../../../engine/prompt-text';
 import { type RoleSpec, takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { read } from '../../../engine/tools/read';
@@ -12,7 +10,7 @@ import { search } from '../../../engine/tools/search';
 import { inspectionBrief } from '../../validation/run/review-brief';
 import { REVIEWER, reviewerContext } from '../../validation/run/roles';
 import { verdict, type VerdictContext } from '../../validation/run/tools/verdict';
-import { diffForReview } from '../../validation/run/work';
+import { workOfSlices } from '../../validation/run/work';
 import inspection from './inspection.md';
 
 /** A slice's reviewer can run nothing, so its `verdict` lists no evidence, assertions or doubts to clear. */
@@ -33,26 +31,30 @@ const INSPECTION: RoleSpec<VerdictContext> = {
   tools: [read, search, recall, { ...verdict, parameters: specOf({ ...verdict, input: SLICE_VERDICT }).parameters }],
 };
 
-/** Has Acceptance review a finished slice. It reads a snapshot and has no shell, so Development can go on meanwhile. */
+/**
+ * Has Acceptance review a finished slice, with those before it whose review was put off. It reads a snapshot and has no
+ * shell, so Development can go on meanwhile.
+ */
 export async function inspect(context: StepContext, id: string, signal: AbortSignal): Promise<void> {
   const { session } = context;
   const { mission } = session;
+  const active = activeSlices(mission);
   const slice = assertDefined(
-    activeSlices(mission).find((each) => each.id === id),
+    active.find((each) => each.id === id),
     `slice ${id}`,
   );
-  const { after: snapshot, changes } = slice.handoff;
+  const earlier = active.filter((each) => slice.inspectedWith?.includes(each.id) && !each.isLost);
+  const slices = [...earlier, slice];
+  const snapshot = slice.handoff.after;
   const giveVerdict = ({ findings }: Verdict): void =>
     session.record({
       type: 'slice_inspected',
       slice: id,
+      ...(earlier.length > 0 && { earlier: earlier.map((each) => each.id) }),
       findings: findings.map((finding) => ({ ...finding, evidence: [] })),
     });
   const text = async (): Promise<string> =>
-    inspectionBrief(mission, slice, {
-      changes,
-      diff: await diffForReview(session, moveOf(slice), share(mission, 0.25)),
-    });
+    inspectionBrief(mission, slices, await workOfSlices(session, earlier, slice));
   const toolContext = { ...reviewerContext(context, snapshot), giveVerdict };
   await takeTurn(
     context,

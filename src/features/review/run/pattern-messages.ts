@@ -15,7 +15,7 @@ const BREACH =
   "If the work under review goes against a correction of the owner's, give a finding of kind drift, even in a matter of taste.";
 
 /** What the owner said and changed in reviews, and the example that they approved. A conversation gets each once. */
-export function patternMessages(session: Session, role: Role): PendingMessage[] {
+export function patternMessages(session: Session, role: Role, topic: string): PendingMessage[] {
   const { mission } = session;
   const { history } = mission.review;
   const corrections = history.filter((review) => remarksOf(review).length > 0 || review.edits);
@@ -28,7 +28,9 @@ export function patternMessages(session: Session, role: Role): PendingMessage[] 
   const pattern = patternOf(mission);
   // The diff is worth its tokens only if the owner shaped it, and only to a conversation that did not write it.
   const showsDiff = corrections.length > 0 && (role === 'acceptance' || !mission.context.hasWorked);
-  if (pattern) messages.push({ key: 'pattern', text: () => describePattern(session, pattern, showsDiff) });
+  // A trial reads no code, and the example is no pattern for itself.
+  const canUse = !topic.endsWith(':behaviour') && !mission.review.calibration?.slices.includes(topic);
+  if (pattern && canUse) messages.push({ key: 'pattern', text: () => describePattern(session, pattern, showsDiff) });
   if (role === 'acceptance' && corrections.length > 0) messages.push({ key: 'breach', text: () => BREACH });
   return messages;
 }

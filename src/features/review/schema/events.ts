@@ -6,7 +6,8 @@ import { Review } from './review';
 const text = z.string();
 
 export const REVIEW_EVENTS = [
-  event('slice_inspected', { slice: text, findings: z.array(Finding) }),
+  /** `earlier` are the slices before this one that the same review read. */
+  event('slice_inspected', { slice: text, earlier: z.array(text).optional(), findings: z.array(Finding) }),
   /** The errors in one file that the editor did not show before the mission changed it. */
   event('errors_reported', { path: text, findings: z.array(Finding) }),
   event('findings_sent', { ids: z.array(text) }),

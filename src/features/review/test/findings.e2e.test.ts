@@ -6,6 +6,7 @@ import {
   call,
   handoff,
   inTurn,
+  LARGE_TEXT,
   lastEvidence,
   lastText,
   ONE_FILE,
@@ -17,6 +18,7 @@ import {
 } from '../../../../test/support/missions';
 import { asEditor, heldCommand } from '../../../../test/support/owner';
 import { until } from '../../../../test/support/scratch';
+import { JournalReader } from '../../../platform/store/journal-reader';
 
 const nothing = call('verdict', {});
 const found = (...findings) => call('verdict', { findings: findings.map((each) => ({ kind: 'defect', ...each })) });
@@ -35,7 +37,7 @@ describe('findings (scripted model)', () => {
     const mission = await setUp({
       plan: inOneMilestone('a', 'b'),
       development: inTurn(
-        write('a.txt', 'first doc\n'),
+        write('a.txt', `first doc\n${LARGE_TEXT}`),
         write('a.js', '// first source\n'),
         handoff(),
         async () => {
@@ -56,7 +58,7 @@ describe('findings (scripted model)', () => {
     const mission = await setUp({
       plan: inOneMilestone('a', 'b'),
       development: inTurn(
-        write('a.txt', 'first\n'),
+        write('a.txt', `first\n${LARGE_TEXT}`),
         handoff(),
         shell(`echo second > a.txt; ${hold.command}`),
         write('b.txt', ''),
@@ -79,10 +81,72 @@ describe('findings (scripted model)', () => {
     assert.match(lastText(mission.requestsOf('development')[3]), /F1, defect at a.txt:1: Wrong word/);
     assert.equal(allText(mission.requestsOf('development').at(-1)).match(/Wrong word/g).length, 1);
     assert.deepEqual((await statusIn(mission.root)).findings, []);
+    assert.match(allText(mission.requestsOf('acceptance')[0]), /said to be fixed\n- F1, defect at a.txt:1: Wrong word/);
+  });
+
+  it("reads the first two slices, then small ones together, and leaves the rest to the milestone's review", async () => {
+    const ids = [...'abcdefg'];
+    const half = LARGE_TEXT.slice(LARGE_TEXT.length / 2);
+    const work = (id) => [write(`${id}.txt`, `text of ${id}\n${'de'.includes(id) ? half : ''}`), handoff()];
+    const mission = await setUp({
+      plan: inOneMilestone(...ids),
+      development: inTurn(...ids.flatMap(work)),
+      inspection: (request) =>
+        allText(request).includes('text of c') ? found({ path: 'c.txt', text: 'Dull.', backlog: true }) : nothing,
+    });
+    assertExit(await mission.run('--yes'), 0);
+    const readBy = (part) =>
+      mission.requestsOf(part).map((each) =>
+        allText(each)
+          .match(/(?<=\+text of )./g)
+          .join(''),
+      );
+    assert.deepEqual([readBy('inspection').sort(), readBy('acceptance')], [['a', 'b', 'cde'], ['fg']]);
+    const briefs = mission.requestsOf('inspection').map(allText);
+    assert.match(briefs.join(), /# Review of slices S3, S4, S5\n[^]*Write c\.txt[^]*Write e\.txt[^]*VAL-c[^]*VAL-e/);
+    assert.doesNotMatch(
+      briefs.find((brief) => brief.includes('text of a')),
+      /approved example/,
+    );
+    assert.match(mission.page('EVENTS.md'), /Read S3, S4, S5/);
+    const { mission: state } = new JournalReader(mission.store('journal.jsonl'));
+    assert.deepEqual(
+      state.review.findings.map(({ source }) => source),
+      ['S3'],
+    );
+  });
+
+  it('reads a small slice before its milestone only if its handoff was refused', async () => {
+    const reviewsOf = async (...first) => {
+      const development = inTurn(...first, write('a.txt', 'a'), handoff(), write('b.txt', 'b'), handoff());
+      const mission = await setUp({ plan: inOneMilestone('a', 'b'), development });
+      assertExit(await mission.run('--yes'), 0);
+      return mission.requestsOf('inspection').length;
+    };
+    assert.deepEqual([await reviewsOf(), await reviewsOf(write('c.txt', 'c'), handoff())], [0, 1]);
+  });
+
+  it("gives the room in a milestone's review to the source that nobody has read", async () => {
+    const mission = await setUp({
+      plan: inOneMilestone('a', 'b'),
+      development: inTurn(
+        write('a.txt', ''),
+        shell('seq 1 40000 | sed "s|^|// old |" > a.js'),
+        handoff(),
+        write('b.txt', ''),
+        shell(`sed -i.bak 's|old 20000$|new line|' a.js; rm a.js.bak`),
+        handoff(),
+      ),
+    });
+    assertExit(await mission.run('--yes'), 0);
+    assert.match(
+      allText(mission.requestsOf('acceptance')[0]),
+      /since the last review[^]*\+\/\/ new line[^]*For context/,
+    );
   });
 
   it('reads several slices at once when it falls behind, and is not held up by one review that gets nowhere', async () => {
-    const development = inTurn(...['a', 'b', 'c', 'd'].flatMap((id) => [write(`${id}.txt`, ''), handoff()]));
+    const development = inTurn(...['a', 'b', 'c', 'd'].flatMap((id) => [write(`${id}.txt`, LARGE_TEXT), handoff()]));
     const mission = await setUp({ plan: inOneMilestone('a', 'b', 'c', 'd'), development });
     mission.scripts.inspection = async (request) => {
       await until(() => mission.requestsOf('inspection').length >= 3);

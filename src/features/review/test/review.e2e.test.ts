@@ -120,8 +120,9 @@ describe('calibration (scripted model)', () => {
     assert.deepEqual(first.match(/.*package-.*/g), ['added package-lock.json (generated, so not in the diff)']);
     assert.match(
       again,
-      /Changed since the last review.*\n### z\.js\n.*\n-let bug;\n\+let fixed;\n+## The whole diff, for context/,
+      /Changed since the last review.*\n### z\.js\n.*\n-let bug;\n\+let fixed;\n+## For context.*\n### z\.js/,
     );
+    assert.deepEqual(again.match(/(?<=^### ).*/gm), ['z.js', 'z.js']);
     assert.match(
       briefOf(mission, 'fix-1'),
       /The work that this corrects\n- file: Write out\.txt\.\n {2}It changed: .*z\.js/,

@@ -1,7 +1,35 @@
-import { activeSlices, featureById, type FinishedSlice, type Mission } from '../../../core/mission';
+import { sliceToCalibrate } from '../../../core/calibration';
+import { activeSlices, featureById, type FinishedSlice, type Mission, type Slice } from '../../../core/mission';
+import { isWaiting } from '../../../core/queue';
+import { REVIEW_BYTES } from '../../../core/slices';
+
+/** The slice that sets a mission's pattern, and the first that follows it. */
+const EARLY_SLICES = 2;
 
 /**
- * Returns the slices of a milestone that have had a review of their own, up to the first change that no reviewer has
+ * Decides when Acceptance reads a slice that has just been handed off with changes. The milestone's review reads every
+ * slice, so an earlier review is made only where it can keep a mistake from spreading, or where the owner waits for it.
+ */
+export function scheduleInspection(mission: Mission, slice: Slice, bytes = REVIEW_BYTES): void {
+  const { milestone } = featureById(mission, slice.feature);
+  const toCome = mission.features.filter((each) => isWaiting(mission, each));
+  const isForOwner = !mission.options.yes && sliceToCalibrate(mission) === slice;
+  if (!isForOwner && !toCome.some((each) => each.milestone === milestone)) return;
+  const earlier = activeSlices(mission).filter((each) => each !== slice && each.handoff.changes.length > 0);
+  const isPutOff = (each: Slice): boolean =>
+    each.putOffBytes !== undefined && featureById(mission, each.feature).milestone === milestone;
+  const putOff = earlier.slice(earlier.findLastIndex((each) => !isPutOff(each)) + 1);
+  const isEarly =
+    toCome.length > 1 && earlier.filter(({ handoff }) => handoff.outcome === 'done').length < EARLY_SLICES;
+  const isLarge = putOff.reduce((sum, { putOffBytes = 0 }) => sum + putOffBytes, bytes) >= REVIEW_BYTES;
+  // Work that failed its checks at first is the likeliest to have been bent to pass them.
+  slice.awaitsInspection = isForOwner || isEarly || isLarge || slice.refusals.length > 0;
+  if (slice.awaitsInspection) slice.inspectedWith = putOff.map(({ id }) => id);
+  else slice.putOffBytes = bytes;
+}
+
+/**
+ * Returns the slices of a milestone that a slice review has read, up to the first change that no reviewer has
  * read. The last one's tree therefore holds only work that was read.
  */
 export function inspectedSlices(mission: Mission, milestone: string): FinishedSlice[] {

@@ -1,8 +1,8 @@
 import { assertionsOf, checksOf, ownAssertions } from '../../../core/checks';
-import { type CheckCommand, describeFailure } from '../../../core/evidence';
-import { describeFinding, openFindings } from '../../../core/findings';
+import { type CheckCommand, describeFailure, type RaisedFinding } from '../../../core/evidence';
+import { describeFinding, fixedSliceFindings, openFindings } from '../../../core/findings';
 import { isToolOutput } from '../../../core/generated-paths';
-import { featureById, type FinishedSlice, type Mission, type Slice } from '../../../core/mission';
+import { activeSlices, featureById, type FinishedSlice, type Mission, type Slice } from '../../../core/mission';
 import type { Assertion, Feature } from '../../../core/plan';
 import { hasWorkLeft, isWaiting } from '../../../core/queue';
 import { BASE_REF, type FileChange } from '../../../core/snapshot';
@@ -22,9 +22,9 @@ import type { CheckResult, Validation } from '../schema/state';
 export interface Work {
   changes: FileChange[];
   diff: string;
-  /** The diff since the milestone's last review, if it has had one. */
+  /** The diff since the work was last reviewed. If it is given, `diff` is only context for it. */
   sinceReview?: string;
-  /** The slices that have had a review of their own, whose tests and docs the diff leaves out. */
+  /** The slices that a slice review has read, whose tests and docs the diff leaves out. */
   inspected?: string[];
   /** Lines of the diff that the owner wrote, in files that the mission changed too. */
   ownersLines?: string[];
@@ -82,6 +82,7 @@ export function scrutinyBrief(mission: Mission, validation: Validation, work: Wo
       'Earlier demands, said to be met. If you ask for the opposite of one, give its id in "reverses"',
       bullets(demands.map(describeFinding)),
     ),
+    section('Found in these slices earlier, and said to be fixed', bullets(fixedEarlier(mission, features))),
     section(
       'Open doubts. Show each with a command as a finding, or list it in "cleared" if it is wrong or fixed',
       bullets(doubtsIn(mission, validation).slice(-20).map(describeFinding)),
@@ -133,13 +134,15 @@ export function behaviourBrief(mission: Mission, validation: Validation, running
   );
 }
 
-export function inspectionBrief(mission: Mission, slice: FinishedSlice, work: Work): string {
-  const feature = featureById(mission, slice.feature);
+export function inspectionBrief(mission: Mission, slices: FinishedSlice[], work: Work): string {
+  const features = [...new Set(slices.map(({ feature }) => featureById(mission, feature)))];
+  const assertions = new Set(features.flatMap((feature) => ownAssertions(mission, feature)));
+  const last = mission.slices.findLastIndex(({ id }) => id === slices.at(-1)?.id);
   return sections(
-    `# Review of slice ${slice.id}`,
-    section('What the developer was asked to do', describeFeature(feature)),
-    section('What must be true afterwards', bullets(ownAssertions(mission, feature).map(describeAssertion))),
-    stillToCome(mission, mission.slices.slice(mission.slices.indexOf(slice) + 1)),
+    `# Review of ${slices.length > 1 ? 'slices' : 'slice'} ${slices.map(({ id }) => id).join(', ')}`,
+    section('What the developer was asked to do', features.map(describeFeature).join('\n\n')),
+    section('What must be true afterwards', bullets([...assertions].map(describeAssertion))),
+    stillToCome(mission, mission.slices.slice(last + 1)),
     backlog(mission),
     describeWork(mission, work),
     REVIEW,
@@ -181,10 +184,17 @@ function describeBriefly({ id, description }: Feature): string {
 
 function backlog(mission: Mission): string {
   const filed = openFindings(mission).filter(({ weight }) => weight === 'backlog');
-  return section(
-    'Already in the backlog, so do not show or report these again',
-    bullets(filed.slice(-20).map((each) => describeFinding({ ...each, text: oneLine(each.text, 200) }))),
-  );
+  return section('Already in the backlog, so do not show or report these again', bullets(latestInShort(filed)));
+}
+
+/** A slice review's finding is closed as soon as its file changes, so nobody has yet seen that it is fixed. */
+function fixedEarlier(mission: Mission, features: Feature[]): string[] {
+  const slices = activeSlices(mission).filter(({ feature }) => features.some(({ id }) => id === feature));
+  return latestInShort(fixedSliceFindings(mission).filter(({ source }) => slices.some(({ id }) => id === source)));
+}
+
+function latestInShort(findings: RaisedFinding[]): string[] {
+  return findings.slice(-20).map((each) => describeFinding({ ...each, text: oneLine(each.text, 200) }));
 }
 
 /** Returns the first sentences on one line. A very long sentence is cut between words. */
@@ -207,10 +217,7 @@ function describeWork(
       'Changed since the last review: look hardest at this',
       isAgain && (withPlainHeadings(sinceReview) || 'No source file.'),
     ),
-    section(
-      isAgain ? 'The whole diff, for context. The rest of it was reviewed before' : 'Diff',
-      withPlainHeadings(diff),
-    ),
+    section(isAgain ? 'For context, source in which the rest was reviewed before' : 'Diff', withPlainHeadings(diff)),
     inspected.length > 0 &&
       `That diff has all of the source. It leaves out the tests and docs of ${someOf(inspected, 20)}, which another review has read.`,
     section('In that diff, but written by the owner meanwhile and not under review', someOf(ownersLines, 40, '\n')),

@@ -1,12 +1,10 @@
 import type { Validator, Verdict } from '../../../core/evidence';
 import { openConversation } from '../../../core/mission';
-import { secretsOf } from '../../../core/scope';
 import { DeferredToolCall } from '../../../engine/agent/tool';
 import { takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
-import { othersLines } from '../../scope/run/edits/line-authors';
 import { type PrepareCheckout, shellContext } from '../../scope/run/shell/agent-command';
 import { jobsOf } from '../../scope/run/shell/jobs';
 import type { ShellContext } from '../../scope/run/tools/shell';
@@ -20,7 +18,7 @@ import { firstPage, probesFor, recordFault } from './probes';
 import { behaviourBrief, scrutinyBrief } from './review-brief';
 import { BEHAVIOUR, reviewerContext, SCRUTINY } from './roles';
 import type { VerdictContext } from './tools/verdict';
-import { missionChanges, workOf } from './work';
+import { workOf } from './work';
 
 const SERVICES_RESTARTED =
   'This trial was interrupted, and the services have been started anew. What they held is gone, ' +
@@ -42,21 +40,8 @@ export async function scrutinise(
     milestone === null
       ? (session.mission.validation.baseline?.snapshot ?? snapshot)
       : startOfMilestone(session.mission, milestone);
-  const text = async (): Promise<string> => {
-    const changes = await missionChanges(session, snapshot, from);
-    const isSecret = secretsOf(session.mission.options.secrets);
-    const paths = changes.map(({ path }) => path).filter((path) => !isSecret(path));
-    const ownersLines = await othersLines(session, { from, to: snapshot, paths });
-    return scrutinyBrief(
-      session.mission,
-      validation,
-      {
-        ...(await workOf(session, from, snapshot, changes)),
-        ownersLines,
-      },
-      interim,
-    );
-  };
+  const text = async (): Promise<string> =>
+    scrutinyBrief(session.mission, validation, await workOf(session, from, snapshot), interim);
   await withAgentCheckout(context, { tree: snapshot, isReview: true }, signal, ({ prepare }) =>
     review(context, { validation, validator: 'scrutiny', prepare, interim }, (turn) =>
       takeTurn(context, { ...turn, spec: SCRUTINY, briefs: [{ key: 'review', text }] }, signal),

@@ -20,7 +20,7 @@ function afterFirstMilestone() {
   const [validation] = mission.validation.history;
   const reviews = () => [
     scrutinyBrief(mission, validation, WORK),
-    inspectionBrief(mission, mission.slices[0], WORK),
+    inspectionBrief(mission, [mission.slices[0]], WORK),
     behaviourBrief(mission, validation, false),
   ];
   return { ...played, validation, reviews };

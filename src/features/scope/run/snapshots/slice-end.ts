@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Failure } from '../../../../core/evidence';
+import { isToolOutput } from '../../../../core/generated-paths';
 import { openSlice, type Slice, type SliceChange } from '../../../../core/mission';
 import { snapshotQuotaOf } from '../../../../core/options';
+import { REVIEW_BYTES } from '../../../../core/slices';
 import type { Edit, FileVersion, Snapshot } from '../../../../core/snapshot';
 import type { Session } from '../../../../engine/session';
 import type { SliceOutcome } from '../../../development/schema/events';
@@ -18,12 +20,19 @@ export async function closeSlice(
   end: { outcome: SliceOutcome; summary: string; failures: Failure[] },
 ): Promise<void> {
   const { before, after, changes, shared, ignoredEdits } = await changeOf(session, open);
-  await recordDroppedLines(session, open);
+  const paths = changes.map(({ path }) => path).filter((path) => !isToolOutput(path));
+  const [diff] = await Promise.all([
+    end.outcome === 'done' && paths.length > 0
+      ? session.workspace.diff(before, after, { paths, maxBytes: 2 * REVIEW_BYTES })
+      : '',
+    recordDroppedLines(session, open),
+  ]);
   session.record({
     type: 'slice_finished',
     slice: open.id,
     snapshot: after,
     changes,
+    diffBytes: Math.min(Buffer.byteLength(diff), REVIEW_BYTES),
     ignored: ignoredEdits.filter((edit) => edit.after).map(({ path }) => path),
     ...(before !== open.before && { base: before }),
     ...(shared.length > 0 && { shared }),
