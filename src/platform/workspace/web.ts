@@ -58,13 +58,14 @@ export interface TriedStep {
   text: string;
   result?: string;
   error?: string;
-  /** The last step has none, because the trace has the whole page after it. */
   change?: PageChange;
   downloads?: DownloadedFile[];
 }
 
 /** The lines that a step added to the page's structure and removed from it, each joined into one line. */
 export interface PageChange {
+  /** Lines that each took the place of the only line that began in the same way, which `removed` does not repeat. */
+  replaced: string;
   added: string;
   removed: string;
 }

@@ -102,8 +102,10 @@ describe("Development's browser and http tools (scripted model)", () => {
     const [brief, borrowed, scripted, refused, afresh] = mission.requestsOf('behaviour').map(lastText);
     assert.match(brief, /as it first loads\n- heading "Hello stranger"/);
     assert.match(borrowed, /VAL-1 cannot pass without evidence from this review/);
-    for (const visit of [scripted, afresh])
-      assert.match(visit, /at first:\n- heading "Hello stranger"[^]*Hello user=ada/);
+    assert.match(scripted, /at first:\n- heading "Hello stranger"[^]*Hello user=ada/);
+    assert.match(afresh, /at first:\n\[The same as E\d+ at first\][^]*Now: heading "Hello user=ada"/);
+    const stored = await mission.cli('evidence', /evidence (E\d+)/.exec(afresh)[1]);
+    assert.match(stored.stdout, /at first:\n- heading "Hello stranger"/);
     assert.match(refused, /really clicked or typed/);
     assert.deepEqual(await eventsIn(mission.root, 'violation_recorded'), []);
     assert.deepEqual([await isFree(port), await isFree(other), hasBrowserIn(temporary)], [true, true, false]);

@@ -1,7 +1,5 @@
-import * as z from 'zod';
-import { Finding, type Verdict } from '../../../core/evidence';
+import type { Verdict } from '../../../core/evidence';
 import { activeSlices, assertDefined } from '../../../core/mission';
-import { specOf } from '../../../engine/agent/tool';
 import { type RoleSpec, takeTurn } from '../../../engine/role-turn';
 import type { StepContext } from '../../../engine/step-context';
 import { read } from '../../../engine/tools/read';
@@ -9,26 +7,15 @@ import { recall } from '../../../engine/tools/recall';
 import { search } from '../../../engine/tools/search';
 import { inspectionBrief } from '../../validation/run/review-brief';
 import { REVIEWER, reviewerContext } from '../../validation/run/roles';
-import { verdict, type VerdictContext } from '../../validation/run/tools/verdict';
+import { sliceVerdict, type VerdictContext } from '../../validation/run/tools/verdict';
 import { workOfSlices } from '../../validation/run/work';
 import inspection from './inspection.md';
-
-/** A slice's reviewer can run nothing, so its `verdict` lists no evidence, assertions or doubts to clear. */
-const SLICE_VERDICT = z.object({
-  findings: z
-    .array(
-      Finding.pick({ kind: true, text: true, path: true, line: true }).extend({
-        backlog: z.boolean().optional().describe('It lies outside the contract'),
-      }),
-    )
-    .optional(),
-});
 
 const INSPECTION: RoleSpec<VerdictContext> = {
   ...REVIEWER,
   prompt: inspection,
   maxSteps: 30,
-  tools: [read, search, recall, { ...verdict, parameters: specOf({ ...verdict, input: SLICE_VERDICT }).parameters }],
+  tools: [read, search, recall, sliceVerdict],
 };
 
 /**

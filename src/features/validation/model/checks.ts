@@ -30,6 +30,14 @@ export function bentTestsOf({ trials }: Validation): Map<string, string[]> {
   return new Map(trials.flatMap(({ trial, bentTests }) => (bentTests ? [[trial.subject, bentTests]] : [])));
 }
 
+/** Returns the first path, such as /shop/, at which a `ui` assertion says that its page is. By default it is the root. */
+export function firstPathOf(assertions: Assertion[]): string {
+  const text = assertions
+    .flatMap(({ surface, title, description, evidence }) => (surface === 'ui' ? [title, description, evidence] : []))
+    .join('\n');
+  return /\b(?:at|on|opens?|opening) `?(\/[\w/-]*(?:\.html)?)(?=[`,;]|\.?(?:\s|$))/i.exec(text)?.[1] ?? '/';
+}
+
 /** Whether trying these assertions takes the project's services. */
 export function needServices({ plan }: Mission, assertions: Assertion[]): boolean {
   const { services } = plan.project;

@@ -4,7 +4,7 @@ import type { BrowserTrace, DownloadedFile, TriedStep } from '../../../platform/
 /** Words the result of the `browser` tool. */
 export function describeTrace({ steps, before, after, url, problems }: BrowserTrace): string {
   const parts = [
-    before && before !== after && `The page at first:\n${before}`,
+    before && `The page at first:\n${before}`,
     steps.length > 0 && `Steps:\n${steps.map(describeStep).join('\n')}`,
     problems.length > 0 && `Errors in the page:\n${problems.join('\n')}`,
     `The page ${steps.length > 0 ? 'at the end, ' : ''}at ${url}:\n${after || '(blank)'}`,
@@ -16,6 +16,7 @@ function describeStep({ text, result, error, change, downloads = [] }: TriedStep
   const ending = `${result === undefined ? '' : ` returned ${result}`}${error ? ` FAILED: ${error}` : ''}`;
   return [
     `${index + 1}. ${text}${ending}`,
+    change?.replaced && `Now: ${change.replaced}`,
     change?.added && `New: ${change.added}`,
     change?.removed && `Gone: ${change.removed}`,
     ...downloads.map(describeDownload),

@@ -15,6 +15,7 @@ import { allowedHosts } from '../../scope/model/hosts';
 import { recordStart } from '../../scope/run/tracking/record-start';
 import { browserOf } from './browser-sessions';
 import { describeTrace } from './describe-trace';
+import { ShownPages } from './shown-pages';
 import type { Prober } from './tools/probe-context';
 
 const TIMEOUT_SECONDS = 60;
@@ -35,6 +36,7 @@ export function probesFor(context: StepContext, caller: Caller): Prober {
   const { session } = context;
   const { mission, workspace } = session;
   const { role: by, topic } = caller;
+  const pages = new ShownPages();
   return {
     async request(request, signal) {
       const url = serviceUrl(mission, by, request.url);
@@ -62,30 +64,37 @@ export function probesFor(context: StepContext, caller: Caller): Prober {
         secrets: secretGlobs(mission.options.secrets),
         hosts: hostsFor(context),
       };
-      return observe(context, { by, kind: 'browser', command: address, notice }, async () => {
+      let shown: string | undefined;
+      const evidence = await observe(context, { by, kind: 'browser', command: address, notice }, async (id) => {
         const trace = await workspace.browse({ ...visit, timeoutSeconds: TIMEOUT_SECONDS }, signal);
         const { interactions, seconds, screenshot } = trace;
         if (isLoopback(trace.url)) open.url = trace.url;
         const exitCode = trace.steps.some(({ error }) => error) ? 1 : 0;
         // Only proof needs the page as it was before the steps.
-        const output = describeTrace(by === 'acceptance' ? trace : { ...trace, before: undefined });
-        return { exitCode, interactions, seconds, screenshot, output };
+        const before = by === 'acceptance' && trace.before !== trace.after ? trace.before : undefined;
+        shown = describeTrace({
+          ...trace,
+          before: before && pages.show(before, `${id} at first`),
+          after: pages.show(trace.after, before ? `${id} at the end` : id),
+        });
+        return { exitCode, interactions, seconds, screenshot, output: describeTrace({ ...trace, before }) };
       });
+      return { evidence, shown: shown && (await context.secretLines())(sections(notice, shown)) };
     },
   };
 }
 
 /**
- * Returns the structure of the first page of the project's only service with a port, or undefined if there is none. It
+ * Returns the structure of a page of the project's only service with a port, or undefined if there is none. It
  * saves Acceptance a request to learn the page's labels, and is no evidence.
  */
-export async function firstPage(context: StepContext, signal: AbortSignal): Promise<string | undefined> {
+export async function firstPage(context: StepContext, path: string, signal: AbortSignal): Promise<string | undefined> {
   const { mission, workspace } = context.session;
   const ports = mission.plan.project.services.flatMap(({ port }) => port ?? []);
   if (ports.length !== 1) return undefined;
   const visit = {
     session: 'first page',
-    url: `http://localhost:${ports[0]}/`,
+    url: `http://localhost:${ports[0]}${path}`,
     steps: [],
     secrets: [],
     hosts: hostsFor(context),
@@ -114,14 +123,14 @@ export function recordFault(
 async function observe(
   context: StepContext,
   { notice, ...what }: Pick<Evidence, 'by' | 'kind' | 'command'> & { notice?: string },
-  look: () => Promise<Seen>,
+  look: (id: string) => Promise<Seen>,
 ): Promise<Evidence> {
   const { session } = context;
   const { mission, workspace, store } = session;
   const validated = what.by === 'development' ? undefined : openValidation(mission)?.snapshot;
   const snapshot = validated ?? (await workspace.snapshot());
   const id = recordStart(session, { by: what.by, command: what.command, snapshot, confined: true, probe: true });
-  const { output, screenshot, ...seen } = await look().catch((error: unknown): Seen => {
+  const { output, screenshot, ...seen } = await look(id).catch((error: unknown): Seen => {
     if (error instanceof UserError) return { exitCode: 1, output: error.message };
     throw error;
   });

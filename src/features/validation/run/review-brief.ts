@@ -9,7 +9,7 @@ import { BASE_REF, type FileChange } from '../../../core/snapshot';
 import { bullets, describeAssertion, section, sections, share } from '../../../engine/prompt-text';
 import { excerpt, oneLine, someOf, wholeSentences } from '../../../lib/text';
 import { termsOf } from '../../planning/model/files/terms';
-import { assertionsForShell, assertionsToJudge, assertionsToRetry, bentTestsOf } from '../model/checks';
+import { assertionsForShell, assertionsToJudge, assertionsToRetry, bentTestsOf, firstPathOf } from '../model/checks';
 import { ownersFailures } from '../model/due';
 import type { InterimResults } from '../model/early-review';
 import { commandResults, describeCommandResult, OUTCOMES } from '../model/known-results';
@@ -120,7 +120,7 @@ export function behaviourBrief(mission: Mission, validation: Validation, running
     milestone === null ? '# Final trial of the whole mission' : `# Trial of milestone "${milestone}"`,
     section('Services that are running for you', running && `${bullets(services)}\n${SERVICES_ONLY}`),
     section(
-      'The page at /, as it first loads',
+      `The page at ${firstPathOf(toJudge)}, as it first loads`,
       excerpt(page, Math.min(share(mission, 0.05), MAX_PAGE), () => '[…]'),
     ),
     section(ALREADY_RUN, bullets(commandResults(validation))),

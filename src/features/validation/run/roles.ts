@@ -13,7 +13,7 @@ import scrutiny from './scrutiny.md';
 import { browser } from './tools/browser';
 import { http } from './tools/http';
 import type { ProbeContext } from './tools/probe-context';
-import { verdict, type VerdictContext } from './tools/verdict';
+import { trialVerdict, verdict, type VerdictContext } from './tools/verdict';
 
 /** What all of Acceptance's reviews have in common. */
 export const REVIEWER = {
@@ -30,7 +30,7 @@ export const SCRUTINY: RoleSpec<ShellContext & VerdictContext> = {
 export const BEHAVIOUR: RoleSpec<ShellContext & ProbeContext & VerdictContext> = {
   ...REVIEWER,
   prompt: behaviour,
-  tools: [read, search, shell, stop, http, browser, recall, verdict],
+  tools: [read, search, shell, stop, http, browser, recall, trialVerdict],
 };
 
 /** Returns the tool context of a reviewer, whose `read` and `search` see a snapshot and not the files as they are now. */

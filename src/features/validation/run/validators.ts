@@ -8,7 +8,7 @@ import { UserError } from '../../../lib/user-error';
 import { type PrepareCheckout, shellContext } from '../../scope/run/shell/agent-command';
 import { jobsOf } from '../../scope/run/shell/jobs';
 import type { ShellContext } from '../../scope/run/tools/shell';
-import { assertionsForShell, assertionsToJudge, needServices } from '../model/checks';
+import { assertionsForShell, assertionsToJudge, firstPathOf, needServices } from '../model/checks';
 import type { InterimResults } from '../model/early-review';
 import { startOfMilestone } from '../model/proving';
 import { admitVerdict } from '../model/verdict';
@@ -72,7 +72,7 @@ export async function tryBehaviour(context: StepContext, validation: Validation,
     if (hasServices) session.record({ type: 'services_started', names: services.map(({ name }) => name) });
     const brief = (page?: string): string => behaviourBrief(mission, validation, hasServices, page);
     const firstBrief = async (): Promise<string> =>
-      brief(browser && hasServices ? await firstPage(context, signal) : undefined);
+      brief(browser && hasServices ? await firstPage(context, firstPathOf(assertions), signal) : undefined);
     await review(context, { validation, validator: 'behaviour', prepare: checkout.prepare }, (turn) => {
       const { topic } = turn;
       // The services stop at the end of each step, so tell a resumed validator that they were restarted.

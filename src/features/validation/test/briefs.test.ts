@@ -6,9 +6,10 @@ import { recap } from '../../context/run/recap';
 import { missingToolMessages } from '../../development/run/missing-tools';
 import { sliceBrief } from '../../development/run/slice-brief';
 import { planningBrief } from '../../planning/run/planning-brief';
-import { assertionsToRetry } from '../model/checks';
+import { assertionsToRetry, firstPathOf } from '../model/checks';
 import { describeTrace } from '../run/describe-trace';
 import { behaviourBrief, inspectionBrief, scrutinyBrief } from '../run/review-brief';
+import { ShownPages } from '../run/shown-pages';
 
 const WORK = { changes: [], diff: '' };
 
@@ -126,6 +127,25 @@ describe('what the agents are told', () => {
       describeTrace({ steps, after: '', url: '/', problems: [] }),
       /1\. click Export\n {3}New: status: Saved\n {3}Downloaded "a.csv", 8 bytes:\n {3}> a,b\n {3}> 1,2\n\n/,
     );
+  });
+
+  it('leaves out of a page the lines that an earlier, whole page has', () => {
+    const page = (total) => [...[...'abcdefghi'].map((name) => `- button "Add item ${name}"`), `- status: ${total}`].join('\n');
+    const pages = new ShownPages();
+    assert.equal(pages.show(page(0), 'E1'), page(0));
+    assert.equal(pages.show(page(0), 'E2'), '[The same as E1]');
+    for (const id of ['E3', 'E4'])
+      assert.equal(pages.show(page(1), id), '- button "Add item a"\n[7 lines as in E1]\n- button "Add item i"\n- status: 1');
+    assert.equal(pages.show('- heading "Another page"', 'E5'), '- heading "Another page"');
+  });
+
+  it('shows the tester the page that the assertions name', () => {
+    const pathIn = (description, surface = 'ui') => firstPathOf([{ title: 'It works', description, surface }]);
+    assert.deepEqual(
+      ['At /game/ cards show.', 'Open `/a/b.html`.', 'It is on /cart.', 'On /orders/:id', 'Yes and/or no'].map((each) => pathIn(each)),
+      ['/game/', '/a/b.html', '/cart', '/', '/'],
+    );
+    assert.equal(pathIn('At /api/orders', 'api'), '/');
   });
 
   it('says what each check covers, which old tests changed, and how to see the old files', () => {

@@ -34,7 +34,7 @@ const MAX_REMOVED = 160;
 /** Matches the text of an `evaluate` step, up to the dialogs that it opened. */
 const SCRIPT_ECHO = /^evaluate .*?(?=, (?:accepted|dismissed) the |$)/s;
 /** Enough of a script to tell the steps apart. */
-const MAX_SCRIPT_ECHO = 80;
+const MAX_SCRIPT_ECHO = 40;
 
 export function usableBrowser(): Browser {
   if (!existsSync(DRIVER)) return { missing: `${DRIVER}, which drives the browser, is missing. Reinstall Longhaul.` };
@@ -171,7 +171,7 @@ function maskedTrace(trace: RawTrace, mask: Mask): RawTrace {
     steps: trace.steps.map(({ text, result, error, change, downloads }) => ({
       text: line(text.replace(SCRIPT_ECHO, (echo) => beginning(echo, MAX_SCRIPT_ECHO))),
       ...(change && {
-        change: { added: beginning(change.added, MAX_LINE), removed: beginning(change.removed, MAX_REMOVED) },
+        change: { replaced: beginning(change.replaced, MAX_LINE), added: beginning(change.added, MAX_LINE), removed: beginning(change.removed, MAX_REMOVED) },
       }),
       ...(downloads?.length && { downloads: downloads.map(download) }),
       ...(result !== undefined && { result: cut(mask(result), MAX_RESULT) }),

@@ -15,6 +15,8 @@ export interface Outcome {
   /** The step did to an element what a user could. A script never counts, whatever it does. */
   acted: boolean;
   result?: string;
+  /** Follows the step's text in the trace. */
+  remark?: string;
 }
 
 export function textOf({ action, target, value }: BrowserStep): string {
@@ -57,8 +59,7 @@ export async function perform(
       await element(target || value);
       return { acted: false };
     case 'click':
-      await (await element()).click(limit());
-      return { acted: true };
+      return click(await element(), limit());
     case 'fill': {
       const text = value ?? lacks(step, 'a value');
       await (await element()).fill(text, limit());
@@ -79,6 +80,17 @@ export async function perform(
       return { acted: true };
     }
   }
+}
+
+/**
+ * Playwright waits for an `aria-disabled` element to be enabled. But a user can click it, and the page's own code must
+ * ignore that, so it is clicked at once. That is no interaction, since nothing should come of it.
+ */
+async function click(element: Locator, limit: { timeout: number }): Promise<Outcome> {
+  const marked = element.page().locator('css=:is([aria-disabled=true], [aria-disabled=true] *):not(:disabled)');
+  const force = (await element.and(marked).count()) > 0;
+  await element.click({ ...limit, force });
+  return force ? { acted: false, remark: 'which is marked as disabled' } : { acted: true };
 }
 
 async function select(list: Locator, option: string, limit: { timeout: number }): Promise<void> {

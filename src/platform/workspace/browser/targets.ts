@@ -78,7 +78,9 @@ function roleCandidates(
   const options = action === 'wait' ? Object.fromEntries(wanted.map((state) => [state, true])) : {};
   const holding = (locator: Locator, text?: string): Locator =>
     text === undefined ? locator : locator.filter({ hasText: unquoted(text) });
-  if (name === undefined) return [holding(page.getByRole(role, options), content)];
+  // The structure shows a table row as a list of its cells.
+  const texts = (role === 'row' && content?.match(/"(?:[^"\\]|\\.)*"/g)) || [content];
+  if (name === undefined) return [texts.reduce((locator, text) => holding(locator, text), page.getByRole(role, options))];
 
   const plain = unescaped(name);
   const whole = new RegExp(`^\\s*${plain.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')}\\s*$`, 'i');

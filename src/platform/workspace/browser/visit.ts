@@ -3,11 +3,12 @@ import type { Page } from 'playwright-core';
 import { UserError } from '../../../lib/user-error';
 import { isLoopback } from '../http/loopback';
 import { within } from '../timeout';
-import type { BrowserStep, DownloadedFile, Visit } from '../web';
+import type { BrowserStep, DownloadedFile, TriedStep, Visit } from '../web';
 import { errorSummary } from './errors';
 import { NO_PAGE, type RawTrace, type UploadedFile, type Uploads } from './messages';
 import { pageChange } from './page-change';
 import { type Outcome, perform, textOf } from './steps';
+import { withShortRows } from './table-rows';
 import type { Tabs } from './tabs';
 
 const LONGEST_ACTION_MS = 10_000;
@@ -32,32 +33,34 @@ export async function runVisit(tabs: Tabs, { url, steps, timeoutSeconds }: Visit
   const unprompted = takeUnprompted(tabs);
   if (url !== undefined) await openPage(tabs, url, allowed);
   else if (tabs.current().isClosed() || !isLoopback(tabs.current().url())) throw new PageNotOpened(NO_PAGE);
-  const before = url !== undefined && steps.length > 0 ? await settledStructure(tabs) : undefined;
+  const before = url !== undefined && steps.length > 0 ? withShortRows(await settledStructure(tabs)) : undefined;
   unprompted.push(...takeUnprompted(tabs), ...(await tabs.takeDownloads()).map(unpromptedDownload));
 
   const tried: RawTrace['steps'] = [];
   let interactions = 0;
-  let structure = steps.length > 1 ? (before ?? (await glance(tabs))) : undefined;
+  let after: string | undefined;
+  let structure = steps.length > 0 ? (before ?? (await glance(tabs))) : undefined;
   for (const [index, step] of steps.entries()) {
     const deadline = Math.min(end, performance.now() + timeLimitFor(step, allowed));
     tabs.dialogAnswer = step.dialog;
-    const { acted, result, error }: Attempt =
+    const { acted, result, remark, error }: Attempt =
       performance.now() < end
         ? await attempt(tabs, step, { deadline, files: uploads.get(index) })
         : { acted: false, error: `The visit's ${timeoutSeconds} seconds were used up before this step.` };
-    const text = [textOf(step), ...tabs.dialogs.splice(0).slice(0, 3)].join(', ');
+    const text = [textOf(step), remark, ...tabs.dialogs.splice(0).slice(0, 3)].filter(Boolean).join(', ');
     const downloads = await tabs.takeDownloads();
-    const earlier = structure;
-    structure = error || index === steps.length - 1 ? undefined : await glance(tabs);
-    const change =
-      earlier === undefined || structure === undefined ? undefined : pageChange(earlier, structure, step.action);
-    tried.push({ text, result, error, change, downloads });
+    const outcome: TriedStep = { text, result, error, downloads };
+    tried.push(outcome);
     if (error) break;
     if (acted) interactions++;
+    // The last step's answer still holds, as its dialog may open only once its data has arrived.
+    if (index === steps.length - 1) after = withShortRows(await settledStructure(tabs));
+    const earlier = structure;
+    structure = after ?? (await glance(tabs));
+    if (earlier !== undefined && structure !== undefined) outcome.change = pageChange(earlier, structure, step.action);
   }
 
-  // The last step's answer still holds, as its dialog may open only once its data has arrived.
-  const after = await settledStructure(tabs);
+  after ??= withShortRows(await settledStructure(tabs));
   tabs.dialogAnswer = undefined;
   const late = await tabs.takeDownloads();
   if (tried.length > 0) tried.at(-1)?.downloads?.push(...late);
@@ -82,7 +85,7 @@ function unpromptedDownload({ name }: DownloadedFile): string {
 
 /** Returns the page's structure as it is now, or undefined if the page does not give it at once. */
 function glance(tabs: Tabs): Promise<string | undefined> {
-  return structureOf(tabs.current(), GLANCE_MS).catch(() => undefined);
+  return structureOf(tabs.current(), GLANCE_MS).then(withShortRows, () => undefined);
 }
 
 async function openPage(tabs: Tabs, url: string, timeout: number): Promise<void> {

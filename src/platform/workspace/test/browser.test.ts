@@ -172,27 +172,43 @@ describe('a visit in the browser', () => {
     );
   });
 
-  it('reports what each step but the last changed, and only the beginning of a script', async () => {
+  it('reports what each step changed, and only the beginning of a script', async () => {
     await visit([], { url: `${server.url}/exports` });
     const { steps } = await visit(
       [
         ['click', 'Add'],
         ['fill', 'Name', 'Ada'],
         ['click', 'Add'],
-        ['evaluate', undefined, `1${' + 1'.repeat(99)}`],
+        ['evaluate', undefined, `document.body.append('Done'), 1${' + 1'.repeat(99)}`],
       ],
       { url: '' },
     );
     assert.deepEqual(
       steps.map(({ change }) => change),
       [
-        { added: 'alert: Give a name', removed: 'alert' },
-        { added: '', removed: '' },
-        { added: 'alert', removed: 'alert: Give a name' },
-        undefined,
+        { replaced: 'alert: Give a name', added: '', removed: '' },
+        { replaced: '', added: '', removed: '' },
+        { replaced: 'alert', added: '', removed: '' },
+        { replaced: '', added: 'Done', removed: '' },
       ],
     );
-    assert.deepEqual([steps[3]?.text.length, steps[3]?.result], [81, '100']);
+    assert.deepEqual([steps[3]?.text.length, steps[3]?.result], [41, '100']);
+  });
+
+  it('clicks what is only marked as disabled, and takes a table row as it shows it', async () => {
+    const html = `<p>Left: 2</p><p>Sold: 0</p><button aria-disabled="true" onclick="this.append('!')">Buy</button>
+      <table><tr><th>Name<th>Size<tr onclick="this.remove()"><td>Tea<td>2<tr><td>Tea<td>3<tr><td>Jam<td><button>Drop</button></table>`;
+    await visit([['evaluate', undefined, `document.body.innerHTML = ${JSON.stringify(html)}`]]);
+    const { steps, interactions, after } = await visit(
+      [
+        ['click', 'Buy'],
+        ['click', 'row: "Tea", "2"'],
+      ],
+      { url: '' },
+    );
+    assert.deepEqual([steps[0]?.text, interactions], ['click Buy, which is marked as disabled', 1]);
+    assert.deepEqual([steps[0]?.change?.replaced, steps[1]?.change?.removed], ['button "Buy!" [disabled]', 'row: "Tea", "2"']);
+    assert.match(after, /columnheader "Size"\n +- row: "Tea", "3"\n +- row "Jam Drop":\n +- cell "Jam"\n/);
   });
 
   it('answers dialogs as each step says', async () => {

@@ -43,8 +43,8 @@ export const browser = toolFor<ProbeContext>()({
   }),
   subject: ({ url, steps }) => url || steps.map(({ action, target }) => `${action} ${target ?? ''}`.trim()).join(', '),
   async run({ screenshot, ...visit }, context, signal) {
-    const evidence = await context.browse(visit, signal);
-    const text = showEvidence(evidence, context.outputOf(evidence.id), context.resultLimit);
+    const { evidence, shown } = await context.browse(visit, signal);
+    const text = showEvidence(evidence, shown ?? context.outputOf(evidence.id), context.resultLimit);
     return screenshot ? withScreenshot(text, evidence.id, context) : text;
   },
 });

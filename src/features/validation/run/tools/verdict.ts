@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Finding, type Verdict } from '../../../../core/evidence';
-import { toolFor } from '../../../../engine/agent/tool';
+import { specOf, type Tool, toolFor } from '../../../../engine/agent/tool';
 import type { ToolContext } from '../../../../engine/tools/tool-context';
 import { UserError } from '../../../../lib/user-error';
 
@@ -12,28 +12,27 @@ export interface VerdictContext extends ToolContext {
 const evidence = z.array(z.string()).default([]).describe('Ids of results from your own calls, such as E12');
 const prose = z.string().max(4000);
 
+const FINDING = z.object({
+  kind: Finding.shape.kind,
+  text: prose.describe('In words for a maintainer who knows only the code and the goal'),
+  path: z.string().optional(),
+  line: z.coerce.number().optional(),
+  evidence,
+  backlog: z.boolean().optional().describe('It lies outside the contract'),
+  reverses: z.string().optional().describe('The id of an earlier demand that this contradicts'),
+});
+
+const ASSERTIONS = z
+  .array(z.object({ id: z.string(), passed: z.boolean(), evidence, reason: prose.default('') }))
+  .default([])
+  .describe('One for each assertion that you were asked to judge');
+
 export const verdict = toolFor<VerdictContext>()({
   name: 'verdict',
   description: 'End the review. Give no findings when you found nothing wrong.',
   input: z.looseObject({
-    findings: z
-      .array(
-        z.object({
-          kind: Finding.shape.kind,
-          text: prose.describe('In words for a maintainer who knows only the code and the goal'),
-          path: z.string().optional(),
-          line: z.coerce.number().optional(),
-          evidence,
-          backlog: z.boolean().optional().describe('It lies outside the contract'),
-          reverses: z.string().optional().describe('The id of an earlier demand that this contradicts'),
-        }),
-      )
-      .max(50)
-      .default([]),
-    assertions: z
-      .array(z.object({ id: z.string(), passed: z.boolean(), evidence, reason: prose.default('') }))
-      .default([])
-      .describe('One for each assertion that you were asked to judge'),
+    findings: z.array(FINDING).max(50).default([]),
+    assertions: ASSERTIONS,
     cleared: z.array(z.string()).default([]).describe('Ids of open doubts that do not stand'),
   }),
   async run({ findings: found, assertions, cleared, ...unknown }, context) {
@@ -52,3 +51,16 @@ export const verdict = toolFor<VerdictContext>()({
     return { finished: 'Your verdict is recorded.' };
   },
 });
+
+/** A slice's reviewer can run nothing, so it is offered no evidence, assertions or doubts to clear. */
+export const sliceVerdict = offering({ findings: z.array(FINDING.omit({ evidence: true, reverses: true })).optional() });
+
+/** The behaviour validator is shown no earlier demands or doubts. */
+export const trialVerdict = offering({
+  findings: z.array(FINDING.omit({ reverses: true })).optional(),
+  assertions: ASSERTIONS,
+});
+
+function offering(fields: z.ZodRawShape): Tool<VerdictContext> {
+  return { ...verdict, parameters: specOf({ ...verdict, input: z.object(fields) }).parameters };
+}
