@@ -85,9 +85,9 @@ describe('findings (scripted model)', () => {
   });
 
   it("reads the first two slices, then small ones together, and leaves the rest to the milestone's review", async () => {
-    const ids = [...'abcdefg'];
+    const ids = [...'abcdefgh'];
     const half = LARGE_TEXT.slice(LARGE_TEXT.length / 2);
-    const work = (id) => [write(`${id}.txt`, `text of ${id}\n${'de'.includes(id) ? half : ''}`), handoff()];
+    const work = (id) => [write(`${id}.txt`, `text of ${id}\n${'defg'.includes(id) ? half : ''}`), handoff()];
     const mission = await setUp({
       plan: inOneMilestone(...ids),
       development: inTurn(...ids.flatMap(work)),
@@ -101,7 +101,7 @@ describe('findings (scripted model)', () => {
           .match(/(?<=\+text of )./g)
           .join(''),
       );
-    assert.deepEqual([readBy('inspection').sort(), readBy('acceptance')], [['a', 'b', 'cde'], ['fg']]);
+    assert.deepEqual([readBy('inspection').sort(), readBy('acceptance')], [['a', 'b', 'cde'], ['fgh']]);
     const briefs = mission.requestsOf('inspection').map(allText);
     assert.match(briefs.join(), /# Review of slices S3, S4, S5\n[^]*Write c\.txt[^]*Write e\.txt[^]*VAL-c[^]*VAL-e/);
     assert.doesNotMatch(

@@ -14,14 +14,17 @@ export function scheduleInspection(mission: Mission, slice: Slice, bytes = REVIE
   const { milestone } = featureById(mission, slice.feature);
   const toCome = mission.features.filter((each) => isWaiting(mission, each));
   const isForOwner = !mission.options.yes && sliceToCalibrate(mission) === slice;
-  if (!isForOwner && !toCome.some((each) => each.milestone === milestone)) return;
+  const left = toCome.filter((each) => each.milestone === milestone).length;
+  if (!isForOwner && left === 0) return;
   const earlier = activeSlices(mission).filter((each) => each !== slice && each.handoff.changes.length > 0);
   const isPutOff = (each: Slice): boolean =>
     each.putOffBytes !== undefined && featureById(mission, each.feature).milestone === milestone;
   const putOff = earlier.slice(earlier.findLastIndex((each) => !isPutOff(each)) + 1);
   const isEarly =
     toCome.length > 1 && earlier.filter(({ handoff }) => handoff.outcome === 'done').length < EARLY_SLICES;
-  const isLarge = putOff.reduce((sum, { putOffBytes = 0 }) => sum + putOffBytes, bytes) >= REVIEW_BYTES;
+  // What was put off can wait for the milestone's review, once that is only a feature away.
+  const waiting = left > 1 ? putOff.reduce((sum, { putOffBytes = 0 }) => sum + putOffBytes, 0) : 0;
+  const isLarge = bytes + waiting >= REVIEW_BYTES;
   // Work that failed its checks at first is the likeliest to have been bent to pass them.
   slice.awaitsInspection = isForOwner || isEarly || isLarge || slice.refusals.length > 0;
   if (slice.awaitsInspection) slice.inspectedWith = putOff.map(({ id }) => id);

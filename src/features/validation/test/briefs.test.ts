@@ -130,19 +130,25 @@ describe('what the agents are told', () => {
   });
 
   it('leaves out of a page the lines that an earlier, whole page has', () => {
-    const page = (total) => [...[...'abcdefghi'].map((name) => `- button "Add item ${name}"`), `- status: ${total}`].join('\n');
+    const page = (total) =>
+      [...[...'abcdefghi'].map((name) => `- button "Add item ${name}"`), `- status: ${total}`].join('\n');
     const pages = new ShownPages();
     assert.equal(pages.show(page(0), 'E1'), page(0));
     assert.equal(pages.show(page(0), 'E2'), '[The same as E1]');
     for (const id of ['E3', 'E4'])
-      assert.equal(pages.show(page(1), id), '- button "Add item a"\n[7 lines as in E1]\n- button "Add item i"\n- status: 1');
+      assert.equal(
+        pages.show(page(1), id),
+        '- button "Add item a"\n[7 lines as in E1]\n- button "Add item i"\n- status: 1',
+      );
     assert.equal(pages.show('- heading "Another page"', 'E5'), '- heading "Another page"');
   });
 
   it('shows the tester the page that the assertions name', () => {
     const pathIn = (description, surface = 'ui') => firstPathOf([{ title: 'It works', description, surface }]);
     assert.deepEqual(
-      ['At /game/ cards show.', 'Open `/a/b.html`.', 'It is on /cart.', 'On /orders/:id', 'Yes and/or no'].map((each) => pathIn(each)),
+      ['At /game/ cards show.', 'Open `/a/b.html`.', 'It is on /cart.', 'On /orders/:id', 'Yes and/or no'].map((each) =>
+        pathIn(each),
+      ),
       ['/game/', '/a/b.html', '/cart', '/', '/'],
     );
     assert.equal(pathIn('At /api/orders', 'api'), '/');

@@ -171,7 +171,11 @@ function maskedTrace(trace: RawTrace, mask: Mask): RawTrace {
     steps: trace.steps.map(({ text, result, error, change, downloads }) => ({
       text: line(text.replace(SCRIPT_ECHO, (echo) => beginning(echo, MAX_SCRIPT_ECHO))),
       ...(change && {
-        change: { replaced: beginning(change.replaced, MAX_LINE), added: beginning(change.added, MAX_LINE), removed: beginning(change.removed, MAX_REMOVED) },
+        change: {
+          replaced: beginning(change.replaced, MAX_LINE),
+          added: beginning(change.added, MAX_LINE),
+          removed: beginning(change.removed, MAX_REMOVED),
+        },
       }),
       ...(downloads?.length && { downloads: downloads.map(download) }),
       ...(result !== undefined && { result: cut(mask(result), MAX_RESULT) }),

@@ -80,7 +80,8 @@ function roleCandidates(
     text === undefined ? locator : locator.filter({ hasText: unquoted(text) });
   // The structure shows a table row as a list of its cells.
   const texts = (role === 'row' && content?.match(/"(?:[^"\\]|\\.)*"/g)) || [content];
-  if (name === undefined) return [texts.reduce((locator, text) => holding(locator, text), page.getByRole(role, options))];
+  if (name === undefined)
+    return [texts.reduce((locator, text) => holding(locator, text), page.getByRole(role, options))];
 
   const plain = unescaped(name);
   const whole = new RegExp(`^\\s*${plain.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')}\\s*$`, 'i');

@@ -207,7 +207,10 @@ describe('a visit in the browser', () => {
       { url: '' },
     );
     assert.deepEqual([steps[0]?.text, interactions], ['click Buy, which is marked as disabled', 1]);
-    assert.deepEqual([steps[0]?.change?.replaced, steps[1]?.change?.removed], ['button "Buy!" [disabled]', 'row: "Tea", "2"']);
+    assert.deepEqual(
+      [steps[0]?.change?.replaced, steps[1]?.change?.removed],
+      ['button "Buy!" [disabled]', 'row: "Tea", "2"'],
+    );
     assert.match(after, /columnheader "Size"\n +- row: "Tea", "3"\n +- row "Jam Drop":\n +- cell "Jam"\n/);
   });
 

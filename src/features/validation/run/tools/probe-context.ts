@@ -6,7 +6,10 @@ import type { HttpRequest, Visit } from '../../../../platform/workspace/web';
 export interface Prober {
   request(request: Omit<HttpRequest, 'timeoutSeconds'>, signal: AbortSignal): Promise<Evidence>;
   /** `shown` is the evidence's output without what the conversation has seen before. A visit that failed has none. */
-  browse(visit: Pick<Visit, 'url' | 'steps'> & { fresh?: boolean }, signal: AbortSignal): Promise<{ evidence: Evidence; shown?: string }>;
+  browse(
+    visit: Pick<Visit, 'url' | 'steps'> & { fresh?: boolean },
+    signal: AbortSignal,
+  ): Promise<{ evidence: Evidence; shown?: string }>;
 }
 
 export type ProbeContext = ToolContext & Prober;

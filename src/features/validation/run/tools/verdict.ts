@@ -53,7 +53,9 @@ export const verdict = toolFor<VerdictContext>()({
 });
 
 /** A slice's reviewer can run nothing, so it is offered no evidence, assertions or doubts to clear. */
-export const sliceVerdict = offering({ findings: z.array(FINDING.omit({ evidence: true, reverses: true })).optional() });
+export const sliceVerdict = offering({
+  findings: z.array(FINDING.omit({ evidence: true, reverses: true })).optional(),
+});
 
 /** The behaviour validator is shown no earlier demands or doubts. */
 export const trialVerdict = offering({
