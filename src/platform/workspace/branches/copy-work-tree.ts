@@ -1,6 +1,7 @@
-import { constants, utimesSync } from 'node:fs';
+import { constants, copyFileSync, utimesSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readlink, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import picomatch from 'picomatch';
 import { fenceOf, normalGlob } from '../../../core/scope';
 import { parentOf } from '../../../lib/paths';
@@ -10,7 +11,10 @@ import { fileOf, inputOf, lstatOf, type RawPath, readableOf } from '../files/raw
 import { fieldsOf, git } from '../git';
 import { hooklessGit } from './linked-worktree';
 
-const CONCURRENT_COPIES = 32;
+/** How many files are copied before yielding to the event loop. */
+const FILES_A_TURN = 100;
+/** A file up to this size is copied synchronously, since passing it to the thread pool takes as long as the copy. */
+const SMALL_BYTES = 128_000;
 
 /** Names, in gitignore syntax, the ignored files that a copy of the project needs. Other tools read this file too. */
 export const INCLUDE_FILE = '.worktreeinclude';
@@ -64,12 +68,9 @@ export async function copyFiles(from: string, to: string, wanted: RawPath[]): Pr
     folders.add(folder);
   }
   const files = paths.filter((path) => folders.has(parentOf(path)));
-  for (let start = 0; start < files.length; start += CONCURRENT_COPIES) {
-    // Every copy is awaited, so that none is still writing while the caller cleans up after a failure.
-    const results = await Promise.allSettled(
-      files.slice(start, start + CONCURRENT_COPIES).map((path) => copy(from, to, path)),
-    );
-    for (const result of results) if (result.status === 'rejected') throw result.reason;
+  for (const [index, path] of files.entries()) {
+    if (index % FILES_A_TURN === FILES_A_TURN - 1) await nextTurn();
+    await copy(from, to, path);
   }
 }
 
@@ -136,7 +137,9 @@ async function copy(from: string, to: string, path: RawPath): Promise<void> {
     if (found?.isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target);
     else if (found?.isDirectory()) await mkdir(target, { recursive: true });
     else if (found?.isFile()) {
-      await copyFile(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+      const how = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
+      if (found.size <= SMALL_BYTES) copyFileSync(source, target, how);
+      else await copyFile(source, target, how);
       utimesSync(target, found.atime, found.mtime);
     }
   } catch (error) {
