@@ -23,7 +23,7 @@ import {
 import type { PermissionLog } from './modes';
 import { readObjects, register, writeRef } from './objects';
 import { Overlay } from './overlay';
-import { QuotaBudget } from './quota';
+import { BIG_BYTES, QuotaBudget } from './quota';
 import { isWaitingForRoom, reasonIn, whyUncopied } from './stand-ins';
 import { latestRef, type Store } from './store';
 import { entriesAt } from './trees';
@@ -72,12 +72,15 @@ export class Recorder {
     this.overlay = new Overlay(store);
   }
 
-  /** Takes a snapshot, with retries, because git fails if a file vanishes or shrinks while it is being read. */
+  /**
+   * Takes a snapshot, with retries, because git fails if a file vanishes or shrinks while it is being read. To save a
+   * system call for each file, the first try also assumes that a small one with the usual permissions can be read.
+   */
   async snapshot(withIgnored = false): Promise<Recorded> {
     for (let tries = 1; ; tries++) {
       try {
         await clearStaleLock(this.store);
-        return await this.record(withIgnored);
+        return await this.record(withIgnored, tries === 1);
       } catch (error) {
         this.standIns = undefined;
         for (const path of this.wanted.keys()) this.wanted.set(path, false);
@@ -113,11 +116,11 @@ export class Recorder {
     return uncopied.map(([path, id]) => [path, whyUncopied(reasonIn(notes.get(id)))]);
   }
 
-  private async record(withIgnored: boolean): Promise<Recorded> {
+  private async record(withIgnored: boolean, trustsModes: boolean): Promise<Recorded> {
     await this.copyExcludes();
     const { indexed, changed, deleted, ignored } = await readStatus(this.store, withIgnored);
     const copying = copyCommitted(this.repository, this.store, changed);
-    const [{ overlooked, update }] = await Promise.all([this.examine(changed, deleted), copying]).finally(
+    const [{ overlooked, update }] = await Promise.all([this.examine(changed, deleted, trustsModes), copying]).finally(
       () => copying,
     );
     const base = overlooked.length === 0 && indexed === this.last?.commit ? this.last?.tree : undefined;
@@ -136,10 +139,14 @@ export class Recorder {
     return { tree: this.last.tree, ignored: isStale ? (await readStatus(this.store, true)).ignored : ignored };
   }
 
-  private async examine(changed: RawPath[], deleted: RawPath[]): Promise<{ overlooked: RawPath[]; update: Update }> {
+  private async examine(
+    changed: RawPath[],
+    deleted: RawPath[],
+    trustsModes: boolean,
+  ): Promise<{ overlooked: RawPath[]; update: Update }> {
     await this.followOwner(changed.some((path) => /(^|\/)\.gitignore$/.test(path)));
     const overlooked = await this.overlooked(changed, deleted);
-    return { overlooked, update: await this.updateFor([...changed, ...overlooked], deleted) };
+    return { overlooked, update: await this.updateFor([...changed, ...overlooked], deleted, trustsModes) };
   }
 
   private async noteModes(tree: Snapshot, { toAdd, unusual }: Update): Promise<void> {
@@ -173,7 +180,7 @@ export class Recorder {
   }
 
   /** Works out the changes that bring the index in line with the disk. */
-  private async updateFor(changed: RawPath[], deleted: RawPath[]): Promise<Update> {
+  private async updateFor(changed: RawPath[], deleted: RawPath[], trustsModes = false): Promise<Update> {
     const { store, wanted } = this;
     const standIns = (this.standIns ??= await listStandIns(store));
     const unseen = [...[...wanted.keys()].filter((path) => !wanted.get(path)), ...standIns.keys()];
@@ -194,7 +201,8 @@ export class Recorder {
       const found = linked.has(path) ? undefined : lstatOf(store.root, path);
       const standIn = standIns.get(path);
       if (found && isWaitingForRoom(path, found, standIn)) continue;
-      const id = found?.isFile() && (await budget.standInOf(path, fileOf(store.root, path), found));
+      const isPlain = trustsModes && !standIn && found && found.size <= BIG_BYTES && this.modes.isUsual(found);
+      const id = !isPlain && found?.isFile() && (await budget.standInOf(path, fileOf(store.root, path), found));
       if (id) {
         if (id !== standIn) toStandIn.set(path, id);
         continue;
