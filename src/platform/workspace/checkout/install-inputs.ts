@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import * as z from 'zod';
+import { nameOf } from '../../../lib/paths';
 import { attempt } from '../files/attempt';
 import { isAmong } from '../files/paths';
 import { fileOf, lstatOf, rawOf, type RawPath } from '../files/raw-paths';
@@ -17,16 +18,18 @@ const anyName = (...names: string[]): RegExp => new RegExp(`(^|/)(${names.join('
 const LOCK_FILES = String.raw`[^/]*[.-]lock(b|file|\.json|\.ya?ml|\.toml)?|npm-shrinkwrap\.json|go\.(work\.)?sum`;
 
 /** The files that tell a package manager what to install. */
-const MANIFEST = anyName(
+const MANIFEST_NAME = anyName(
   LOCK_FILES,
   String.raw`package\.json|pnpm-workspace\.yaml|bunfig\.toml|deno\.jsonc?`,
   String.raw`\.(npmrc|yarnrc(\.yml)?|pnpmfile\.[cm]js|nvmrc)`,
   String.raw`pyproject\.toml|setup\.(py|cfg)|Pipfile|(uv|poetry)\.toml|\.python-version`,
-  String.raw`[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/[^/]+`,
-  String.raw`go\.(mod|work)|Cargo\.toml|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?`,
+  String.raw`[^/]*(requirements|constraints)[^/]*\.(txt|in)`,
+  String.raw`go\.(mod|work)|Cargo\.toml|rust-toolchain(\.toml)?`,
   String.raw`pom\.xml|[^/]+\.gradle(\.kts)?|libs\.versions\.toml`,
-  String.raw`Gemfile|[^/]+\.(gemspec|[cf]sproj|prisma)|composer\.json|mix\.exs|pubspec\.yaml|patches/.+\.(patch|diff)`,
+  String.raw`Gemfile|[^/]+\.(gemspec|[cf]sproj|prisma)|composer\.json|mix\.exs|pubspec\.yaml`,
 );
+/** The manifests that are known by their folder. */
+const MANIFEST_PATH = anyName(String.raw`requirements/[^/]+|\.cargo/config(\.toml)?|patches/.+\.(patch|diff)`);
 
 /** Where package managers put packages. A virtual environment is recognised by its `pyvenv.cfg` instead. */
 const PACKAGE_FOLDER = /(^|\/)(node_modules|\.pnpm-store|\.yarn|\.venvs|vendor|\.bundle|\.husky|[^/]+\.egg-info)\//;
@@ -72,7 +75,7 @@ export function rebuildCommand(root: string, files: Files, install: string): str
 }
 
 export function isManifest(path: RawPath): boolean {
-  return MANIFEST.test(path);
+  return MANIFEST_NAME.test(nameOf(path)) || MANIFEST_PATH.test(path);
 }
 
 /** Returns a digest of the manifests and `sources` in a tree. While it stays the same, so does the install's result. */

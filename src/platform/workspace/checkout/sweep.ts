@@ -27,9 +27,11 @@ export function sweep(root: string, { tracked, stamps, caches = new Set() }: Spa
   const visit = (folder: RawPath): boolean => {
     let isEmpty = true;
     for (const { path, isFolder } of childrenOf(root, folder)) {
-      if (stamps.has(path) && stamps.get(path) === (isFolder ? FOLDER : stampAt(root, path))) intact.add(path);
-      const isWanted = intact.has(path) || (isFolder ? folders : tracked).has(path);
-      const stays = caches.has(path) || (isFolder && !visit(path)) || isWanted;
+      const isIntact = stamps.has(path) && stamps.get(path) === (isFolder ? FOLDER : stampAt(root, path));
+      if (isIntact) intact.add(path);
+      const stays = isFolder
+        ? caches.has(path) || !visit(path) || isIntact || folders.has(path)
+        : isIntact || tracked.has(path) || caches.has(path);
       if (stays) isEmpty = false;
       else (isFolder ? rmdirSync : unlinkSync)(fileOf(root, path));
     }
