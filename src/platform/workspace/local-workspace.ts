@@ -162,7 +162,7 @@ export function openWorkspace(repository: Repository, options: Options): Workspa
       const [source, path] = await locate(query.path, query.snapshot);
       return search(source, { ...query, path }, mask, credentialSelector(repository));
     },
-    files: () => listFiles(root),
+    files: (names) => listFiles(root, names && ((name) => names.includes(name.toLowerCase()))),
     isTracked: (path) => isTracked(root, path),
     texts: async (snapshot, paths, maxBytes) =>
       (await (await treeOf(snapshot)).texts(paths, maxBytes)).map((text) => text && mask(text)),

@@ -37,8 +37,8 @@ export interface Workspace extends Snapshots, Checkouts {
   edit(path: string, change: { old: string; new: string }): Promise<{ line: number }>;
   /** Searches for a regular expression. Skips `.agent/`, and what git ignores unless it ignores `query.path` itself. */
   search(query: Query): Promise<Found>;
-  /** Lists the files that git does not ignore, sorted, without `.agent/`. */
-  files(): Promise<string[]>;
+  /** Lists the files that git does not ignore, sorted, without `.agent/`: all, or those with these `names` in lower case. */
+  files(names?: string[]): Promise<string[]>;
   /** Returns whether git tracks this file, or any file in this folder. */
   isTracked(path: string): Promise<boolean>;
   /**

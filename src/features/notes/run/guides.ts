@@ -127,7 +127,7 @@ export async function guideMessages(
  */
 export async function fewGuides(source: GuideSource): Promise<ProjectNote[]> {
   const workspace = source.home;
-  const paths = (await workspace.files()).filter((path) => /\/(AGENTS|CLAUDE)\.md$/i.test(path));
+  const paths = (await workspace.files(['agents.md', 'claude.md'])).filter((path) => path.includes('/'));
   const folders = [...new Set(paths.map(dirname))].sort((a, b) => a.split('/').length - b.split('/').length);
   if (folders.length > FEW.guides) return [];
   const guides = await Promise.all(folders.map((folder) => guideIn(workspace, folder)));

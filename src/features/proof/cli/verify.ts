@@ -33,8 +33,11 @@ export async function verify(flags: VerifyFlags): Promise<number> {
   const signal = untilSignalled(new Error('Interrupted. Nothing was verified.'));
   const trees = await openTrees(repository);
   try {
-    const input = await verifyInput(repository, trees, flags);
-    const proof = await askAndProve({ repository, trees, input, flags }, signal);
+    const reading = verifyInput(repository, trees, flags);
+    const finding = flags.sandbox === 'off' ? [] : knownHosts(repository.root);
+    const [input, known] = await Promise.all([reading, finding]).finally(() => reading);
+    const hosts = [...new Set([...(flags.allowHost ?? []).map(readHost), ...known.map(({ host }) => host)])];
+    const proof = await askAndProve({ repository, trees, input, flags }, hosts, signal);
     const result = resultOf(proof, { ...input, notes: [...input.notes, ...(await voidNotes(proof, trees))] });
     if (flags.json) printJson(result);
     else {
@@ -55,11 +58,10 @@ export async function verify(flags: VerifyFlags): Promise<number> {
 
 async function askAndProve(
   { repository, trees, input, flags }: { repository: Repository; trees: Trees; input: VerifyInput; flags: VerifyFlags },
+  hosts: string[],
   signal: AbortSignal,
 ): Promise<Proof> {
   const { base, present, plan, origin } = input;
-  const known = flags.sandbox === 'off' ? [] : await knownHosts(repository.root);
-  const hosts = [...new Set([...(flags.allowHost ?? []).map(readHost), ...known.map(({ host }) => host)])];
   const checkout = await openCheckout(repository, {
     hosts,
     snapshotDir: trees.snapshotDir,

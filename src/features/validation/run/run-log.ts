@@ -41,7 +41,11 @@ export function runLogOf(context: StepContext, chosen?: ProofPlace): Required<Ru
       const evidence = mission.validation.reusable.get(placed(key));
       return evidence && storedRun(store, evidence.id);
     },
-    onSwitch: (experiment) => session.record({ type: 'experiment_started', experiment }),
+    onSwitch(experiment) {
+      session.record({ type: 'experiment_started', experiment });
+      // The first output needs the mask, which takes long to make in a large repository. If this fails, it is made then.
+      if (place()?.kind === 'checkout') context.secretLines().catch(() => undefined);
+    },
     async onInstall(experiment, snapshot, command, { output, ...ending }) {
       const subject = { command, snapshot, experiment };
       await finish(context, { id: start(session, subject), ...subject, ...ending }, output);

@@ -1,11 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { nameOf } from '../../../lib/paths';
 import { fieldsOf, git } from '../git';
 import { isAgentPath } from './paths';
+import { lstatOf, rawOf } from './raw-paths';
 
-/** Lists the files on disk that git does not ignore, including those in submodules and nested repositories. */
-export async function listFiles(root: string): Promise<string[]> {
-  return (await filesOf(root)).filter((path) => !isAgentPath(path)).sort();
+type NameTest = (name: string) => boolean;
+
+/**
+ * Lists the files on disk that git does not ignore, including those in submodules and nested repositories. It takes less
+ * than half the time if `hasName` picks a few of them.
+ */
+export async function listFiles(root: string, hasName?: NameTest): Promise<string[]> {
+  return (await filesOf(root, hasName)).filter((path) => !isAgentPath(path)).sort();
 }
 
 export async function isTracked(root: string, path: string): Promise<boolean> {
@@ -33,31 +40,36 @@ export async function ignoredBelow(root: string, path: string): Promise<string[]
   return listed.filter((each, index) => !(each.endsWith('/') && listed[index + 1]?.startsWith(each)));
 }
 
-async function filesOf(root: string): Promise<string[]> {
+async function filesOf(root: string, hasName?: NameTest): Promise<string[]> {
   const list = async (...options: string[]): Promise<string[]> =>
     fieldsOf(await git(['ls-files', '-z', ...options], { cwd: root }));
+  const listing = list('-t', '--stage', '--cached', '--others', '--exclude-standard').then((records) =>
+    sortOut(root, records, hasName),
+  );
   // Git looks at each file to find the deleted ones, which takes as long as the rest, so the two run side by side.
   const [{ files, nested }, deleted] = await Promise.all([
-    list('-t', '--stage', '--cached', '--others', '--exclude-standard').then((records) => sortOut(root, records)),
-    list('--deleted'),
+    listing,
+    hasName ? listing.then(({ files }) => [...files].filter((path) => !lstatOf(root, rawOf(path)))) : list('--deleted'),
   ]);
   for (const path of deleted) files.delete(path);
   for (const folder of nested) {
     if (!existsSync(join(root, folder, '.git'))) continue;
     // If git cannot read a nested repository, the other files are still listed.
-    for (const path of await filesOf(join(root, folder)).catch(() => [])) files.add(`${folder}/${path}`);
+    for (const path of await filesOf(join(root, folder), hasName).catch(() => [])) files.add(`${folder}/${path}`);
   }
   return [...files];
 }
 
 /** Tells files from nested repositories, in the records of `ls-files -t --stage`. */
-function sortOut(root: string, records: string[]): { files: Set<string>; nested: Set<string> } {
+function sortOut(root: string, records: string[], hasName?: NameTest): { files: Set<string>; nested: Set<string> } {
   const files = new Set<string>();
   const nested = new Set<string>();
   for (const record of records) {
-    const [, tag, mode, path = ''] = /^(.) (?:(\d{6}) \w+ \d\t)?(.*)$/s.exec(record) ?? [];
-    if (mode === '160000' || path.endsWith('/')) nested.add(path.replace(/\/$/, ''));
-    else if (tag !== 'S' || existsSync(join(root, path))) files.add(path);
+    const isTracked = !record.startsWith('?');
+    const path = record.slice(isTracked ? record.indexOf('\t') + 1 : 2);
+    if ((isTracked && record.startsWith('160000', 2)) || path.endsWith('/')) nested.add(path.replace(/\/$/, ''));
+    else if (hasName && !hasName(nameOf(path))) continue;
+    else if (!record.startsWith('S') || existsSync(join(root, path))) files.add(path);
   }
   return { files, nested };
 }

@@ -30,7 +30,8 @@ export function packageSourcesOf(root: string): PackageSources {
 /** Lists the hosts that the owner's settings allow, and the sources of the package managers that the project uses. */
 export async function knownHosts(root: string): Promise<KnownHost[]> {
   const allowed = readSandboxSettings(root).allowHosts.map((host) => ({ host, origin: ORIGIN.setting }));
-  return [...allowed, ...(await packageSourcesOf(root).usedBy(await listFiles(root)))];
+  const manifests = await listFiles(root, (name) => PACKAGE_MANAGERS.some(({ manifests }) => manifests.test(name)));
+  return [...allowed, ...(await packageSourcesOf(root).usedBy(manifests))];
 }
 
 /** The hosts from which the owner's package managers install. Each manager is asked once, when it is first needed. */

@@ -140,6 +140,25 @@ describe('listing and searching', () => {
     assert.deepEqual(await workspace.files(), expected.split(' '));
   });
 
+  it('lists only the files with given names, in any case and any repository, unless they are deleted or ignored', async () => {
+    const names = [
+      'Guide.md',
+      'a/gone/guide.md',
+      'a/guide.md.old',
+      'ignored/guide.md',
+      'nested/GUIDE.md',
+      '中/guide.md',
+    ];
+    const { root, files } = fresh({
+      '.gitignore': 'ignored\n',
+      ...Object.fromEntries(names.map((name) => [name, ''])),
+    });
+    git(root, 'add', 'a', '中');
+    git(root, 'init', '-q', 'nested');
+    rmSync(join(root, 'a/gone'), { recursive: true });
+    assert.deepEqual(await files(['guide.md']), ['Guide.md', 'nested/GUIDE.md', '中/guide.md']);
+  });
+
   const searches: [pattern: string, path: string, found: string[]][] = [
     ['^needle$', '', ['kept.log:1:needle', 'nested/inner:1:needle']],
     ['\\d+$', '[a]', ['[a]/crlf:2:needle 42']],
