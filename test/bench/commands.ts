@@ -40,8 +40,10 @@ export async function commandsByMissions(goal) {
       cpSync(join(root, '.agent/missions', id), join(root, '.agent/missions', copy), { recursive: true });
     }
     const readers = await timeEach(root, READERS);
+    // The first list reads every new journal, and later ones use what it has cached.
+    const { list } = await timeEach(root, [['list']]);
     const { firstRequest } = await mission(root, 1, { folder: `out-${count}` });
-    columns.push({ ...readers, 'first request': firstRequest });
+    columns.push({ ...readers, 'list, a second time': list, 'first request': firstRequest });
   }
   report(goal, '20 and 200 missions of 30 features', columns);
 }

@@ -8,13 +8,13 @@ import type { Repository } from '../../platform/workspace/repository';
 import { describeAge, describeCostOrTokens } from '../../reports/listing';
 import { describeStatus } from '../../reports/status-report';
 import type { Deletion } from '../client/deletion';
-import { viewOrPreview } from '../client/files-only-mission';
 import { everyMission, isArchived, type Listed, listingOf, unreadable } from '../client/mission-list';
 import { ownersRepository, repositoryHere } from './environment';
 import { EXIT, print, printJson, tell } from './output';
 import { command, exits, type Json } from './program';
 import { canAsk, confirm } from './prompt';
 import { planDeletion } from './removal/deletion';
+import { readSummary } from './summary-cache';
 
 interface DeleteFlags extends Json {
   yes?: boolean;
@@ -59,8 +59,12 @@ async function list(wanted: string[], { json, all }: Json & { all?: boolean }): 
   const ids = everyMission(repository).filter((id) => wanted.length === 0 || wanted.some((part) => id.includes(part)));
   const entries: Listed[] = [];
   for (const id of ids.filter((each) => all || !isArchived(repository, each))) {
-    const opening = viewOrPreview(repository, missionStore(repository.commonDir, id));
-    entries.push(await opening.then(listingOf, (error) => unreadable(repository, id, error)));
+    const store = missionStore(repository.commonDir, id);
+    const entry = await readSummary(repository, store).then(
+      (summary) => listingOf(repository, store, summary),
+      (error) => unreadable(repository, id, error),
+    );
+    entries.push(entry);
   }
   const rows = entries.map(cellsOf);
   const widths = [0, 1, 2, 3].map((column) => Math.max(0, ...rows.map((cells) => cells[column]?.length ?? 0)));

@@ -4,7 +4,7 @@ import { missionFile, PLAN_FILES } from '../../core/agent-folder';
 import type { PauseCause } from '../../features/steering/schema';
 import { UserError } from '../../lib/user-error';
 import { stampOf } from '../../platform/store/journal-reader';
-import { filesOnlyIds, missionIds, missionStore } from '../../platform/store/layout';
+import { filesOnlyIds, missionIds, type MissionStore, missionStore, worktreeOf } from '../../platform/store/layout';
 import { runnerPid } from '../../platform/store/lock-holder';
 import type { Repository } from '../../platform/workspace/repository';
 import { statusReport, type StatusReport } from '../../reports/status-report';
@@ -38,17 +38,34 @@ export async function missionStamp({ root, commonDir }: Repository, id: string):
   return `${stampOf(source, archived)} ${await runnerPid(lock)}`;
 }
 
-export function listingOf(view: MissionView): Listed {
-  const { repository, store, mission, runnerPid } = view;
-  const report = statusReport(mission, runnerPid);
-  const isRemoved = report.worktree !== null && !mission.remote.machine && !existsSync(report.worktree);
+/** What the list of missions needs from a mission's state. */
+export interface Summary {
+  report: StatusReport;
+  startedAt: string;
+  /** The work tree that the mission was started in, as `worktreeOf` names it. */
+  startedIn: string;
+  pauseCause: PauseCause | null;
+}
+
+export function summaryOf({ mission, runnerPid }: MissionView): Summary {
+  return {
+    report: statusReport(mission, runnerPid),
+    startedAt: mission.startedAt,
+    startedIn: mission.worktree,
+    pauseCause: !mission.proof && mission.halt?.status === 'paused' ? mission.halt.cause : null,
+  };
+}
+
+export function listingOf(repository: Repository, store: MissionStore, summary: Summary): Listed {
+  const { report, startedAt, startedIn, pauseCause } = summary;
+  const isRemoved = report.worktree !== null && !report.machine && !existsSync(report.worktree);
   return {
     ...report,
     worktree: isRemoved ? null : report.worktree,
     archived: isArchived(repository, store.id),
-    startedAt: existsSync(store.journal) ? mission.startedAt : null,
-    elsewhere: view.isHere ? null : (homeOf(view) ?? null),
-    pauseCause: !mission.proof && mission.halt?.status === 'paused' ? mission.halt.cause : null,
+    startedAt: existsSync(store.journal) ? startedAt : null,
+    elsewhere: startedIn === worktreeOf(repository) ? null : (workTreeNamed(repository, startedIn) ?? null),
+    pauseCause,
   };
 }
 
@@ -57,11 +74,10 @@ export function unreadable(repository: Repository, id: string, error: unknown): 
   return { id, archived: isArchived(repository, id), error: error.message };
 }
 
-/** Finds the work tree that holds the mission's `.agent/` folder, from git's own record of its work trees. */
-export function homeOf({ repository, mission, isHere }: MissionView): string | undefined {
-  if (isHere) return repository.root;
-  if (mission.worktree === '') return dirname(repository.commonDir);
-  const gitDir = join(repository.commonDir, mission.worktree);
+/** Finds the work tree that `worktreeOf` gives this name, from git's own record of its work trees. */
+export function workTreeNamed({ commonDir }: Repository, name: string): string | undefined {
+  if (name === '') return dirname(commonDir);
+  const gitDir = join(commonDir, name);
   if (!existsSync(join(gitDir, 'gitdir'))) return undefined;
   const link = resolve(gitDir, readFileSync(join(gitDir, 'gitdir'), 'utf8').trim());
   return existsSync(link) ? dirname(link) : undefined;

@@ -20,6 +20,8 @@ export interface MissionStore {
   lock: string;
   /** An empty file that exists while the mission is archived. */
   archived: string;
+  /** A cache of what the list of missions shows. */
+  summary: string;
 }
 
 /** `gitDir` is the repository's common git directory. */
@@ -39,6 +41,7 @@ export function missionStore(gitDir: string, id: string): MissionStore {
     snapshots: join(folder, 'snapshots.git'),
     lock: join(folder, 'lock'),
     archived: join(folder, 'archived'),
+    summary: join(folder, 'summary.json'),
   };
 }
 

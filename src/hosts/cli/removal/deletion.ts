@@ -16,7 +16,7 @@ import { unsavedWorkIn } from '../../../platform/workspace/branches/unsaved-work
 import { removeWorktree } from '../../../platform/workspace/branches/worktree';
 import { findRepository, type Repository } from '../../../platform/workspace/repository';
 import type { Deletion } from '../../client/deletion';
-import { homeOf } from '../../client/mission-list';
+import { workTreeNamed } from '../../client/mission-list';
 import { MissionView } from '../../client/mission-view';
 import { filesOfMission, isBehindLink, removeFiles } from './record-files';
 import { unmergedIn, unsavedSlices } from './unmerged-work';
@@ -38,7 +38,7 @@ export async function planDeletion(
     if (error instanceof UserError) return undefined;
     throw error;
   });
-  const folder = view && !view.isHere ? homeOf(view) : undefined;
+  const folder = view && !view.isHere ? workTreeNamed(repository, view.mission.worktree) : undefined;
   const home = (folder !== undefined && (await findRepository(folder))) || repository;
   // The journal is removed last, so that a deletion that fails midway can be retried.
   const parts = [view ? await workOf(view, home, discardsWork) : {}, recordOf(home, store.id), storeOf(store, view)];

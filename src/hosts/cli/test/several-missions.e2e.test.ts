@@ -1,5 +1,14 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIn, statusIn } from '../../../../test/support/cli';
 import { assertExit, handoff, inTurn, ONE_FILE, setUp, write } from '../../../../test/support/missions';
@@ -62,6 +71,24 @@ describe('several missions (scripted model)', () => {
     assert.match((await jsonOf(mission, 0, 'delete', first, '--yes')).stays.join(), /through a link/);
     assert.deepEqual(readdirSync(outside), ['GOAL.md']);
     assert.deepEqual(readdirSync(dirname(store)), []);
+  });
+
+  it('are listed as they are now, whatever an earlier list has cached', async () => {
+    const mission = await setUp({ plan: ONE_FILE });
+    const list = async () => (await jsonOf(mission, 0, 'list'))[0];
+    assertExit(await mission.run(), 3);
+    const waiting = await list();
+    const cache = mission.store('summary.json');
+    const { ctimeMs } = statSync(cache);
+    assert.deepEqual([await list(), statSync(cache).ctimeMs], [waiting, ctimeMs]);
+    truncateSync(cache, 100);
+    assert.deepEqual(await list(), waiting);
+
+    assertExit(await mission.cli('stop'), 0);
+    assert.deepEqual([waiting.status, (await list()).status], ['waiting', 'stopped']);
+    const journal = mission.store('journal.jsonl');
+    writeFileSync(journal, readIn(journal).replace('"seq":2,', '"seq":7,'));
+    assert.match((await list()).error, /event 7 stands where event 2 belongs/);
   });
 
   it('keep unmerged work when they are deleted, unless the owner discards it', async () => {

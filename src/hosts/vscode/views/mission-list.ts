@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../../lib/user-error';
 import { callCli } from '../../client/cli-process';
-import { everyMission, isArchived, type Listed, listingOf, missionStamp } from '../../client/mission-list';
+import { everyMission, isArchived, type Listed, listingOf, missionStamp, summaryOf } from '../../client/mission-list';
 import type { MissionView } from '../../client/mission-view';
 import type { Repository } from '../../../platform/workspace/repository';
 import type { MissionFollower } from '../mission/follower';
@@ -100,7 +100,9 @@ export class MissionList implements vscode.Disposable {
         this.known.set(keyOf(listed.id), { stamp: stale.get(listed.id) ?? '', listed });
     }
     return everyMission(repository).flatMap((id) => {
-      const listed = isViewOf(followed, id) ? listingOf(followed) : this.known.get(keyOf(id))?.listed;
+      const listed = isViewOf(followed, id)
+        ? listingOf(repository, followed.store, summaryOf(followed))
+        : this.known.get(keyOf(id))?.listed;
       return listed ? { repository, listed, isShown: isViewOf(this.follower.view, id) } : [];
     });
   }
