@@ -7,9 +7,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf, UserError } from '../../../lib/user-error';
 import { attempt } from './attempt';
 
-/** Matches the temporary file that an atomic write renames into place. */
-export const DRAFT_PATTERN = '.longhaul-*.tmp';
-
 const REASONS: Record<string, string> = {
   EACCES: 'permission is denied',
   EPERM: 'permission is denied',
@@ -63,8 +60,9 @@ export function requireWritable(root: string, path: string): void {
   }
 }
 
+/** Returns a name for the temporary file that an atomic write renames into place. */
 export function draftName(): string {
-  return DRAFT_PATTERN.replace('*', randomBytes(6).toString('hex'));
+  return `.longhaul-${randomBytes(6).toString('hex')}.tmp`;
 }
 
 export function isDraft(path: string): boolean {

@@ -1,14 +1,18 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EMPTY_BLOB } from '../../../core/snapshot';
+import { attempt } from '../files/attempt';
+import { isDraft } from '../files/bytes';
 import { isAgentPath } from '../files/paths';
-import { fileOf, inputOf, type RawPath } from '../files/raw-paths';
+import { fileOf, inputOf, lstatOf, type RawPath } from '../files/raw-paths';
 import { fieldsOf } from '../git';
 import type { Store } from './store';
 
 const NO_OBJECT = '0'.repeat(40);
 const STALE_LOCK_MS = 1000;
+/** A write that is under way changes or renames its temporary file sooner than this. */
+const STALE_DRAFT_MS = 2000;
 
 export interface Status {
   /** The commit that HEAD names, when the index holds exactly its tree. */
@@ -100,9 +104,16 @@ async function plainStatus(store: Store, withIgnored: boolean): Promise<Status> 
     const [, staged = '.', onDisk, path] = /^(?:\?|1 (.)(.)(?: \S+){6}) (.*)$/s.exec(record) ?? [];
     if (staged !== '.') status.indexed = undefined;
     if (path === undefined || onDisk === '.' || isAgentPath(path)) continue;
-    (onDisk === 'D' ? status.deleted : status.changed).push(path);
+    if (isDraft(path)) removeIfAbandoned(store, path);
+    else (onDisk === 'D' ? status.deleted : status.changed).push(path);
   }
   return status;
+}
+
+/** A process that is killed in the middle of an atomic write leaves its temporary file among the owner's files. */
+function removeIfAbandoned({ root }: Store, draft: RawPath): void {
+  const found = lstatOf(root, draft);
+  if (found && Date.now() - found.ctimeMs > STALE_DRAFT_MS) attempt(() => rmSync(fileOf(root, draft)));
 }
 
 function holdsFiles({ root }: Store, repository: RawPath): boolean {

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Snapshot } from '../../../core/snapshot';
 import { messageOf } from '../../../lib/user-error';
 import { textOrEmpty } from '../files/attempt';
-import { DRAFT_PATTERN, writeBytes } from '../files/bytes';
+import { writeBytes } from '../files/bytes';
 import { trackedButIgnored } from '../files/listing';
 import { fileOf, isBehindLink, lstatOf, type RawPath, stampOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
@@ -240,7 +240,7 @@ export class Recorder {
   private async copyExcludes(): Promise<void> {
     const owners = textOrEmpty(join(this.repository.commonDir, 'info/exclude'), 'latin1');
     if (owners === this.excludes) return;
-    await writeBytes(this.store.dir, 'info/exclude', Buffer.from(`${owners}\n/.agent\n${DRAFT_PATTERN}\n`, 'latin1'));
+    await writeBytes(this.store.dir, 'info/exclude', Buffer.from(`${owners}\n/.agent\n`, 'latin1'));
     this.excludes = owners;
     this.ownerStamp = undefined;
   }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { git, scratchFolder, scratchRepository, writeFiles } from '../../../../test/support/scratch';
+import { git, scratchFolder, scratchRepository, until, writeFiles } from '../../../../test/support/scratch';
 import { linuxOnly } from '../../../../test/support/skips';
 import { changesBy, picture, restoreTo, withGitShim } from './changes';
 import { fresh, KEY, open, opened, refuses, withEnvironment } from './open';
@@ -28,6 +28,17 @@ describe('snapshots', () => {
     await restoreTo(workspace, before, paths);
     assert.deepEqual(picture(workspace.root), original);
     assert.equal(await workspace.snapshot(), before);
+  });
+
+  it('leave out the temporary file of an atomic write, and remove it if the writer is gone', async () => {
+    const workspace = fresh({ 'src/a': 'a' });
+    const before = await workspace.snapshot();
+    writeFiles(workspace.root, { 'src/.longhaul-0123456789ab.tmp': 'half' });
+    const isRemoved = async () => {
+      assert.equal(await workspace.snapshot(), before);
+      return fs.readdirSync(join(workspace.root, 'src')).length === 1;
+    };
+    await until(isRemoved, 'the temporary file to be removed');
   });
 
   describe('of a large repository', () => {
