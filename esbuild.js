@@ -85,12 +85,26 @@ const reducedCatalogue = {
   },
 };
 
+// Node keeps a program's text in memory, and a single character beyond Latin-1 doubles its size. esbuild escapes them
+// everywhere but in patterns, written as literals or with `String.raw`, where an escape means the same.
+const asciiOnly = {
+  name: 'ascii-only',
+  setup(build) {
+    const { outfile } = build.initialOptions;
+    const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    build.onEnd(async ({ errors }) => {
+      if (errors.length === 0)
+        await writeFile(outfile, (await readFile(outfile, 'utf8')).replace(/[\x80-\uffff]/g, escaped));
+    });
+  },
+};
+
 // Each program is one file, so that a copy of it runs with nothing beside it.
 const bundles = [
   {
     entryPoints: ['src/hosts/cli/main.ts'],
     outfile: 'dist/cli.js',
-    plugins: [reducedCatalogue],
+    plugins: [reducedCatalogue, asciiOnly],
     // Stack traces and SDKs need the names. Giving short ones back costs a call for each closure, which doubles the fold's time.
     minify: false,
     minifyWhitespace: !watching,

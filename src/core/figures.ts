@@ -49,7 +49,7 @@ export function describeUsage(
 
 /** Describes the time still needed, and the cost. Gives tokens if no price is known. */
 export function describeForecast({ seconds, tokens, cost }: Forecast, t = english): string {
-  const rough = (count: number): string => count.toLocaleString('en-US', { maximumSignificantDigits: 2 });
+  const rough = (count: number): string => grouped(Number(count.toPrecision(2)));
   const [least, most] = [describeDuration(seconds.low, t), describeDuration(seconds.high, t)];
   return cost
     ? t('{0} to {1} more, and a cost of {2} to {3}', least, most, describeCost(cost.low), describeCost(cost.high))

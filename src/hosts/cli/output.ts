@@ -52,7 +52,9 @@ export function printPainted(text: string): void {
 
 /** Formats a timestamp as local HH:MM:SS, for the start of a log line. */
 export function clockTime(at: string): string {
-  return new Date(at).toTimeString().slice(0, 8);
+  // `toTimeString` would load the names of all time zones.
+  const time = new Date(at);
+  return [time.getHours(), time.getMinutes(), time.getSeconds()].map((part) => `${part}`.padStart(2, '0')).join(':');
 }
 
 /** Prints a patch: in colour on a terminal, and byte for byte to a pipe, where `git apply` may be reading. */

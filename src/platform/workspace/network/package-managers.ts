@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { findProgram, thisMachine } from '../commands/shells';
+import { findProgram, type Machine, thisMachine } from '../commands/shells';
 import { textOrEmpty } from '../files/attempt';
 import { ownPath } from '../own-path';
+import { npmRegistries } from './npm-settings';
 import { startProxy } from './proxy';
 import { THIS_MACHINE } from './sockets';
 
@@ -29,7 +30,7 @@ export interface PackageManager {
   /** Matches the names of the files by which a project uses it. */
   manifests: RegExp;
   /** Returns the URLs of its sources, as the owner has configured it or by its own defaults. */
-  ask(run: Run): Promise<string[]>;
+  ask(run: Run, machine: Machine): Promise<string[]>;
   /** A page below each source that says where packages are downloaded from, and the part of it that does. */
   downloads?: { page: string; links: RegExp };
 }
@@ -40,7 +41,9 @@ export const PACKAGE_MANAGERS: PackageManager[] = [
   {
     name: 'npm',
     manifests: /^package\.json$/,
-    ask: async (run) => urlsIn(await run('npm config list --json'), /"(@[^"]+:)?registry":.*/g),
+    ask: async (run, machine) =>
+      npmRegistries(machine)?.flatMap((registry) => urlsIn(registry)) ??
+      urlsIn(await run('npm config list --json'), /"(@[^"]+:)?registry":.*/g),
   },
   {
     name: 'pnpm',
@@ -110,17 +113,19 @@ export const PACKAGE_MANAGERS: PackageManager[] = [
   },
 ];
 
-/**
- * Returns a `Run` that a repository has no say in. It runs at the file system's root, where no project's settings are
- * found, and takes no program or library from the work tree at `root`.
- */
-export function runOutside(root: string): Run {
-  const PATH = ownPath();
+/** Returns this machine with an environment that names no program, library or file in the work tree at `root`. */
+export function machineOutside(root: string): Machine {
   const kept = Object.entries(process.env).filter(([, value]) => !value?.includes(root));
+  const env = { ...Object.fromEntries(kept), ...OFFLINE, ELECTRON_RUN_AS_NODE: undefined, PATH: ownPath() };
+  return { ...thisMachine(), env };
+}
+
+/** Returns a `Run` that starts programs at the file system's root, where no project's settings are found. */
+export function runOn(machine: Machine): Run {
   return (line, added) => {
     const [name = '', ...args] = line.split(' ');
-    const env = { ...Object.fromEntries(kept), ...OFFLINE, ELECTRON_RUN_AS_NODE: undefined, PATH, ...added };
-    const program = findProgram(name, { ...thisMachine(), env });
+    const env = { ...machine.env, ...added };
+    const program = findProgram(name, machine);
     return new Promise((resolve, reject) => {
       if (!program) return resolve('');
       const options = { cwd: '/', env, timeout: ASK_MS, killSignal: 'SIGKILL' } as const;

@@ -7,7 +7,7 @@ import { listFiles } from '../files/listing';
 import { isLoopback } from '../http/loopback';
 import { once } from '../queue';
 import { within } from '../timeout';
-import { PACKAGE_MANAGERS, type PackageManager, runOutside, urlsIn } from './package-managers';
+import { machineOutside, PACKAGE_MANAGERS, type PackageManager, runOn, urlsIn } from './package-managers';
 import { addressOf, dial, securedFor } from './upstream';
 
 const PAGE_MS = 15_000;
@@ -42,11 +42,11 @@ export class PackageSources {
   private readonly known = new Set<string>();
 
   constructor(root: string) {
-    const run = runOutside(root);
+    const machine = machineOutside(root);
     this.managers = PACKAGE_MANAGERS.map((manager) => ({
       manager,
       sources: once(async () => {
-        const urls = [...new Set(await manager.ask(run))].filter((url) => !isLoopback(url));
+        const urls = [...new Set(await manager.ask(runOn(machine), machine))].filter((url) => !isLoopback(url));
         const sources = urls.map((url) => sourceAt(url, manager));
         for (const { host } of sources) this.known.add(host);
         return sources;
