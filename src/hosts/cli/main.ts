@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import './runner-heap';
 import { CommanderError } from 'commander';
 import { codeOf, messageOf, UserError } from '../../lib/user-error';
 import { ModelError } from '../../platform/models/model';
