@@ -1,23 +1,16 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
-import type { Socket } from 'node:net';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { describeRefused } from '../../../core/hosts';
-import { codeOf, UserError } from '../../../lib/user-error';
 import { closeNetwork } from '../network/close-network';
 import type { NetworkRule } from '../network/host-filter';
-import { ownPath } from '../own-path';
 import type { Mask } from '../secrets';
 import { within } from '../timeout';
 import type { CommandResult, HostsTried } from '../workspace';
-import { blockedOn, isBubblewrap } from './bubblewrap';
 import { Output } from './output';
 import { type Pipes, relayToProgram } from './peer';
 import type { ProcessRegistry } from './process-registry';
-import { findShells, thisMachine } from './shells';
-import { COMMAND_VARIABLE, inputLine, PATH_VARIABLE, supervisorScript } from './supervisor';
+import { type Spawning, spawnSupervisor } from './spawn-supervisor';
 
 export const TIMED_OUT = 124;
 const NOT_FOUND = 127;
@@ -25,24 +18,18 @@ const KILLED = 128 + constants.signals.SIGKILL;
 /** How long processes have to exit after SIGTERM before they are killed. */
 const GRACE_MS = 1000;
 const KILL_MS = 5000;
-/** The first descriptor that the supervisor script does not use. */
-const READY_DESCRIPTOR = 5;
 /** How much of the output's end is searched for an address that was refused. */
 export const HOSTS_TAIL = 8000;
 
 /** Where and how commands run. */
-export interface CommandContext {
-  /** The program and arguments that wrap the shell, such as the sandbox. Empty if there are none. */
-  prefix: string[];
-  cwd: string;
-  env: NodeJS.ProcessEnv;
+export interface CommandContext extends Pick<Spawning, 'prefix' | 'cwd' | 'env'> {
   mask: Mask;
   registry?: ProcessRegistry;
   /** Closes the network, except for what this allows. `prefix` must then be the sandbox's. */
   network?: NetworkRule;
 }
 
-export type Launch = CommandContext & { command: string; input?: string; keepsChildren?: boolean; isPeer?: boolean };
+export type Launch = CommandContext & Spawning;
 
 export interface Supervised {
   stdout: Readable;
@@ -105,14 +92,13 @@ export async function startCommand(launch: Launch): Promise<Running> {
 
 /** Starts a command under the supervisor script, which can end all of its processes later. */
 export async function supervise(launch: Launch): Promise<Supervised> {
-  const tag = randomInt(2 ** 30, 2 ** 31);
   const network = launch.network && (await closeNetwork(launch.network, launch));
   const { prefix, env } = network ?? launch;
   const peer = launch.isPeer ? await relayToProgram() : undefined;
   const relayed = peer && { prefix: [peer.command, ...peer.args, '--', ...prefix], env: { ...env, ...peer.env } };
   // The relay passes on no descriptor by which the sandbox could be held.
   const ready = peer ? void (await network?.ready) : network?.ready;
-  const supervisor = await spawnSupervisor({ ...launch, prefix, env, ...relayed }, tag, ready).catch(
+  const { child: supervisor, tag } = await spawnSupervisor({ ...launch, prefix, env, ...relayed }, ready).catch(
     async (error: unknown) => {
       peer?.close();
       await network?.release();
@@ -138,49 +124,6 @@ export async function supervise(launch: Launch): Promise<Supervised> {
   let ending: Promise<void> | undefined;
   const exitCode = reported.then((code) => code ?? KILLED);
   return { stdout: supervisor.stdout, peer, tag, exitCode, hosts, notes, end: () => (ending ??= end()) };
-}
-
-/** With `ready`, bubblewrap sets the sandbox up at once, and starts the command when that resolves. */
-async function spawnSupervisor(
-  launch: Launch,
-  tag: number,
-  ready?: Promise<void>,
-): Promise<ChildProcessWithoutNullStreams> {
-  const { command, input, keepsChildren, isPeer, cwd, env } = launch;
-  const prefix = ready ? blockedOn(READY_DESCRIPTOR, launch.prefix) : launch.prefix;
-  if (command.includes('\0')) throw new UserError('A command cannot hold a NUL character.');
-  const { sh, shell } = findShells(thisMachine());
-  const endsWithOutput = isBubblewrap(prefix) && !isPeer;
-  const script = supervisorScript(process.platform, tag, {
-    hasInput: input !== undefined,
-    keepsChildren,
-    endsWithOutput,
-  });
-  try {
-    const supervisor = spawn(sh, ['-c', script, 'longhaul', ...prefix, shell, '-c'], {
-      cwd,
-      env: {
-        ...env,
-        [COMMAND_VARIABLE]: command,
-        // Git Bash translates no list of folders but `PATH` itself.
-        [PATH_VARIABLE]: process.platform === 'win32' ? undefined : ownPath(),
-      },
-      // A new session has no terminal to prompt on, and its process group contains none of our own processes.
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-      stdio: ready ? ['pipe', 'pipe', 'pipe', 'ignore', 'ignore', 'pipe'] : 'pipe',
-    }) as ChildProcessWithoutNullStreams;
-    await once(supervisor, 'spawn');
-    const held = supervisor.stdio.at(READY_DESCRIPTOR)?.on('error', () => undefined) as Socket | undefined;
-    void ready?.then(() => held?.write('\n', () => held.destroy()));
-    // Writing fails if the command has killed its own process group, which is harmless.
-    supervisor.stdin.on('error', () => undefined);
-    if (input !== undefined) supervisor.stdin.write(inputLine(input));
-    return supervisor;
-  } catch (error) {
-    if (codeOf(error) === 'E2BIG') throw new UserError('The command is too long. Write it to a script, and run that.');
-    throw error;
-  }
 }
 
 function exitCodeOf({ stderr }: ChildProcessWithoutNullStreams): Promise<number | undefined> {

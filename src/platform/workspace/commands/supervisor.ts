@@ -2,6 +2,10 @@
 export const COMMAND_VARIABLE = 'LONGHAUL_COMMAND';
 /** Passes the `PATH` for the supervisor's own tools, which run outside the sandbox. */
 export const PATH_VARIABLE = 'LONGHAUL_OWN_PATH';
+/** Passes the command, a space and the tag to a supervisor that was started before its command was known. */
+export const COMMAND_DESCRIPTOR = 6;
+
+export type ScriptOptions = Partial<Record<'hasInput' | 'keepsChildren' | 'endsWithOutput' | 'awaitsCommand', boolean>>;
 
 /**
  * The shell script that leads a command's process group. It runs its arguments with the command as the last one,
@@ -15,13 +19,15 @@ export const PATH_VARIABLE = 'LONGHAUL_OWN_PATH';
  * `endsWithOutput` says that the output stays open while any process runs. Its end then confirms that they have all
  * ended, and the script exits without another search.
  *
+ * With `awaitsCommand`, it reads the command from `COMMAND_DESCRIPTOR`, and runs nothing unless the whole of it arrives.
+ *
  * A watchdog beside the command reads the rest of the input. At the first line it asks every process of the command
  * to end, and at the end of the input it kills them. The input also ends if the runner dies, for whatever reason.
  */
 export function supervisorScript(
   platform: NodeJS.Platform,
   tag: number,
-  { hasInput = false, keepsChildren = false, endsWithOutput = false } = {},
+  { hasInput, keepsChildren, endsWithOutput, awaitsCommand }: ScriptOptions = {},
 ): string {
   const { mark, find, left, signal } = trackingOf(platform, tag);
   // The second look after 0.1 s keeps a child that exits just after its parent from counting as left running.
@@ -31,6 +37,8 @@ export function supervisorScript(
     printf '\\000 ${tag} %s\\n' $code
     while [ -n "$(left)" ]; do sleep 0.5; done
   fi`;
+  const receive = `sent=$(cat <&${COMMAND_DESCRIPTOR}); exec ${COMMAND_DESCRIPTOR}<&-
+    case $sent in *' ${tag}') text=\${sent% *} ;; *) exit ;; esac; `;
   // The output goes through `cat` because Node's pipes are sockets, on which opening /dev/stderr fails.
   return `
 exec 3<&0 4>&2 </dev/null 2>/dev/null
@@ -57,7 +65,7 @@ members() { ${find}; }
 exec 3<&-
 ${hasInput ? 'printf %b "$input" |' : ''} {
   trap : HUP INT TERM
-  (${mark}; PATH=$commands_path; exec "$@" "$text" 2>&1 4>&-)
+  (${awaitsCommand ? receive : ''}${mark}; PATH=$commands_path; exec "$@" "$text" 2>&1 4>&-)
   code=$?${keepsChildren ? keep : ''}
   echo $code >&4
 } | cat
