@@ -35,7 +35,7 @@ import { changedText, readLines } from './files/text';
 import { freeBytes } from './free-bytes';
 import { checkedOutSince, headOf } from './head';
 import { request } from './http/request';
-import { exposeServers } from './network/close-network';
+import { exposeServers } from './network/network-pool';
 import { knownHosts } from './network/package-sources';
 import { distrustPrograms, ownPath } from './own-path';
 import { once, queue } from './queue';

@@ -7,7 +7,7 @@ import { UserError } from '../../../lib/user-error';
 import { Output } from '../commands/output';
 import { thisMachine } from '../commands/shells';
 import { loopbackUrl } from '../http/loopback';
-import { exposeServers } from '../network/close-network';
+import { exposeServers } from '../network/network-pool';
 import { HostFilter } from '../network/host-filter';
 import { startProxy } from '../network/proxy';
 import { type Listener, THIS_MACHINE } from '../network/sockets';

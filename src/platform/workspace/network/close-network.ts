@@ -1,11 +1,10 @@
 import { canonicalHost, CONTAINERS, entriesFor } from '../../../core/hosts';
 import { isLoopbackName } from '../../models/proxy';
 import { networkLines } from '../commands/seatbelt';
-import { queue } from '../queue';
 import type { HostsTried } from '../workspace';
 import { HostFilter, type NetworkRule } from './host-filter';
 import { unroutedCount } from './listeners';
-import { PrivateNetwork } from './private-network';
+import { exposeServers, leaseNetwork } from './network-pool';
 import { startProxy } from './proxy';
 import { proxyVariables, toolSettings } from './proxy-variables';
 import { THIS_MACHINE } from './sockets';
@@ -31,14 +30,6 @@ export interface ClosedNetwork extends Sandboxed {
 
 const ADDRESSES = /(?<![\w.])(\d{1,3}\.){3}\d{1,3}(?![\w.]*\w)|\[[\da-f]*(:[\da-f]*){2,7}\]/g;
 const MAX_ADDRESSES = 3;
-const MAX_IDLE_NETWORKS = 4;
-
-const opening = queue();
-/**
- * Each checkout has a network, under its folder's name, and the commands in work trees share one, under ''. A command
- * reaches the servers of the others in its network directly.
- */
-const networks = new Map<string, PrivateNetwork>();
 
 export async function closeNetwork(rule: NetworkRule, { prefix, env }: Sandboxed): Promise<ClosedNetwork> {
   const filter = new HostFilter(rule);
@@ -47,29 +38,29 @@ export async function closeNetwork(rule: NetworkRule, { prefix, env }: Sandboxed
   return (process.platform === 'darwin' ? withSeatbelt : withNamespace)(filter, sockets, { prefix, env });
 }
 
-/** Resolves once this process can reach every server that its sandboxed commands have started. */
-export async function exposeServers(): Promise<void> {
-  await Promise.all([...networks.values()].map(({ mirror }) => mirror.update('inside')));
-}
-
 /** Returns the ports of this machine whose servers are hidden from commands with this rule. */
 export async function hiddenPorts(rule: NetworkRule): Promise<number[]> {
   const filter = new HostFilter(rule);
   if (filter.isOpen || process.platform !== 'linux') return [];
-  const network = await networkOf(rule);
+  const { network, release } = await leaseNetwork({ ...rule, isLearning: false });
   network.allow(filter);
   await exposeServers();
-  await network.mirror.update('outside');
-  return network.mirror.hiddenPorts;
+  return network.mirror
+    .update('outside')
+    .then(() => network.mirror.hiddenPorts)
+    .finally(release);
 }
 
 async function withNamespace(filter: HostFilter, sockets: string[], command: Sandboxed): Promise<ClosedNetwork> {
-  // A command that may reach any host gets a network of its own, where no other command can borrow its way out.
-  const own = filter.rule.isLearning ? await PrivateNetwork.open(filter.rule.checkout?.repository) : undefined;
-  const network = own ?? (await networkOf(filter.rule));
+  const { network, release } = await leaseNetwork(filter.rule);
   const { procFolder } = network.namespace;
   const unrouted = unroutedCount(procFolder);
-  const member = await network.join(filter);
+  const member = await network.join(filter).catch((error: unknown) => {
+    release();
+    throw error;
+  });
+  /** What was hidden when the command ended. The network may serve another tree after that. */
+  let hiddenAtEnd: number[] | undefined;
   const mounts = [...member.mounts, ...sockets.flatMap((path) => ['--ro-bind', '/dev/null', path])];
   // Mounts go after all others, but before hidden folders become read-only.
   const at = command.prefix.findIndex((argument) => argument === '--remount-ro' || argument === '--chdir');
@@ -84,27 +75,15 @@ async function withNamespace(filter: HostFilter, sockets: string[], command: San
     },
     notes: (text) =>
       filter.rule.checkout
-        ? network.mirror.hiddenPorts.filter((port) => new RegExp(`\\b${port}\\b`).test(text)).map(describeTreeServer)
+        ? (hiddenAtEnd ?? network.mirror.hiddenPorts)
+            .filter((port) => new RegExp(`\\b${port}\\b`).test(text))
+            .map(describeTreeServer)
         : [],
-    release: () => member.leave().finally(() => own?.close()),
+    release() {
+      hiddenAtEnd = network.mirror.hiddenPorts;
+      return member.leave().finally(release);
+    },
   };
-}
-
-function networkOf({ checkout }: NetworkRule): Promise<PrivateNetwork> {
-  const name = checkout?.folder ?? '';
-  return opening(async () => {
-    const known = networks.get(name);
-    const network = known?.namespace.isAlive ? known : await PrivateNetwork.open(checkout?.repository);
-    // A process may use many checkouts in turn, and each network holds a shell.
-    networks.delete(name);
-    networks.set(name, network);
-    const idle = [...networks].filter(([, each]) => each !== network && !each.mirror.isUsed);
-    for (const [key, each] of idle.slice(0, -MAX_IDLE_NETWORKS)) {
-      networks.delete(key);
-      each.close();
-    }
-    return network;
-  });
 }
 
 async function withSeatbelt(filter: HostFilter, sockets: string[], { prefix, env }: Sandboxed): Promise<ClosedNetwork> {

@@ -51,10 +51,6 @@ export class Mirror {
     mirrors.add(this);
   }
 
-  get isUsed(): boolean {
-    return this.users > 0;
-  }
-
   /** Keeps both sides up to date until the returned function is called. That frees the ports of ended servers. */
   use(): () => Promise<void> {
     if (this.users++ === 0) this.watch();

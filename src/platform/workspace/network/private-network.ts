@@ -55,12 +55,9 @@ export class PrivateNetwork {
   private isOfWorkTree = new Map<number, boolean>();
   /** The loopback ports that the owner has allowed by number. */
   private allowedPorts: number[] = [];
+  private repository?: Repository;
 
-  /** With a `repository`, the network is a checkout's, and lacks the servers that run the files of a work tree. */
-  constructor(
-    readonly namespace: Namespace,
-    private readonly repository?: Repository,
-  ) {
+  constructor(readonly namespace: Namespace) {
     this.mirror = new Mirror(THIS_MACHINE, namespace, {
       isIgnored: ({ host, port }, from) =>
         OWN_ADDRESS.test(host) || (from === 'outside' && portsThatLeadOut().includes(port)),
@@ -68,8 +65,17 @@ export class PrivateNetwork {
     });
   }
 
-  static async open(repository?: Repository): Promise<PrivateNetwork> {
-    return new PrivateNetwork(await Namespace.open(), repository);
+  static async open(): Promise<PrivateNetwork> {
+    return new PrivateNetwork(await Namespace.open());
+  }
+
+  /**
+   * With a `repository`, the network is a checkout's, and lacks the servers that run the files of a work tree. That
+   * holds from the mirror's next scan, for which each command waits.
+   */
+  serve(repository: Repository | undefined): void {
+    if (repository?.root !== this.repository?.root) this.isOfWorkTree.clear();
+    this.repository = repository;
   }
 
   /** Takes from a command's filter the servers of work trees that it may reach all the same. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../../core/plan';
 import { type CommandContext, type Running, startCommand } from '../commands/run';
-import { exposeServers } from '../network/close-network';
+import { exposeServers } from '../network/network-pool';
 import { queue } from '../queue';
 import { within } from '../timeout';
 import type { ServiceFault, ServiceRequest } from '../workspace';
