@@ -1,7 +1,6 @@
-import { constants, copyFileSync, utimesSync } from 'node:fs';
+import { constants, utimesSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readlink, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import picomatch from 'picomatch';
 import { fenceOf, normalGlob } from '../../../core/scope';
 import { parentOf } from '../../../lib/paths';
@@ -11,10 +10,7 @@ import { fileOf, inputOf, lstatOf, type RawPath, readableOf } from '../files/raw
 import { fieldsOf, git } from '../git';
 import { hooklessGit } from './linked-worktree';
 
-/** How many files are copied before yielding to the event loop. */
-const FILES_A_TURN = 100;
-/** A file up to this size is copied synchronously, since passing it to the thread pool takes as long as the copy. */
-const SMALL_BYTES = 128_000;
+const CONCURRENT_COPIES = 16;
 
 /** Names, in gitignore syntax, the ignored files that a copy of the project needs. Other tools read this file too. */
 export const INCLUDE_FILE = '.worktreeinclude';
@@ -68,10 +64,13 @@ export async function copyFiles(from: string, to: string, wanted: RawPath[]): Pr
     folders.add(folder);
   }
   const files = paths.filter((path) => folders.has(parentOf(path)));
-  for (const [index, path] of files.entries()) {
-    if (index % FILES_A_TURN === FILES_A_TURN - 1) await nextTurn();
-    await copy(from, to, path);
-  }
+  // Each share is a run of neighbours in the list, since copies into one folder would wait for each other.
+  const size = Math.ceil(files.length / CONCURRENT_COPIES);
+  const shares = Array.from({ length: CONCURRENT_COPIES }, async (_, index) => {
+    for (const path of files.slice(index * size, (index + 1) * size)) await copy(from, to, path);
+  });
+  // Every share is awaited, so that none is still writing while the caller cleans up after a failure.
+  for (const result of await Promise.allSettled(shares)) if (result.status === 'rejected') throw result.reason;
 }
 
 /** Gives the worktree the owner's staged entries, so that git tracks and ignores the same files in both. */
@@ -137,9 +136,7 @@ async function copy(from: string, to: string, path: RawPath): Promise<void> {
     if (found?.isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target);
     else if (found?.isDirectory()) await mkdir(target, { recursive: true });
     else if (found?.isFile()) {
-      const how = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
-      if (found.size <= SMALL_BYTES) copyFileSync(source, target, how);
-      else await copyFile(source, target, how);
+      await copyFile(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
       utimesSync(target, found.atime, found.mtime);
     }
   } catch (error) {
