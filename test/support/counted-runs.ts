@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, startScriptedModel } from '../../examples/scripted-model/server';
 import { environmentFor, eventsIn, longhaul, readIn } from './cli';
@@ -10,13 +11,16 @@ const testOf = (name, expected = name) => `require('../count')('${name}');
 require('node:test').test('${name}', () => require('assert').equal(require('../dist/${name}').value(1), '${expected}'));
 `;
 
-/** Appends to `log` which command is running, in which part, and a hash of the files that it runs on. */
-const counterOf = (log) => `const fs = require('fs');
+/**
+ * Logs which command is running, in which part, and a hash of the files that it runs on. The log is in the commands' cache
+ * folder, since a build that writes anywhere else outside its checkout is run again.
+ */
+const COUNTER = `const fs = require('fs');
 module.exports = (part = '') => {
   const hash = require('crypto').createHash('sha1');
   for (const folder of ['src', 'test'])
     for (const name of fs.readdirSync(folder).sort()) hash.update(name + fs.readFileSync(folder + '/' + name));
-  fs.appendFileSync(${JSON.stringify(log)}, [process.env.AS, part, hash.digest('hex').slice(0, 8)].join(' ') + '\\n');
+  fs.appendFileSync(process.env.HOME + '/.cache/runs', [process.env.AS, part, hash.digest('hex').slice(0, 8)].join(' ') + '\\n');
 };
 `;
 
@@ -27,7 +31,6 @@ module.exports = (part = '') => {
  */
 export async function countedRuns(files = {}) {
   const folder = scratchFolder({
-    log: '',
     'contract.md': Object.keys(FEATURES)
       .map((id) => `### VAL-${id.toUpperCase()}: ${id}\nCheck: \`AS=check node --test test/${id}.test.js\`\n`)
       .join('\n'),
@@ -52,7 +55,7 @@ export async function countedRuns(files = {}) {
     'package.json': { name: 'counted' },
     'package-lock.json': { lockfileVersion: 3 },
     'node_modules/left/index.js': '',
-    'count.js': counterOf(join(folder, 'log')),
+    'count.js': COUNTER,
     'src/old.js': sourceOf('old'),
     'src/red.js': sourceOf('red'),
     'test/old.test.js': testOf('old'),
@@ -69,14 +72,16 @@ export async function countedRuns(files = {}) {
     else wasKilled = running.child.kill('SIGKILL');
     return call('verdict', { findings: [{ kind: 'defect', path: 'src/four.js', text: 'Is it right?', evidence: [] }] });
   });
-  const cli = (...args) => (running = longhaul(root, args, environmentFor(model)));
+  const data = scratchFolder({ 'longhaul/allow-no-sandbox': '' });
+  const cli = (...args) => (running = longhaul(root, args, { ...environmentFor(model), XDG_DATA_HOME: data }));
   const plan = ['--contract', join(folder, 'contract.md'), '--features', join(folder, 'features.json')];
   const endings = [await cli('run', 'Add four modules.', ...plan)];
   for (const command of ['approve', 'resume', 'approve', 'resume', 'resume']) endings.push(await cli(command));
   await model.close();
 
   const runs = new Map<string, number>();
-  const lines = readIn(folder, 'log').trim().split('\n');
+  const homes = join(data, 'longhaul/homes');
+  const lines = readIn(homes, readdirSync(homes)[0], 'packages/cache/runs').trim().split('\n');
   for (const line of lines) runs.set(line, (runs.get(line) ?? 0) + 1);
   return {
     runs,

@@ -8,7 +8,6 @@ import type { CommandResult } from '../../../platform/workspace/workspace';
 import { hasPassed } from '../model/compare-runs';
 import type { Observations, ProofAssertion, ProofCommand, ProofPlan, Run } from '../schema/proof';
 import type { TestRun } from '../schema/test-run';
-import { effectsOfBuilds } from './build-effects';
 import { runTests } from './run-tests';
 
 const MAX_PATHS = 1000;
@@ -204,9 +203,7 @@ export class Experiments {
       this.runs.push(run);
     }
     if (experiment === usedOnce || prepared.rewritten.length > 0 || prepared.failedInstall !== undefined) return;
-    const effects = await effectsOfBuilds(checkout, this.builds);
-    // A build that should have written files, and has left none here, may have put them elsewhere.
-    if (effects !== 'outside') await checkout.saveBuild(nameOfBuild(prepared.built), effects === 'none');
+    await checkout.saveBuild(nameOfBuild(prepared.built));
   }
 
   private make(
@@ -262,7 +259,10 @@ export class Experiments {
   ): Promise<TestRun> {
     const { checkout, signal } = this.setting;
     if (kind === 'test') return runTests(checkout, { command, cwd, timeoutSeconds, report, files, affectedBy }, signal);
-    const { timedOut, ...result } = await checkout.run({ command, cwd, timeoutSeconds }, signal);
+    const { timedOut, ...result } = await checkout[kind === 'build' ? 'runBuild' : 'run'](
+      { command, cwd, timeoutSeconds },
+      signal,
+    );
     const problem = { kind: 'timed_out' as const, message: `It was stopped after ${timeoutSeconds} seconds.` };
     return { ...result, tests: [], source: 'none', ...(timedOut && { problem }) };
   }

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, scratchRepository } from '../../../../test/support/scratch';
-import { appliesOnly } from '../../../../test/support/skips';
+import { appliesOnly, linuxOnly } from '../../../../test/support/skips';
 import { MAX_STORED_BYTES } from '../../../platform/workspace/snapshots/stand-ins';
 import { useCheckouts } from '../../../platform/workspace/test/checkouts';
+import { never, serve } from '../../../platform/workspace/test/servers';
 import { proofPlan } from '../model/plan';
 import { prove } from '../run/prove';
 
@@ -52,7 +53,8 @@ describe('prove', () => {
     assert.deepEqual([second.verdict.redGreenTests, second.tested], [['sh test.sh'], ['final', 'red']]);
   });
 
-  it("puts back what a tree's build made, and not another tree's, instead of building it again", async () => {
+  it("puts back what a tree's build made, and not another tree's, instead of building it again", async function () {
+    linuxOnly(this);
     const proveChange = await setUp({
       build: 'mkdir -p out/empty && cp value.txt out.txt && ln -s ../out.txt out/alias',
     });
@@ -70,18 +72,46 @@ describe('prove', () => {
     const second = await checkoutOf(root, { snapshotDir: first.trees.snapshotDir, base: first.base });
     for (const each of [first, second]) await each.switchTo();
     await first.sh('echo built > out.txt');
-    await first.saveBuild('one', false);
+    await first.saveBuild('one');
     assert.deepEqual([await second.restoreBuild('two'), await second.restoreBuild('one')], [false, true]);
     assert.equal(await second.sh('cat out.txt'), 'built');
     execSync('find . -path "*/builds/*/out.txt" -exec truncate -s 0 {} +', { cwd: process.env.XDG_DATA_HOME });
     assert.equal(await second.restoreBuild('one'), false);
   });
 
+  it('saves a build only if it is seen to have no effect outside the checkout', async function () {
+    linuxOnly(this);
+    const [server, shared] = [await serve((_, reply) => reply.end()), scratchFolder()];
+    const manifest = { scripts: { build: 'npm run compile', compile: 'echo > out.txt' } };
+    const { switchTo, runBuild, saveBuild, restoreBuild } = await checkoutOf(
+      scratchRepository({ 'package.json': manifest }),
+    );
+    const expected = {
+      'npm run build': true,
+      'echo > $TMPDIR/a && rm $TMPDIR/a': true,
+      'echo > $TMPDIR/a': false,
+      'echo > ~/a': false,
+      'echo > ~/.m2/repository/a': false,
+      [`mkdir out && echo > ${shared}/a`]: false,
+      [`mkdir out && touch ${shared}/b 2>/dev/null`]: false,
+      [`touch ${shared}/c; true`]: false,
+      [`curl -s ${server.url}`]: false,
+    };
+    for (const [command, isSaved] of Object.entries(expected)) {
+      await switchTo();
+      const { exitCode, output } = await runBuild({ command, timeoutSeconds: 120 }, never);
+      await saveBuild(command);
+      assert.deepEqual([exitCode, await restoreBuild(command)], [0, isSaved], `${command}\n${output}`);
+    }
+    await server.close();
+    assert.deepEqual(readdirSync(shared), ['a', 'b', 'c']);
+  });
+
   it('saves no build that links to files outside the checkout', async () => {
     const { switchTo, sh, saveBuild, restoreBuild } = await checkoutOf(scratchRepository({ 'value.txt': '1\n' }));
     await switchTo();
     await sh(`ln -s ${scratchFolder()} out`);
-    await saveBuild('one', false);
+    await saveBuild('one');
     await switchTo();
     assert.equal(await restoreBuild('one'), false);
   });
@@ -94,7 +124,7 @@ describe('prove', () => {
     const { switchTo, sh, saveBuild, restoreBuild } = await mission.checkout();
     await switchTo();
     await sh('echo built > app.o && cp app.o app');
-    await saveBuild('one', false);
+    await saveBuild('one');
     await switchTo();
     assert.equal(await restoreBuild('one'), true);
     await sh('cmp app.o app');

@@ -43,6 +43,7 @@ export async function withFolder<Result>(
         changes.filter(({ kind }) => (kind === 'added') === isAdded).map(({ path }) => path);
       return { rewritten: paths(false), added: paths(true) };
     },
+    runBuild: (...args) => folder.run(...args),
     saveBuild: () => Promise.resolve(),
     restoreBuild: () => Promise.resolve(false),
     startServices: (_, signal) => services.start(signal),

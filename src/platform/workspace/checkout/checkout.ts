@@ -17,6 +17,8 @@ export interface Checkout {
     command: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'timeoutSeconds'>,
     signal: AbortSignal,
   ): Promise<CommandResult>;
+  /** Like `run`, and notes whether the build has an effect outside the checkout. It may start the command twice. */
+  runBuild: Checkout['run'];
   /**
    * Returns what commands have done to the files since `switchTo`: the tree's files that they changed or removed, and
    * the new paths that git does not ignore. A folder that is new as a whole is one path, which ends with a slash.
@@ -24,10 +26,10 @@ export interface Checkout {
   changedFiles(): Promise<{ rewritten: string[]; added: string[] }>;
   /**
    * Keeps a copy, under this name, of the untracked files that commands have written since `switchTo`. It keeps none if
-   * they are very large, if one links out of the checkout, if commands also removed some, or if they wrote none and
-   * `mayBeEmpty` is false.
+   * they are very large, if one links out of the checkout, if commands also removed some, or if a build may have had
+   * an effect outside the checkout.
    */
-  saveBuild(name: string, mayBeEmpty: boolean): Promise<void>;
+  saveBuild(name: string): Promise<void>;
   /** Puts back the files that were saved under this name. Returns false if they are not at hand: only the last few are kept. */
   restoreBuild(name: string): Promise<boolean>;
   /** Like `Workspace.startServices`. They run until `stopServices`, `switchTo` or `close`. */

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { CONTAINERS } from '../../../core/hosts';
 import { replacePath } from '../../../lib/paths';
 import { UserError } from '../../../lib/user-error';
 import { removeFolder } from '../branches/linked-worktree';
@@ -25,6 +26,7 @@ import { SERVICE_WAIT_SECONDS, Services } from '../services/services';
 import type { CheckoutRequest, Command, CommandResult } from '../workspace';
 import type { Checkout } from './checkout';
 import { checkoutEnvironment, checkoutRules, type Layout } from './confine';
+import { runContained } from './contained-builds';
 import { lockFolders } from './folders';
 import { readHistory } from './git-folder';
 import { type IgnoredSource, namedFiles, presentIgnored } from './ignored-source';
@@ -54,6 +56,7 @@ export interface LocalCheckout extends Checkout {
   /** Returns how to launch a command in the checkout, or its result if its working folder is missing. */
   launchOf<Wanted extends Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'hosts'>>(
     command: Wanted,
+    adjust?: (rules: Rule[]) => Rule[],
   ): Promise<(Wanted & CommandContext) | CommandResult>;
 }
 
@@ -103,12 +106,13 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
   const access = { allowed: options.allowSecrets ?? [], install: install?.command };
   const contextFor = async (
     wanted: Pick<Command, 'command' | 'cwd' | 'env' | 'hidden' | 'hosts'>,
+    adjust = (rules: Rule[]): Rule[] => rules,
   ): Promise<CommandContext> => {
     const { command, cwd = '', env, hidden = [] } = wanted;
     const withheld = withhold(repository, secrets, { command, access });
     const home = 'name' in sandbox ? await homeOf(withheld) : NOTHING_PRIVATE;
     return {
-      prefix: 'name' in sandbox ? prefixOf(cwd, hidden, home.rules) : [],
+      prefix: 'name' in sandbox ? prefixOf(cwd, hidden, adjust(home.rules)) : [],
       cwd: join(folders.files, cwd),
       env: {
         ...home.redirect(checkoutEnvironment(layout, withheld.env)),
@@ -122,11 +126,11 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       network: networkFor(wanted.hosts),
     };
   };
-  const launchOf: LocalCheckout['launchOf'] = async (wanted) => {
+  const launchOf: LocalCheckout['launchOf'] = async (wanted, adjust) => {
     const { command, cwd = '' } = wanted;
     const folder = join(folders.files, cwd);
     if (!contains(folders.files, folder) || !attempt(() => statSync(folder))?.isDirectory()) return withoutFolder(cwd);
-    return { ...wanted, ...(await contextFor(wanted)), command: replacePath(command, repository.root, root) };
+    return { ...wanted, ...(await contextFor(wanted, adjust)), command: replacePath(command, repository.root, root) };
   };
   const run: Checkout['run'] = async (command, signal) => {
     const launch = await launchOf(command);
@@ -151,6 +155,19 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     },
     runInstall: (command, signal) => recordingHome(folders, () => runInstall(command, signal)),
   });
+  /** For each build since the switch, whether its effects are known to be inside the checkout. */
+  let contained: boolean[] = [];
+  const runBuild: Checkout['runBuild'] = async (command, signal) => {
+    const rule = networkFor();
+    const filter = rule && process.platform === 'linux' ? new HostFilter(rule) : undefined;
+    const isObservable = filter && !filter.isOpen && !filter.allowed.includes(CONTAINERS);
+    const build = { layout, switched: switcher.switched, isFirst: contained.length === 0 };
+    const { result, isContained } = isObservable
+      ? await runContained({ ...build, launchOf: (adjust) => launchOf(command, adjust) }, signal)
+      : { result: await run(command, signal), isContained: false };
+    contained.push(isContained);
+    return result;
+  };
   const checkPython = once(async () => {
     const { output } = await run(
       { command: PRINT_SITE_FOLDERS, cwd: '.git', timeoutSeconds: 60 },
@@ -165,8 +182,11 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
     sandbox,
     launchOf,
     run,
+    runBuild,
     changedFiles: () => switcher.changedFiles(),
-    saveBuild: (name, mayBeEmpty) => saveBuild(layout, switcher.switched, name, mayBeEmpty),
+    async saveBuild(name) {
+      if (contained.every(Boolean)) await saveBuild(layout, switcher.switched, name);
+    },
     restoreBuild: (name) => restoreBuild(layout, name),
     startServices: (wanted, signal) =>
       services.start(
@@ -184,6 +204,7 @@ export async function openCheckout(repository: Repository, options: CheckoutOpti
       await services.stop();
       for (const folder of [folders.scratch, temporary]) await empty(folder);
       resetHome(folders);
+      contained = [];
       ignored = readIgnored();
       const result = await switcher.switchTo(tree, ignored, signal);
       if (switcher.usesOutsidePython) await checkPython();

@@ -28,7 +28,7 @@ export interface Switched {
 }
 
 /** Implements `Checkout.saveBuild`. */
-export async function saveBuild(layout: Layout, switched: Switched, name: string, mayBeEmpty: boolean): Promise<void> {
+export async function saveBuild(layout: Layout, switched: Switched, name: string): Promise<void> {
   const { files: root, records } = layout.folders;
   const { tracked, others } = switched;
   const now = stampOthers(root, tracked);
@@ -38,7 +38,7 @@ export async function saveBuild(layout: Layout, switched: Switched, name: string
   const bytes = files.reduce((sum, path) => sum + (lstatOf(root, path)?.size ?? 0), 0);
   const hasRemoved = [...others.keys()].some((path) => !now.has(path));
   const isTooLarge = bytes > Math.min(MAX_BYTES, freeBytes(records) / ROOM_FACTOR);
-  if (hasRemoved || isTooLarge || (files.length === 0 && !mayBeEmpty)) return;
+  if (hasRemoved || isTooLarge) return;
   if (files.some((path) => linksOutside(layout, path))) return;
 
   const folder = folderOf(layout, records, name);

@@ -13,6 +13,7 @@ export async function checkoutOf(
     [
       'switchTo',
       'run',
+      'runBuild',
       'changedFiles',
       'saveBuild',
       'restoreBuild',

@@ -22,6 +22,8 @@ export interface Rule {
   access: 'writable' | 'read-only' | 'hidden' | 'secret';
   /** Another folder to show at `path`. Only bubblewrap can do that. */
   source?: string;
+  /** Marks a writable folder that other programs of the machine use too. */
+  isShared?: boolean;
 }
 
 export interface Confinement {

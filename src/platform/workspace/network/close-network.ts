@@ -55,6 +55,7 @@ async function withNamespace(filter: HostFilter, sockets: string[], command: San
   const { network, release } = await leaseNetwork(filter.rule);
   const { procFolder } = network.namespace;
   const unrouted = unroutedCount(procFolder);
+  const { outgoing } = network.mirror;
   const member = await network.join(filter).catch((error: unknown) => {
     release();
     throw error;
@@ -81,6 +82,7 @@ async function withNamespace(filter: HostFilter, sockets: string[], command: San
         : [],
     release() {
       hiddenAtEnd = network.mirror.hiddenPorts;
+      if (network.mirror.outgoing > outgoing) filter.rule.onConnection?.();
       return member.leave().finally(release);
     },
   };

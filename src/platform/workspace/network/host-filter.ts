@@ -19,6 +19,8 @@ export interface NetworkRule {
   isLearning?: boolean;
   /** Allows no package source that `hosts` does not name. */
   skipsSources?: boolean;
+  /** On Linux, this is called by the command's end if it may have connected to anything outside its own network. */
+  onConnection?(): void;
   /** The checkout that the command runs in. On Linux, it then reaches no server that runs other files of the repository. */
   checkout?: { repository: Repository; folder: string };
 }
@@ -47,13 +49,17 @@ export class HostFilter {
   readonly admits = async (target: Address): Promise<boolean> => {
     const { port } = target;
     const name = target.host.replace(/\.$/, '');
-    if (isLoopbackName(name)) return !portsThatLeadOut().includes(port);
+    if (isLoopbackName(name)) {
+      this.rule.onConnection?.();
+      return !portsThatLeadOut().includes(port);
+    }
     const host = `${name}:${port}`;
     const isAllowed =
       this.isOpen ||
       allowsHost(this.allowed, host) ||
       this.learns(name) ||
       (await this.sourcePorts(name)).includes(port);
+    if (isAllowed) this.rule.onConnection?.();
     if (isAllowed) this.sources?.noteReached(host);
     note(isAllowed ? this.reached : this.refused, isAllowed || !USUAL_PORTS.includes(port) ? host : name);
     return isAllowed;

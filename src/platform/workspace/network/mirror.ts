@@ -36,6 +36,8 @@ const mirrors = new Set<Mirror>();
 export class Mirror {
   /** The ports of the servers outside that the last scan has kept from the inside. */
   hiddenPorts: number[] = [];
+  /** Counts the connections from the inside to servers outside. */
+  outgoing = 0;
   private readonly sides: Record<Name, Watched>;
   private readonly enqueue = queue();
   private users = 0;
@@ -112,7 +114,10 @@ export class Mirror {
       if (to.standIns.has(key)) return;
       // Where the port is taken, each side keeps its own server. The next scan tries again.
       await to.side
-        .listen(address, (client) => relay(client, from.side.connect(address)))
+        .listen(address, (client) => {
+          if (name === 'outside') this.outgoing++;
+          relay(client, from.side.connect(address));
+        })
         .then(
           (standIn) => to.standIns.set(key, standIn),
           () => undefined,

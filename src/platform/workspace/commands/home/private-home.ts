@@ -78,7 +78,7 @@ export async function privateHome(request: HomeRequest): Promise<PrivateHome> {
   return {
     rules: [
       ...rulesFor('read-only', closed),
-      ...rulesFor('writable', open),
+      ...rulesFor('writable', open).map((rule) => ({ ...rule, isShared: true })),
       { access: 'writable', path: folder },
       ...packages.rules,
       ...withheldRules(withheld, open),
