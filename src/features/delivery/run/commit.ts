@@ -4,6 +4,7 @@ import type { Session } from '../../../engine/session';
 import { plural, someOf } from '../../../lib/text';
 import { UserError } from '../../../lib/user-error';
 import type { PlannedCommit } from '../../../platform/workspace/branches/commits';
+import type { Merged } from '../../../platform/workspace/workspace';
 import { commitMessage } from '../model/commit-message';
 import { squash } from '../model/squash';
 import { refuseUntrustedHooks } from './git-hooks';
@@ -78,9 +79,17 @@ async function unpushedSubjects({ provider }: Session, remote: string, branch = 
 export async function planCommits({ mission, home }: Session, slices: FinishedSlice[]): Promise<PlannedCommit[]> {
   const commits = await squash(mission, slices, async (original, reordered, paths) => {
     const start = slices[0]?.before ?? '';
-    const [one, other] = [await home.merge(start, original.map(plain)), await home.merge(start, reordered.map(plain))];
-    const differing = (await home.changes(one.snapshot, other.snapshot)).map(({ path }) => path);
-    return ![...one.conflicts, ...other.conflicts, ...differing].some((path) => paths.includes(path));
+    const isShared = new Set(paths);
+    const merge = (moves: Move[]): Promise<Merged> =>
+      home.merge(
+        start,
+        moves.flatMap(({ from, to, paths: all }) => {
+          const shared = all.filter((path) => isShared.has(path));
+          return shared.length > 0 ? { from, to, paths: shared } : [];
+        }),
+      );
+    const [one, other] = [await merge(original), await merge(reordered)];
+    return one.snapshot === other.snapshot && one.conflicts.length + other.conflicts.length === 0;
   });
   return commits.map((parts) => ({
     message: commitMessage(

@@ -7,19 +7,22 @@ import { messageOf, UserError } from '../../../lib/user-error';
 import { rawOf, readableOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
 import { openStore } from '../snapshots/store';
+import type { Files } from '../snapshots/trees';
+import { BranchFiles, type Changes } from './branch-files';
 import { refuseBadBranch } from './branch-name';
 import {
   commit,
   type Committer,
   committerOf,
-  commitTree,
   dependencyFolders,
   linkDependencies,
   mayRunPrograms,
   unattendedCommitter,
 } from './committer';
+import { importCommits } from './import-commits';
 import { headOf, hooklessGit, linkWorktree, unlinkWorktree } from './linked-worktree';
-import { treeWithSlice } from './slice-tree';
+import { readMoves } from './moved-files';
+import { applySlice, type Staging } from './slice-tree';
 import { StagingWorktree } from './staging-worktree';
 
 export interface PlannedCommit {
@@ -94,91 +97,103 @@ async function commitEach(
   { snapshotDir, commits, builtOn }: Omit<CommitRequest, 'branch'>,
 ): Promise<Committed> {
   const staging = new StagingWorktree(worktree, await openStore(worktree, snapshotDir), committer.env);
-  const commitOnHead = await ((await mayRunPrograms(worktree, committer)) ? inCheckout : withoutCheckout)({
-    home,
-    worktree,
+  const [tip, needsFiles] = await Promise.all([staging.tip(), mayRunPrograms(worktree, committer)]);
+  if (needsFiles) await staging.checkOut(tip);
+  const files = new BranchFiles(await staging.entriesOf(tip));
+  const lacking = builtOn ? await lackingOf(staging, files.entries, builtOn) : [];
+  const moved = await readMoves(
     staging,
-    committer,
-  });
-  const result: Committed = { commits: [], notices: [], lacking: builtOn ? await lackingOf(staging, builtOn) : [] };
-  let tip = await staging.tip();
-  for (const [index, planned] of commits.entries()) {
-    const message = planned.message.replaceAll('\0', '').trim() || `Slice ${index + 1}`;
-    const subject = `"${message.split('\n', 1)[0]?.trim().slice(0, 72)}"`;
-    try {
-      const { tree, notices } = await treeWithMoves(home, staging, tip, planned.moves);
-      result.notices.push(...notices.map((notice) => `In ${subject}, ${notice}.`));
-      result.beforeHooks &&= (await treeWithMoves(home, staging, result.beforeHooks, planned.moves)).tree;
-      if (tree === tip) continue;
-      const made = await commitOnHead(tree, message);
-      if (!made.commit || made.commit === result.commits.at(-1)) throw new Error('git made no commit');
-      result.commits.push(made.commit);
-      tip = made.tree;
-      if (tip !== tree) result.beforeHooks ??= tree;
-    } catch (error) {
-      throw new Error(`${subject} could not be committed: ${messageOf(error)}`, { cause: error });
-    }
-  }
-  return result;
+    commits.flatMap(({ moves }) => moves),
+  );
+  const planned = commits.map(({ message, moves }, index) => ({
+    message: message.replaceAll('\0', '').trim() || `Slice ${index + 1}`,
+    moves,
+  }));
+  const context = { home, worktree, staging, committer, moved, tip };
+  return { ...(await (needsFiles ? inCheckout : withoutCheckout)(context, files, planned)), lacking };
 }
 
-interface Committing {
-  home: Repository;
+interface Committing extends Staging {
   worktree: Repository;
-  staging: StagingWorktree;
   committer: Committer;
+  /** The tree that the commits begin on. */
+  tip: string;
 }
 
-/** Commits a tree on the worktree's HEAD, and returns the commit with its tree, which a hook may have changed. */
-type CommitOnHead = (tree: string, message: string) => Promise<{ commit: string | undefined; tree: string }>;
+type Made = Omit<Committed, 'lacking'>;
 
 /** Commits as the owner would, with all files and the installed tools in place for hooks and filters. */
-async function inCheckout({ home, worktree, staging, committer }: Committing): Promise<CommitOnHead> {
+async function inCheckout(context: Committing, start: BranchFiles, commits: PlannedCommit[]): Promise<Made> {
+  const { home, worktree, staging, committer } = context;
   const dependencies = await dependencyFolders(home.root);
-  await staging.checkOut(await staging.tip());
-  return async (tree, message) => {
-    await staging.checkOut(tree);
-    await linkDependencies(home.root, worktree.root, dependencies);
-    await commit(worktree, committer, message);
-    return { commit: await headOf(worktree), tree: await staging.tip() };
-  };
+  const made: Made = { commits: [], notices: [] };
+  let [tip, files] = [context.tip, start];
+  for (const planned of commits) {
+    const { changes, notices } = await changesOf(context, files, planned);
+    made.notices.push(...notices);
+    // Once a hook has changed a file, `start` goes on without the hooks' changes.
+    made.beforeHooks &&= await staging.amend(made.beforeHooks, (await changesOf(context, start, planned)).changes);
+    if (changes.size === 0) continue;
+    try {
+      const tree = await staging.amend(tip, changes);
+      await staging.checkOut(tree);
+      await linkDependencies(home.root, worktree.root, dependencies);
+      await commit(worktree, committer, planned.message);
+      const [head, committed] = await Promise.all([headOf(worktree), staging.tip()]);
+      if (!head || head === made.commits.at(-1)) throw new Error('git made no commit');
+      made.commits.push(head);
+      tip = committed;
+      if (tip === tree) continue;
+      made.beforeHooks ??= tree;
+      files = new BranchFiles(await staging.entriesOf(tip));
+    } catch (error) {
+      throw failureOf(planned, error);
+    }
+  }
+  return made;
 }
 
-async function withoutCheckout({ worktree, staging, committer }: Committing): Promise<CommitOnHead> {
-  let head = await headOf(worktree);
-  return async (tree, message) => {
-    await staging.clean();
-    head = await commitTree(worktree, committer, { tree, parents: head ? [head] : [], message });
-    await hooklessGit(['update-ref', '-m', 'commit', 'HEAD', head], { cwd: worktree.root, env: committer.env });
-    return { commit: head, tree };
-  };
+async function withoutCheckout(context: Committing, files: BranchFiles, planned: PlannedCommit[]): Promise<Made> {
+  const { worktree, committer } = context;
+  const all = [];
+  for (const each of planned) all.push({ message: each.message, ...(await changesOf(context, files, each)) });
+  const wanted = all.filter(({ changes }) => changes.size > 0);
+  const commits = await importCommits(worktree, committer, await headOf(worktree), wanted);
+  const last = commits.at(-1);
+  if (last) await hooklessGit(['update-ref', '-m', 'commit', 'HEAD', last], { cwd: worktree.root, env: committer.env });
+  return { commits, notices: all.flatMap(({ notices }) => notices) };
+}
+
+/** Applies a planned commit to a branch's files, and returns what that changed. */
+async function changesOf(
+  context: Staging,
+  files: BranchFiles,
+  planned: PlannedCommit,
+): Promise<{ changes: Changes; notices: string[] }> {
+  const notices = new Set<string>();
+  try {
+    for (const move of planned.moves)
+      for (const notice of await applySlice(context, files, move)) notices.add(`In ${subjectOf(planned)}, ${notice}.`);
+  } catch (error) {
+    throw failureOf(planned, error);
+  }
+  return { changes: files.takeChanges(), notices: [...notices] };
+}
+
+function subjectOf({ message }: PlannedCommit): string {
+  return `"${message.split('\n', 1)[0]?.trim().slice(0, 72)}"`;
+}
+
+function failureOf(planned: PlannedCommit, cause: unknown): Error {
+  return new Error(`${subjectOf(planned)} could not be committed: ${messageOf(cause)}`, { cause });
 }
 
 async function lackingOf(
   staging: StagingWorktree,
+  committed: Files,
   { snapshot, paths }: NonNullable<CommitRequest['builtOn']>,
 ): Promise<string[]> {
-  const tip = await staging.tip();
-  const committed = await staging.entriesOf(tip);
-  const { entries, ignored } = await staging.stage(tip, snapshot, paths.map(rawOf));
-  return paths
-    .map(rawOf)
-    .filter((path) => !ignored.has(path) && entries.get(path)?.id !== committed.get(path)?.id)
-    .map(readableOf);
-}
-
-async function treeWithMoves(
-  home: Repository,
-  staging: StagingWorktree,
-  start: string,
-  moves: Move[],
-): Promise<{ tree: string; notices: string[] }> {
-  let tree = start;
-  const notices: string[] = [];
-  for (const move of moves) {
-    const next = await treeWithSlice(home, staging, tree, move);
-    tree = next.tree;
-    notices.push(...next.notices);
-  }
-  return { tree, notices: [...new Set(notices)] };
+  const raw = paths.map(rawOf);
+  const { entries, ignored } = await staging.stage(committed, snapshot, await staging.storedAt(snapshot, raw));
+  return raw.filter((path) => !ignored.has(path) && entries.get(path)?.id !== committed.get(path)?.id).map(readableOf);
 }

@@ -84,20 +84,33 @@ export async function configuredPrograms({ root }: Repository): Promise<string[]
 /** Makes a commit of a tree, and returns it. It needs no index or files, moves no ref, and runs no hook. */
 export async function commitTree(
   { root }: Repository,
-  { env, settings }: Committer,
+  committer: Committer,
   { tree, parents, message }: { tree: string; parents: string[]; message: string },
 ): Promise<string> {
-  const isSigned = settings.some((setting) => /^commit\.gpgsign(=(true|yes|on|1))?$/i.test(setting));
   const args = [
-    ...settings.flatMap((setting) => ['-c', setting]),
-    ...['commit-tree', ...(isSigned ? ['-S'] : []), tree],
+    ...optionsOf(committer),
+    ...['commit-tree', ...(isSigning(committer) ? ['-S'] : []), tree],
     ...parents.flatMap((parent) => ['-p', parent]),
   ];
+  return lineOf(await git(args, { cwd: root, env: committer.env, input: messageText(message) }));
+}
+
+export function optionsOf({ settings }: Committer): string[] {
+  return settings.flatMap((setting) => ['-c', setting]);
+}
+
+export function isSigning({ settings }: Committer): boolean {
+  const last = settings.findLast((setting) => setting.startsWith('commit.gpgsign'));
+  return /^commit\.gpgsign(=(true|yes|on|1))?$/i.test(last ?? '');
+}
+
+/** Tidies a message as `git commit --cleanup=whitespace` does. */
+export function messageText(message: string): string {
   const lines = message
     .replaceAll('\0', '')
     .split('\n')
     .map((line) => line.trimEnd());
-  return lineOf(await git(args, { cwd: root, env, input: `${lines.join('\n').replace(/\n{3,}/g, '\n\n')}\n` }));
+  return `${lines.join('\n').replace(/\n{3,}/g, '\n\n')}\n`;
 }
 
 /** Commits what is staged. The message goes through a file, and so is never read as an option or a comment. */

@@ -1,15 +1,21 @@
 import type { Move } from '../../../core/slices';
+import type { Snapshot } from '../../../core/snapshot';
 import { trackedButIgnored } from '../files/listing';
-import { isAgentPath, isAmong, lineage } from '../files/paths';
+import { lineage } from '../files/paths';
 import { lstatOf, type RawPath, readableOf } from '../files/raw-paths';
 import type { Repository } from '../repository';
-import type { Archive } from '../snapshots/archive';
-import { differences } from '../snapshots/compare';
 import { hasCopy } from '../snapshots/copies';
 import { type Entry, isRegular, isSame, MODES } from '../snapshots/entry';
-import { standInsAmong } from '../snapshots/stand-ins';
-import type { Difference } from '../snapshots/trees';
+import type { Difference, Files } from '../snapshots/trees';
+import type { BranchFiles, Changes } from './branch-files';
+import type { MovedFiles } from './moved-files';
 import type { StagingWorktree } from './staging-worktree';
+
+export interface Staging {
+  home: Repository;
+  staging: StagingWorktree;
+  moved: MovedFiles;
+}
 
 /** One file's versions: at the tip of the branch, before the slice, and after it. */
 interface Versions {
@@ -22,38 +28,26 @@ const WHOLE =
   "is committed whole, with changes that are not the slice's, such as your uncommitted work: they could not be told apart";
 const DELETED = "is deleted, although it had changes that are not the slice's, such as your uncommitted work";
 
-/** Applies a slice's change to the tree `tip`. Returns the new tree, and notices for the owner. */
-export async function treeWithSlice(
-  home: Repository,
-  staging: StagingWorktree,
-  tip: string,
-  slice: Move,
-): Promise<{ tree: string; notices: string[] }> {
-  const changed = await changedFiles(staging.store, slice);
-  if (changed.length === 0) return { tree: tip, notices: [] };
-
-  const committed = await staging.entriesOf(tip);
+/** Applies a slice's change to a branch's files. Returns notices for the owner. */
+export async function applySlice(context: Staging, files: BranchFiles, slice: Move): Promise<string[]> {
+  const { home, staging, moved } = context;
+  const committed = files.entries;
   const notices = new Set<string>();
   const isRepository = (folder: RawPath): boolean =>
     committed.get(folder)?.mode === '160000' || lstatOf(home.root, `${folder}/.git`) !== undefined;
-  const own = changed.filter(({ path }) => {
+  const own = moved.changedBy(slice).filter(({ path }) => {
     const nested = committed.has(path) ? undefined : lineage(path).slice(0, -1).find(isRepository);
     if (nested) notices.add(`${readableOf(nested)} is a repository of its own, so the changes in it are left out`);
     return !nested;
   });
 
-  const paths = own.map(({ path }) => path);
-  const before = await staging.stage(tip, slice.from, paths);
-  const after = await staging.stage(tip, slice.to, paths);
-  const standIns = await standInsAmong(
-    staging.store,
-    own.flatMap((file) => file.after ?? []),
-  );
+  const before = await stage(context, committed, slice.from, own, 'before');
+  const after = await stage(context, committed, slice.to, own, 'after');
   const tracked = new Set(after.ignored.size > 0 ? await trackedButIgnored(home.root, 'latin1') : []);
-  const changes = new Map<RawPath, Entry | undefined>();
+  const changes: Changes = new Map();
   for (const { path, after: stored } of own) {
     const notice = (text: string): unknown => notices.add(`${readableOf(path)} ${text}`);
-    if (stored && standIns.has(stored.id) && !hasCopy(staging.store, stored.id))
+    if (stored && moved.standIns.has(stored.id) && !hasCopy(staging.store, stored.id))
       notice('is left out, because no snapshot could store it');
     else if (after.ignored.has(path) && !committed.has(path) && !tracked.has(path)) {
       notice('is left out, because git ignores it');
@@ -64,7 +58,28 @@ export async function treeWithSlice(
       if (caveat) notice(caveat);
     }
   }
-  return { tree: await staging.amend(tip, changes), notices: [...notices] };
+  for (const [path, entry] of changes) files.set(path, entry);
+  return [...notices];
+}
+
+/** Returns what `git add` makes of one side of a slice's files. Git is run only for those that it might alter or leave out. */
+async function stage(
+  { staging, moved }: Staging,
+  committed: Files,
+  snapshot: Snapshot,
+  changed: Difference[],
+  side: 'before' | 'after',
+): ReturnType<StagingWorktree['stage']> {
+  const [plain, others] = [new Map<RawPath, Entry>(), new Map<RawPath, Entry>()];
+  for (const { path, [side]: entry } of changed) {
+    if (!entry) continue;
+    // Whether git records a new mode depends on its settings.
+    const id = entry.mode === (committed.get(path)?.mode ?? MODES.file) && moved.plainBlob(snapshot, path, entry);
+    if (id) plain.set(path, { ...entry, id });
+    else others.set(path, entry);
+  }
+  const { entries, ignored } = await staging.stage(committed, snapshot, others);
+  return { entries: new Map([...plain, ...entries]), ignored };
 }
 
 /**
@@ -88,13 +103,4 @@ async function combine(
     return id ? { entry: { mode, id } } : { entry: { mode, id: after.id }, caveat: WHOLE };
   }
   return { entry: after, caveat: tip?.id === before?.id || tip?.id === after.id ? undefined : WHOLE };
-}
-
-/** Lists the slice's changes, without what only watched snapshots hold: `.git`, `.agent`, and gaps with their files. */
-async function changedFiles(archive: Archive, { from, to, paths }: Move): Promise<Difference[]> {
-  const all = await differences(archive, from, to);
-  const gaps = all.filter(({ before, after }) => before?.mode === MODES.gap || after?.mode === MODES.gap);
-  const isHidden = isAmong(['.git', ...gaps.map(({ path }) => path)]);
-  const isNamed = isAmong(paths);
-  return all.filter(({ path }) => isNamed(readableOf(path)) && !isHidden(path) && !isAgentPath(path));
 }

@@ -8,7 +8,7 @@ import { LONGEST_KEY } from '../secrets';
 import { type Archive, requireSnapshots } from './archive';
 import { type Entry, GAPS, isSame, MODES } from './entry';
 import { PERMISSIONS_FILE, permissionsIn } from './permissions';
-import { compareTrees, type Difference } from './trees';
+import { compareEach, compareTrees, type Difference } from './trees';
 
 const DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
 const CUT = '\n[The rest of the diff is left out.]\n';
@@ -45,6 +45,15 @@ export async function changesBetween(archive: Archive, from: Snapshot, to: Snaps
 
 export async function differences(archive: Archive, from: Snapshot, to: Snapshot): Promise<Difference[]> {
   return (await treeDifferences(archive, from, to)).filter(({ path }) => path !== PERMISSIONS_FILE);
+}
+
+/** Like `differences`, for many pairs at the cost of one. */
+export async function differencesOfEach(
+  archive: Archive,
+  pairs: { from: Snapshot; to: Snapshot }[],
+): Promise<Difference[][]> {
+  requireSnapshots(archive, ...new Set(pairs.flatMap(({ from, to }) => (from === to ? [] : [from, to]))));
+  return (await compareEach(archive, pairs)).map((found) => found.filter(({ path }) => path !== PERMISSIONS_FILE));
 }
 
 async function withPermissions(archive: Archive, from: Snapshot, to: Snapshot): Promise<Difference[]> {

@@ -8,7 +8,7 @@ import { type RawPath, readableOf } from '../files/raw-paths';
 import { GitFailure } from '../git';
 import type { Merged } from '../workspace';
 import { type Archive, requireSnapshots } from './archive';
-import { differences } from './compare';
+import { differencesOfEach } from './compare';
 import { hasCopy } from './copies';
 import { type Entry, isRegular, isSame } from './entry';
 import { plainOf, readObjects, register, writeObject } from './objects';
@@ -21,11 +21,10 @@ const isConflict = (exitCode: number): boolean => exitCode < 128 || exitCode ===
 /** Applies each step's change to `onto` with a three-way merge, and stores the result as a new snapshot. */
 export async function merge(archive: Archive, onto: Snapshot, steps: Move[]): Promise<Merged> {
   requireSnapshots(archive, onto);
-  const changes: Difference[] = [];
-  for (const { from, to, paths } of steps) {
-    const isNamed = isAmong(paths);
-    for (const each of await differences(archive, from, to)) if (isNamed(readableOf(each.path))) changes.push(each);
-  }
+  const changes = (await differencesOfEach(archive, steps)).flatMap((found, index) => {
+    const isNamed = isAmong(steps[index]?.paths ?? []);
+    return found.filter(({ path }) => isNamed(readableOf(path)));
+  });
   const original = await entriesAround(
     archive,
     onto,

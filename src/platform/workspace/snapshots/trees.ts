@@ -57,31 +57,40 @@ export interface Difference {
   after: Entry | undefined;
 }
 
-/**
- * Lists the differing files in git's order. Only folders that differ are read, so a small change needs no git process.
- */
 export async function compareTrees(archive: Archive, from: string, to: string): Promise<Difference[]> {
-  const found: Difference[] = [];
+  return (await compareEach(archive, [{ from, to }])).flat();
+}
+
+/**
+ * Lists the differing files of each pair of trees, in git's order. Only folders that differ are read, with at most one
+ * git process per depth for all the pairs. A small change needs none.
+ */
+export async function compareEach(archive: Archive, pairs: { from: string; to: string }[]): Promise<Difference[][]> {
   const treeIn = (entry: Entry | undefined): string | undefined =>
     entry?.mode === MODES.folder ? entry.id : undefined;
   const fileIn = (entry: Entry | undefined): Entry | undefined => (treeIn(entry) ? undefined : entry);
-  let level: { prefix: RawPath; trees: (string | undefined)[] }[] = [{ prefix: '', trees: [from, to] }];
+  const roots = pairs.map(({ from, to }) => ({ found: [] as Difference[], prefix: '', trees: [from, to] }));
+  let level: { found: Difference[]; prefix: RawPath; trees: (string | undefined)[] }[] = roots.filter(
+    ({ trees: [from, to] }) => from !== to,
+  );
   while (level.length > 0) {
     const objects = await readObjects(
       archive,
       level.flatMap(({ trees }) => trees.flatMap((id) => id ?? [])),
     );
-    level = level.flatMap(({ prefix, trees }) => {
+    level = level.flatMap(({ found, prefix, trees }) => {
       const [older, newer] = trees.map((id) => folderOf(objects.get(id ?? ''))) as [Folder, Folder];
       return [...new Set([...older.keys(), ...newer.keys()])].flatMap((name) => {
         const [was, is] = [older.get(name), newer.get(name)];
         if (isSame(was, is)) return [];
         if (fileIn(was) || fileIn(is)) found.push({ path: prefix + name, before: fileIn(was), after: fileIn(is) });
-        return treeIn(was) || treeIn(is) ? { prefix: `${prefix}${name}/`, trees: [treeIn(was), treeIn(is)] } : [];
+        return treeIn(was) || treeIn(is)
+          ? { found, prefix: `${prefix}${name}/`, trees: [treeIn(was), treeIn(is)] }
+          : [];
       });
     });
   }
-  return found.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return roots.map(({ found }) => found.sort((a, b) => (a.path < b.path ? -1 : 1)));
 }
 
 /**

@@ -309,6 +309,46 @@ describe('a commit for each slice', () => {
   );
 
   it(
+    'follows the rules that each slice had, and commits any name',
+    isolated(async () => {
+      const home = await open(scratchRepository({ a: '$Id: 1 $\n', 'folder/x': '', file: '' }));
+      const odd = `printf x >"$(printf 'q"\\\\\\n\\377')"`;
+      const slices = [
+        await slice(home, 'One', `echo '$Id: 2 $' | tee a >b; ${odd}`),
+        await slice(home, 'Two', `echo 'a ident' >.gitattributes; echo '$Id: 3 $' | tee a >b`),
+        await slice(home, 'Three', 'rm -r folder file; echo >folder; mkdir file; echo >file/x'),
+      ];
+      await commitAll(home, slices);
+      assert.equal(git(home.root, 'show', 'work~2:a', 'work:a', 'work:b'), '$Id: 2 $\n$Id$\n$Id: 3 $\n');
+      assert.equal(sh(home.root, 'git add -A; git write-tree'), git(home.root, 'rev-parse', 'work^{tree}'));
+      assert.equal(git(home.root, 'for-each-ref', '--format=%(refname)'), 'refs/heads/main\nrefs/heads/work\n');
+    }),
+  );
+
+  it(
+    'starts no more git processes for many commits than for few, and signs each',
+    isolated(async () => {
+      const home = await open(scratchRepository({ log: '' }));
+      const tools = scratchFolder();
+      addHook(tools, 'git', `echo >>'${tools}/count'; exec '${sh(tools, 'command -v git').trim()}' "$@"`);
+      addHook(tools, 'sign', `cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo signature`);
+      const slices = [];
+      for (const name of 'abcdefgh') slices.push(await slice(home, name, `echo ${name} | tee ${name} >>log`));
+      const counts = [];
+      for (const count of [2, 8]) {
+        const PATH = `${tools}:${process.env.PATH}`;
+        await withEnvironment({ PATH }, () => commitAll(home, slices.slice(0, count), `first-${count}`));
+        counts.push(fs.statSync(join(tools, 'count')).size);
+      }
+      assert.equal(counts[1], 2 * counts[0]);
+      sh(home.root, `git config commit.gpgsign true; git config gpg.program '${tools}/sign'`);
+      await commitAll(home, slices);
+      assert.equal(git(home.root, 'log', '--format=raw', 'main..work').match(/^gpgsig signature/gm).length, 8);
+      assert.equal(git(home.root, 'diff', 'first-8', 'work'), '');
+    }),
+  );
+
+  it(
     "runs the owner's hooks from an ignored folder, with their installed tools, and signs",
     isolated(async () => {
       const home = await open(scratchRepository({ '.gitignore': 'node_modules/\n.husky/_\n' }));
