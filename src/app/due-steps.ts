@@ -10,6 +10,7 @@ import { dueInContext } from '../features/context/model/due';
 import { awaitsMilestoneHooks, dueHooks } from '../features/hooks/model/due';
 import { dueLessons } from '../features/pitfalls/model/lessons';
 import { mayFollowFromMessage } from '../features/planning/model/draft-fold';
+import { dueFixup } from '../features/review/model/fixups';
 import { hasOrphans } from '../features/scope/schema/jobs/state';
 import { dueJudgement, nextRecovery } from '../features/supervision/model/patrol/escalation';
 import { parkedObstacle } from '../features/supervision/model/patrol/parking';
@@ -145,6 +146,11 @@ function mainSteps(mission: Mission): Step[] {
     ? { kind: 'slice', feature: feature.id }
     : { kind: 'validate', milestone: openMilestone(mission) ?? null };
   const maintenance = dueMaintenance(mission);
+  // A fixup comes before a compaction, while Development remembers the work, but interrupts none.
+  const isBusy =
+    mission.context.compaction !== undefined || maintenance === 'check_context' || maintenance === 'recover';
+  const fixup = isBusy ? undefined : dueFixup(mission);
+  if (fixup) return [decide(fixup)];
   if (!maintenance) return [work];
   const first = typeof maintenance === 'string' ? { kind: maintenance } : decide(maintenance);
   return !feature && openValidation(mission) ? [first, work] : [first];

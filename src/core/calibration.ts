@@ -22,8 +22,9 @@ export function sliceToCalibrate(mission: Mission): FinishedSlice | undefined {
   });
 }
 
-/** True for a planned feature that fulfils no assertion, and so has no behaviour to review. */
+/** True for a fixup, or a planned feature that fulfils no assertion. Neither has behaviour of its own to review. */
 function isScaffolding(mission: Mission, feature: string): boolean {
+  if (mission.review.fixups.has(feature)) return true;
   return featureById(mission, feature).fulfills.length === 0 && !isAdded(mission, feature);
 }
 

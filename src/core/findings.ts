@@ -1,5 +1,6 @@
 import type { Failure, Finding, RaisedFinding } from './evidence';
 import type { Mission } from './mission';
+import { currentFeature, isAdded } from './queue';
 
 /** Returns the findings that are not closed, including the backlog. */
 export function openFindings({ review: { findings } }: Mission): RaisedFinding[] {
@@ -8,6 +9,22 @@ export function openFindings({ review: { findings } }: Mission): RaisedFinding[]
 
 export function openDoubts(mission: Mission): RaisedFinding[] {
   return openFindings(mission).filter(({ weight }) => weight === 'doubt');
+}
+
+/**
+ * Returns the new doubts that Development gets in the middle of a slice. A reviewer's doubt about another feature waits
+ * for a fixup, since its fix would otherwise end up in this feature's commit.
+ */
+export function doubtsToSend(mission: Mission): RaisedFinding[] {
+  const feature = currentFeature(mission)?.id;
+  const isOwn = ({ source }: RaisedFinding): boolean =>
+    feature !== undefined &&
+    (isAdded(mission, feature) || mission.slices.some((slice) => slice.id === source && slice.feature === feature));
+  return newDoubts(mission).filter((doubt) => doubt.by === 'editor' || doubt.by === 'patrol' || isOwn(doubt));
+}
+
+export function newDoubts(mission: Mission): RaisedFinding[] {
+  return openDoubts(mission).filter(({ state }) => state === 'new');
 }
 
 export function placeOf({ path, line }: Finding): string {

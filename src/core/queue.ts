@@ -36,7 +36,7 @@ export function overlappedValidation(mission: Mission): Validation | undefined {
 }
 
 /** Returns the milestone that Development works on: the open one or, while that is validated, the next. */
-function currentMilestone(mission: Mission): string | undefined {
+export function currentMilestone(mission: Mission): string | undefined {
   const [open, next] = milestonesOf(mission.plan.features).filter((each) => !mission.validation.sealed.has(each));
   return overlappedValidation(mission) ? (next ?? open) : open;
 }

@@ -108,7 +108,7 @@ describe('the example mission (scripted model)', () => {
     assert.match(readIn(root, '.agent/PITFALLS.md'), /Convert with toCents first/);
   });
 
-  it('mends what the review of a slice found, with no fix of its own', async () => {
+  it('mends what the review of a slice found, with no fix round', async () => {
     const events = await eventsIn(root);
     const found = events.filter(({ type }) => type === 'slice_inspected').flatMap(({ findings }) => findings);
     assert.deepEqual(

@@ -35,7 +35,7 @@ export async function openShop() {
       [],
       'The history holds a reply that was never given.',
     );
-    // The review's finding would otherwise come in this slice or after it, by chance, and no two runs could be compared.
+    // The review's finding would otherwise get a fixup or join a fix, by chance, and no two runs could be compared.
     // The first slice's review is awaited too, so that every run makes the calls on which a provider's faults fall.
     const isInspected = (slice) => journalText().includes(`"slice_inspected","slice":"${slice}"`);
     const isEarly = () => runner === asker && !['S1', 'S2'].every(isInspected);

@@ -19,7 +19,7 @@ const SCENES = new Map<string, Scene>([
 
 const UNSCRIPTED: Scene = [handoff('The scripted model has no part for this assignment, and changed nothing.')];
 
-/** The review runs beside Development, so its finding may come between any two moves of any scene. */
+/** The review runs beside Development, so its finding comes in a fixup or, if it is late, between two moves of a fix. */
 export function development(request: ScriptedRequest): Answer {
   const { messages, wasMade } = takeOut(LIFT_LIMIT, request.messages);
   const isTold = messages.some(({ role, text }) => role === 'user' && text.includes(CUT_HISTORY.text));
@@ -45,5 +45,6 @@ export function consolidate(): Answer {
 function sceneFor(brief: string): Scene {
   const id = ASSIGNMENT.exec(brief)?.[1] ?? '';
   if (id.startsWith('fix-') && brief.includes('ships free from')) return FREE_SHIPPING_FIX;
+  if (id.startsWith('fixup-')) return [handoff('Return the whole order history\n\nThe loop stopped at 100 orders.')];
   return SCENES.get(id) ?? UNSCRIPTED;
 }

@@ -6,7 +6,7 @@ import { Event } from '../../core/events';
 const WITHOUT_LOG_LINE = `clock_set_back owner_command_finished work_queued conversation_opened tool_called
   evidence_recorded literal_paths_found files_changed files_churned file_seen branch_seen proof_decided guards_checked
   service_failed
-  rewrite_finished findings_sent model_called model_replied model_dropped model_wait_ended questions_asked tool_finished
+  rewrite_finished model_called model_replied model_dropped model_wait_ended questions_asked tool_finished
   command_started watch_moved jobs_reported hooks_requested hook_started events_told lesson_learnt lesson_skipped
   rule_checked`;
 

@@ -10,6 +10,8 @@ export function describeReviewEvent(event: Event, t: Translate): EventLine | und
       const slices = [...(event.earlier ?? []), event.slice].join(', ');
       return line('Acceptance', t('Read {0}: {1}', slices, describeFindings(event.findings, t)));
     }
+    case 'findings_sent':
+      return event.feature && line('Runner', t('Queued {0} for {1}', event.feature.id, event.ids.join(', ')));
     case 'errors_reported':
       return line(
         'Editor',

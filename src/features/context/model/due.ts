@@ -23,7 +23,8 @@ export function dueInContext(
   if (check && (next || isForOwner) && !outsideAgent(mission)) return dueInCheck(mission, check);
   if (compactionCause(mission, next)) return 'compact';
   const conversation = openConversation(mission, DEVELOPMENT_TOPIC);
-  if (!conversation || !hasWorked || !next || !mission.fixes.has(next.id) || openSlice(mission)) return undefined;
+  const isFix = next && mission.fixes.has(next.id) && !mission.review.fixups.has(next.id);
+  if (!conversation || !hasWorked || !isFix || openSlice(mission)) return undefined;
   const { id, role } = conversation;
   return { type: 'conversation_closed', id, role, cause: 'boundary', reason: 'a fix starts fresh' };
 }

@@ -15,10 +15,20 @@ const mission = {
     { id: 'a', description: 'Write a. Then test it.', fulfills: ['VAL-A'] },
     { id: 'b', description: 'Write b.', fulfills: ['VAL-B'] },
   ],
-  review: { revisions: new Map([['revise-1', { slice: 'S1' }]]) },
+  review: {
+    revisions: new Map([['revise-1', { slice: 'S1' }]]),
+    fixups: new Map([
+      ['fixup-a', [{ source: 'S1' }]],
+      ['fixup-b', [{ source: 'S2' }]],
+    ]),
+  },
+  validation: { hunks: { feature: 'tests-1', tried: new Map([['', { id: 'S1:a:1', isSent: true }]]) } },
   fixes: new Map([
     ['fix-a', [{ subject: 'VAL-A' }]],
     ['fix-lint', [{ subject: 'lint' }]],
+    ['fixup-a', []],
+    ['fixup-b', []],
+    ['tests-1', []],
   ]),
 };
 
@@ -42,6 +52,12 @@ describe('squashing slices into commits', () => {
   it('keeps apart a change that builds on a later feature', async () => {
     assert.deepEqual(await added(slice('S3', 'fix-a', ['a', 'log']), false), [[], [], ['a', 'log']]);
     assert.deepEqual(await added(slice('S3', 'fix-a', ['a']), false), [['a'], []]);
+  });
+
+  it('puts a fixup or added tests into their feature only if no other commit lies between', async () => {
+    assert.deepEqual(await added(slice('S3', 'fixup-b', ['log'])), [[], ['log']]);
+    for (const feature of ['fixup-a', 'tests-1'])
+      assert.deepEqual(await added(slice('S3', feature, ['a', 'log'])), [[], [], ['a', 'log']]);
   });
 });
 

@@ -1,5 +1,5 @@
 import { dueMaintenance } from '../../../app/due-steps';
-import { openDoubts } from '../../../core/findings';
+import { doubtsToSend } from '../../../core/findings';
 import { assertDefined, featureById, openSlice, type Slice } from '../../../core/mission';
 import { overlappedValidation } from '../../../core/queue';
 import type { PendingMessage } from '../../../engine/agent/agent';
@@ -13,7 +13,6 @@ import { pruneSnapshots } from '../../scope/run/snapshots/slice-end';
 import { noticeHabits } from '../../supervision/run/habits';
 import { inTurn } from '../../validation/run/checkout-turns';
 import { installInWorkTree } from '../../validation/run/run-check';
-import { unpinnedMessages } from '../../validation/run/take-back-step';
 import { talkToDevelopment } from './development';
 import { missingToolMessages } from './missing-tools';
 import { describeNewFindings, sliceBrief } from './slice-brief';
@@ -34,7 +33,6 @@ export async function slice(context: StepContext, featureId: string, signal: Abo
         ...pitfallMessages(context, open),
         ...missingToolMessages(mission, open.commands, (id) => outputOf(session.store, id)),
         ...newFindingMessages(context),
-        ...unpinnedMessages(context),
       ],
       shouldYield: () => dueMaintenance(mission) !== undefined,
     },
@@ -48,7 +46,7 @@ export async function slice(context: StepContext, featureId: string, signal: Abo
 
 /** Returns a message with the review findings that Development has not been sent yet. */
 function newFindingMessages({ session }: StepContext): PendingMessage[] {
-  const unsent = openDoubts(session.mission).filter(({ state }) => state === 'new');
+  const unsent = doubtsToSend(session.mission);
   const ids = unsent.map(({ id }) => id);
   const onTold = (): void => session.record({ type: 'findings_sent', ids });
   return ids.length > 0 ? [{ key: ids.join(), text: () => describeNewFindings(unsent), onTold }] : [];

@@ -58,7 +58,9 @@ function lessonOfCommand({ id, before, commands }: Slice): LessonSource | undefi
 /** If a validation has just passed after a failed one, returns the failures that the last fix slice overcame. */
 export function lessonOfValidation(mission: Mission): LessonSource | undefined {
   const [failed, passed] = mission.validation.history.filter(({ end }) => end).slice(-2);
-  const fix = activeSlices(mission).findLast(({ feature }) => mission.fixes.has(feature));
+  const fix = activeSlices(mission).findLast(
+    ({ feature }) => mission.fixes.has(feature) && !mission.review.fixups.has(feature),
+  );
   if (!failed?.end?.failures.length || passed?.end?.failures.length !== 0 || !fix || !mission.validation.baseline)
     return undefined;
   const failures = mission.fixes.get(fix.feature)?.filter(teaches) ?? [];

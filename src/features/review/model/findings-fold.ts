@@ -2,6 +2,8 @@ import type { Event, EventOf } from '../../../core/events';
 import type { Failure, Finding, RaisedFinding } from '../../../core/evidence';
 import { findingFailure, openFindings } from '../../../core/findings';
 import { addRuling, assertDefined, type Mission, openSlice, sliceById } from '../../../core/mission';
+import type { Feature } from '../../../core/plan';
+import { putFirst } from '../../../core/queue';
 import type { Snapshot } from '../../../core/snapshot';
 import type { ReviewState } from '../schema/state';
 
@@ -22,6 +24,7 @@ export function applyFindings(mission: Mission, event: Event): void {
     case 'verdict_given':
       return recordVerdictFindings(mission, event);
     case 'findings_sent':
+      if (event.feature) queueFixup(mission, event.feature, event.ids);
       return markSent(mission, event.ids);
     case 'fix_planned':
       return markSent(
@@ -136,6 +139,13 @@ function raise(mission: Mission, findings: Finding[], origin: Pick<RaisedFinding
       state: 'new',
     });
   }
+}
+
+function queueFixup(mission: Mission, feature: Feature, ids: string[]): void {
+  const findings = ids.map((id) => findingById(mission, id));
+  putFirst(mission, { ...feature });
+  mission.fixes.set(feature.id, findings.map(findingFailure));
+  mission.review.fixups.set(feature.id, findings);
 }
 
 function markSent(mission: Mission, ids: string[]): void {

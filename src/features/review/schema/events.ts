@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { event } from '../../../core/event';
 import { Finding } from '../../../core/evidence';
+import { Feature } from '../../../core/plan';
 import { Review } from './review';
 
 const text = z.string();
@@ -10,7 +11,8 @@ export const REVIEW_EVENTS = [
   event('slice_inspected', { slice: text, earlier: z.array(text).optional(), findings: z.array(Finding) }),
   /** The errors in one file that the editor did not show before the mission changed it. */
   event('errors_reported', { path: text, findings: z.array(Finding) }),
-  event('findings_sent', { ids: z.array(text) }),
+  /** Development gets these findings: in a message, or in a fixup, an assignment of their own, which is `feature`. */
+  event('findings_sent', { ids: z.array(text), feature: Feature.optional() }),
   /** A finding asks for the opposite of an earlier one. Both fields are ids of findings. */
   event('reversal_noticed', { earlier: text, later: text }),
   /** Nothing else can go on, so the mission waits for the owner to choose between these two findings. */

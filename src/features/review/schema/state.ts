@@ -7,6 +7,8 @@ export interface ReviewState {
   /** The review that each revision must address, by the id of its feature. */
   revisions: Map<string, Review>;
   findings: RaisedFinding[];
+  /** The findings that each fixup must address, by the id of its feature. */
+  fixups: Map<string, RaisedFinding[]>;
   /** The pairs of opposite findings that the owner has yet to choose between. They hold up only the gate. */
   reversals: { seq: number; earlier: RaisedFinding; later: RaisedFinding }[];
 }
@@ -21,5 +23,5 @@ export interface Calibration {
 }
 
 export function initialReviewState(): ReviewState {
-  return { history: [], revisions: new Map(), findings: [], reversals: [] };
+  return { history: [], revisions: new Map(), findings: [], fixups: new Map(), reversals: [] };
 }

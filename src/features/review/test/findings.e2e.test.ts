@@ -17,7 +17,7 @@ import {
   write,
 } from '../../../../test/support/missions';
 import { asEditor, heldCommand } from '../../../../test/support/owner';
-import { until } from '../../../../test/support/scratch';
+import { git, until } from '../../../../test/support/scratch';
 import { JournalReader } from '../../../platform/store/journal-reader';
 
 const nothing = call('verdict', {});
@@ -53,16 +53,18 @@ describe('findings (scripted model)', () => {
     assert.doesNotMatch(brief, /first doc/);
   });
 
-  it('reads a slice from its snapshot while Development goes on, and tells it between steps', async () => {
+  it('reads a slice from its snapshot while Development goes on, and has its finding fixed in a commit of its own', async () => {
     const hold = heldCommand();
     const mission = await setUp({
       plan: inOneMilestone('a', 'b'),
       development: inTurn(
         write('a.txt', `first\n${LARGE_TEXT}`),
         handoff(),
-        shell(`echo second > a.txt; ${hold.command}`),
+        shell(`sed -i.b 's/^first$/first second/' a.txt; rm a.txt.b; ${hold.command}`),
         write('b.txt', ''),
-        handoff(),
+        handoff('Add b'),
+        call('edit', { path: 'a.txt', old: 'first', new: 'right' }),
+        handoff('Correct a word'),
       ),
       inspection: inTurn(
         async () => (await hold.begun(), call('read', { path: 'a.txt' })),
@@ -77,8 +79,17 @@ describe('findings (scripted model)', () => {
     assertExit(await run, 0);
     const [opening, reading] = mission.requestsOf('inspection');
     assert.deepEqual(opening.tools, ['read', 'search', 'recall', 'verdict']);
-    assert.match(lastText(reading), /first/);
-    assert.match(lastText(mission.requestsOf('development')[3]), /F1, defect at a.txt:1: Wrong word/);
+    assert.match(lastText(reading), /first\n/);
+    const requests = mission.requestsOf('development');
+    assert.doesNotMatch(allText(requests[4]), /Wrong word/);
+    assert.match(allText(requests[5]), /# Assignment: b[^]*# Assignment: fixup-1[^]*a.txt:1: Wrong word/);
+    git(mission.root, 'config', 'user.name', 'Owner');
+    git(mission.root, 'config', 'user.email', 'owner@example.invalid');
+    assertExit(await mission.cli('commit', 'work'), 0);
+    assert.match(
+      git(mission.root, 'log', '-2', '--patch', '--unified=0', '--format=%s', 'work'),
+      /^Correct a word\n[^]*\n-first second\n\+right second\nAdd b\n[^]*\+first second\n/,
+    );
     assert.equal(allText(mission.requestsOf('development').at(-1)).match(/Wrong word/g).length, 1);
     assert.deepEqual((await statusIn(mission.root)).findings, []);
     assert.match(allText(mission.requestsOf('acceptance')[0]), /said to be fixed\n- F1, defect at a.txt:1: Wrong word/);

@@ -17,9 +17,9 @@ const NEW_HUNKS_SHARE = 0.75;
 /** Tests are asked for only while this much of each budget is left, so that they never make the mission pause. */
 const SPARE_BUDGET = 0.5;
 const SPARE_STEPS = 30;
-const MAX_SENT = 10;
+const MAX_SENT = 30;
 
-export const TEST_REQUEST =
+const TEST_REQUEST =
   'No test fails when one of these changes is taken back. Add a test that does, and leave the source as it is. Skip any that changes no behaviour, or that no test within the scope can reach.';
 
 /** Returns the oldest slice whose hunks have still to be tried. That takes a clean checkout and a test command. */
@@ -55,7 +55,7 @@ export function unpinnedHunks(mission: Mission): TriedHunk[] {
   return decidedHunks(mission).filter(({ outcome }) => outcome === 'unpinned');
 }
 
-export function unsentHunks(mission: Mission): TriedHunk[] {
+function unsentHunks(mission: Mission): TriedHunk[] {
   return unpinnedHunks(mission)
     .filter(({ isSent }) => !isSent)
     .slice(0, MAX_SENT);
@@ -68,8 +68,8 @@ export function isAddingTests(mission: Mission): boolean {
 }
 
 /**
- * Returns the event that asks for tests when no slice is left to carry the request. That happens once in a mission,
- * before its last review, so that the review need not be made twice.
+ * Returns the event that asks for tests, in a slice of their own so that they land in no other feature's commit. That
+ * happens once in a mission, before its last review, so that the review need not be made twice.
  */
 export function dueTestRequest(mission: Mission): NewEvent | undefined {
   const { feature: asked, isFailing } = mission.validation.hunks;
@@ -105,7 +105,7 @@ function hasRoomForTests(mission: Mission): boolean {
 }
 
 /** Describes an unpinned hunk for Development. */
-export function describeHunk(hunk: TriedHunk): string {
+function describeHunk(hunk: TriedHunk): string {
   const { kind, lines, reverted, onlyRan } = hunk;
   const quoted = (code: string[]): string => `\`${oneLine(code.join(' ').trim(), 120)}\``;
   const what = {

@@ -26,7 +26,9 @@ export function scheduleInspection(mission: Mission, slice: Slice, bytes = REVIE
   const waiting = left > 1 ? putOff.reduce((sum, { putOffBytes = 0 }) => sum + putOffBytes, 0) : 0;
   const isLarge = bytes + waiting >= REVIEW_BYTES;
   // Work that failed its checks at first is the likeliest to have been bent to pass them.
-  slice.awaitsInspection = isForOwner || isEarly || isLarge || slice.refusals.length > 0;
+  const isWorthReading = isForOwner || isEarly || isLarge || slice.refusals.length > 0;
+  // A fixup is read only with later work, so that one cannot lead straight to another.
+  slice.awaitsInspection = isWorthReading && !mission.review.fixups.has(slice.feature);
   if (slice.awaitsInspection) slice.inspectedWith = putOff.map(({ id }) => id);
   else slice.putOffBytes = bytes;
 }

@@ -1,8 +1,6 @@
 import { ownChecks, projectChecks } from '../../../core/checks';
 import { activeSlices, assertDefined, featureById, type FinishedSlice } from '../../../core/mission';
 import { secretsOf } from '../../../core/scope';
-import type { PendingMessage } from '../../../engine/agent/agent';
-import { bullets, section, sections } from '../../../engine/prompt-text';
 import type { Session } from '../../../engine/session';
 import type { StepContext } from '../../../engine/step-context';
 import { messageOf } from '../../../lib/user-error';
@@ -14,7 +12,7 @@ import { hunksToTry, takeBack } from '../../proof/run/take-back';
 import { Hunk } from '../../proof/schema/hunk';
 import type { Run } from '../../proof/schema/proof';
 import { watchOthers } from '../../scope/run/shell/quiet';
-import { describeHunk, secondsForHunks, TEST_REQUEST, unpinnedHunks, unsentHunks } from '../model/hunks';
+import { secondsForHunks, unpinnedHunks } from '../model/hunks';
 import { planFor, withCheckout } from './checkout';
 import { inTurn } from './checkout-turns';
 import { hasNewFailure, runLogOf, storedRun } from './run-log';
@@ -43,16 +41,6 @@ export async function takeBackHunks(context: StepContext, id: string, signal: Ab
     slice.handoff.outcome !== 'done' ||
     round.runs.some((run) => run.tree === slice.handoff.after && hasNewFailure(session, run));
   session.record({ type: 'hunks_finished', slice: id, lines: round.lines, isFailing, error });
-}
-
-/** Returns a message with the unpinned hunks that Development has not been sent yet. */
-export function unpinnedMessages({ session }: StepContext): PendingMessage[] {
-  const unsent = unsentHunks(session.mission);
-  const hunks = unsent.map(({ id }) => id);
-  const text = (): string =>
-    section('Untested changes in earlier work', sections(TEST_REQUEST, bullets(unsent.map(describeHunk))));
-  const onTold = (): void => session.record({ type: 'tests_requested', hunks });
-  return hunks.length > 0 ? [{ key: hunks.join(), text, onTold }] : [];
 }
 
 async function tryHunks(context: StepContext, round: Round, signal: AbortSignal): Promise<void> {

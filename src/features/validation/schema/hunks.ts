@@ -18,7 +18,7 @@ export const HUNK_EVENTS = [
     isFailing: z.boolean(),
     error: text.optional(),
   }),
-  /** Development was asked to test these hunks: in a message, or in an assignment of its own, which is `feature`. */
+  /** Development was asked to test these hunks, in the assignment `feature` or, without it, in a message. */
   event('tests_requested', { hunks: z.array(text), feature: Feature.optional() }),
 ] as const;
 
