@@ -127,14 +127,15 @@ describe('findings (scripted model)', () => {
     );
   });
 
-  it('reads a small slice before its milestone only if its handoff was refused', async () => {
-    const reviewsOf = async (...first) => {
-      const development = inTurn(...first, write('a.txt', 'a'), handoff(), write('b.txt', 'b'), handoff());
-      const mission = await setUp({ plan: inOneMilestone('a', 'b'), development });
+  it('reads the first slice at once, and a later small one only if its handoff was refused', async () => {
+    const reviewsOf = async (...refused) => {
+      const work = (id) => [write(`${id}.txt`, id), handoff()];
+      const development = inTurn(...work('a'), ...refused, ...work('b'), ...work('c'));
+      const mission = await setUp({ plan: inOneMilestone('a', 'b', 'c'), development });
       assertExit(await mission.run('--yes'), 0);
       return mission.requestsOf('inspection').length;
     };
-    assert.deepEqual([await reviewsOf(), await reviewsOf(write('c.txt', 'c'), handoff())], [0, 1]);
+    assert.deepEqual([await reviewsOf(), await reviewsOf(write('d.txt', 'd'), handoff())], [1, 2]);
   });
 
   it("gives the room in a milestone's review to the source that nobody has read", async () => {

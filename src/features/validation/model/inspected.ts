@@ -20,8 +20,8 @@ export function scheduleInspection(mission: Mission, slice: Slice, bytes = REVIE
   const isPutOff = (each: Slice): boolean =>
     each.putOffBytes !== undefined && featureById(mission, each.feature).milestone === milestone;
   const putOff = earlier.slice(earlier.findLastIndex((each) => !isPutOff(each)) + 1);
-  const isEarly =
-    toCome.length > 1 && earlier.filter(({ handoff }) => handoff.outcome === 'done').length < EARLY_SLICES;
+  const done = earlier.filter(({ handoff }) => handoff.outcome === 'done').length;
+  const isEarly = done < Math.min(EARLY_SLICES, toCome.length);
   // What was put off can wait for the milestone's review, once that is only a feature away.
   const waiting = left > 1 ? putOff.reduce((sum, { putOffBytes = 0 }) => sum + putOffBytes, 0) : 0;
   const isLarge = bytes + waiting >= REVIEW_BYTES;
