@@ -75,7 +75,8 @@ function countsOf(spans: Span[], since: number): [Tone, string][] {
     ended.filter((span) => span.tone === tone && kinds.includes(span.kind)).length;
   const [slices, milestones, failures, stalls] = [
     of('good', 'slice'),
-    of('good', 'validation'),
+    new Set(ended.flatMap(({ tone, kind, subject }) => (tone === 'good' && kind === 'validation' ? [subject] : [])))
+      .size,
     of('bad', 'validation', 'gate'),
     of('bad', 'stall'),
   ];

@@ -62,7 +62,7 @@ export function succeeded(evidence: Evidence): boolean {
 }
 
 export function describeEnding(
-  { kind, exitCode, timedOut, tainted, stopped, seconds, status, interactions, faults }: Evidence,
+  { kind, exitCode, timedOut, tainted, stopped, seconds, status, interactions, faults, partial }: Evidence,
   t = english,
 ): string {
   if (kind === 'http') return status === undefined ? t('got no answer') : t('was answered with {0}', status);
@@ -73,7 +73,8 @@ export function describeEnding(
   if (timedOut) return t('was ended at its deadline, after {0} s', Math.round(seconds));
   if (stopped) return t('was stopped after {0} s', Math.round(seconds));
   if (exitCode === 0 && faults) return t('exited with 0, but its tests did not pass');
-  return tainted ? t('exited with {0} but changed files that it must not', exitCode) : t('exited with {0}', exitCode);
+  if (tainted) return t('exited with {0} but changed files that it must not', exitCode);
+  return partial ? t('ran only some of the tests, and exited with {0}', exitCode) : t('exited with {0}', exitCode);
 }
 
 /** A command that the runner runs to prove something: an assertion's check, or one of the project's commands. */

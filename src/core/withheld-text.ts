@@ -24,7 +24,7 @@ export function withheldLines({ stores, variables, forInstalls, allowed }: Withh
     ...line(
       names.filter((name) => !forInstalls.includes(name)),
       (listed) =>
-        `Withheld from commands: ${listed}. Pass one on with allowSecrets in ~/.config/longhaul/sandbox.yaml, or with --allow-secret in a terminal.`,
+        `Credentials withheld from commands: ${listed}. Pass one on with allowSecrets in ~/.config/longhaul/sandbox.yaml, or with --allow-secret in a terminal.`,
     ),
     ...line(
       names.filter((name) => forInstalls.includes(name)),

@@ -4,6 +4,11 @@ export function oneLine(text: string, max = Infinity): string {
   return line.length > max ? `${line.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
 }
 
+/** Ends a commit message's subject with a full stop if a body follows, so that the two can be read on one line. */
+export function asSentences(message: string): string {
+  return message.trim().replace(/^(.*[^\s.!?:;,。！？：])[ \t]*(?=\r?\n)/, '$1.');
+}
+
 /**
  * Returns the leading sentences or lines that fit in `max` characters. Only a first sentence that is longer than twice
  * that is cut short.

@@ -14,7 +14,7 @@ import { followUpTerms } from '../features/planning/model/follow-up';
 import { hostTerms, scopeList } from '../features/scope/view';
 import { isGuard } from '../features/validation/model/checks';
 import { protectionLines, rehearsalWarnings, untestedWarnings } from '../features/validation/view/rehearsal';
-import { plural } from '../lib/text';
+import { oneLine, plural, someOf } from '../lib/text';
 import { code, inline, inlineList, list, page, quoted, section, table } from '../lib/write-markdown';
 
 const HOW_TO_EDIT =
@@ -139,7 +139,9 @@ export function expectedTime(mission: Mission): string {
   const commands = [...new Set(allChecks(mission).map(({ command }) => command))];
   const known = commands.flatMap((command) => mission.validation.timings.get(command) ?? []);
   if (known.length === 0) return 'Expected test time: not known until the baseline has run.';
-  const unknown = commands.length - known.length;
+  const unknown = commands
+    .filter((command) => !mission.validation.timings.has(command))
+    .map((each) => code(oneLine(each, 80)));
   const time = describeDuration(Math.ceil(known.reduce((sum, seconds) => sum + seconds)));
-  return `Expected test time: ${time} for one full validation${unknown > 0 ? `, and ${plural(unknown, 'command')} not measured yet` : ''}.`;
+  return `Expected test time: ${time} for one full validation${unknown.length > 0 ? `, without ${someOf(unknown, 3)}` : ''}.`;
 }

@@ -118,7 +118,7 @@ describeInBrowser("the machine's agents, credentials, sandbox and proxy", () => 
     await window.screenshot('estimate');
     await window.press('The plan waits', 'Read Plan');
     await window.preview.getByText('mirror.test: your sandbox.yaml allows it').waitFor();
-    await window.preview.getByText(/Withheld from commands: ssh, .*SHOP_TOKEN\./).scrollIntoViewIfNeeded();
+    await window.preview.getByText(/Credentials withheld from commands: ssh, .*SHOP_TOKEN\./).scrollIntoViewIfNeeded();
     await window.screenshot('withheld');
 
     await window.row('Progress', 'Approve with Another Cost Cap').click();

@@ -52,8 +52,8 @@ export const CONTRACT = {
     },
     {
       id: 'VAL-REFUND-001',
-      title: 'Refunds have tests',
-      description: 'Tests cover a partial refund, a full one, and one that is too large.',
+      title: 'Refunds work as before',
+      description: 'New tests cover a partial refund, a full one, and one that is too large.',
       check: 'node tests/refunds.test.js',
     },
     {

@@ -47,7 +47,7 @@ function describeAnswers({ answers, tokensBefore, tokensAfter }: EventOf<'questi
     return `${t(name)} ${t(grade)}${grade === 'right' ? '' : ` ("${oneLine(answer, 80)}")`}`;
   });
   return t(
-    'The three questions: {0}. Context: {1} → {2}',
+    'Asked what Development remembers: {0}. Context: {1} → {2}',
     grades.join(', '),
     grouped(tokensBefore),
     plural(tokensAfter, 'token', t),

@@ -4,7 +4,7 @@ import type { Event, EventOf } from '../../core/events';
 import { describeEnding, describeFailure } from '../../core/evidence';
 import type { Mission, Slice } from '../../core/mission';
 import { SLICE_OUTCOMES } from '../../core/slices';
-import { plural, someOf, type Translate } from '../../lib/text';
+import { asSentences, plural, someOf, type Translate } from '../../lib/text';
 import { code, inline, list, quoted } from '../../lib/write-markdown';
 
 export function describeDevelopmentEvent(event: Event, t: Translate): EventLine | undefined {
@@ -26,7 +26,7 @@ function sliceLine({ outcome, summary, changes, failures }: EventOf<'slice_finis
   if (outcome === 'failing') return failureLine(t('Closed the slice with failing checks'), failures, t);
   return line(
     'Development',
-    t('Handed off, with {0} changed: {1}', plural(changes.length, 'file', t), summary),
+    t('Handed off, with {0} changed: {1}', plural(changes.length, 'file', t), asSentences(summary)),
     'good',
   );
 }

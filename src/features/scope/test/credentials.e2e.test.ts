@@ -37,7 +37,7 @@ describe("the owner's credentials in a mission (scripted model)", () => {
     assertExit(await mission.run(), 3);
     assert.match(
       mission.page('PLAN.md'),
-      /Withheld from commands: .*ssh, .*PAY.?_SECRET, SHOP.?_TOKEN.*--allow-secret/,
+      /Credentials withheld from commands: .*ssh, .*PAY.?_SECRET, SHOP.?_TOKEN.*--allow-secret/,
     );
 
     const mistaken = await mission.cli('resume', '--allow-secret', `PAY_SECRET=${SECRET}`);

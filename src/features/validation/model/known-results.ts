@@ -18,7 +18,7 @@ export const OUTCOMES = {
 /** Tells an agent how a project command ended, so that it need not run the command to find out. */
 export function describeCommandResult({ trial, outcome, testsPassed, evidence }: CheckResult): string {
   const count = testsPassed ? ` ${plural(testsPassed, 'test')} passed.` : '';
-  const part = evidence.partial ? ' Only the tests that the change can affect ran.' : '';
+  const part = count && evidence.partial ? ' Only the tests that the change can affect ran.' : '';
   const failed = outcome !== 'passed' ? ` See ${withFaults(evidence)}.` : '';
   return `${trial.subject} ${OUTCOMES[outcome]}: \`${oneLine(trial.command, MAX_COMMAND)}\`.${count}${part}${failed}`;
 }

@@ -2,7 +2,7 @@ import { describeEnding, describeFailure, type RaisedFinding, Validator } from '
 import { openDoubts, placeOf } from '../../../core/findings';
 import type { Mission } from '../../../core/mission';
 import { assertionProof, assertionStatus } from '../../../core/status';
-import { oneLine, plural, someOf, type Translate } from '../../../lib/text';
+import { asSentences, oneLine, plural, someOf, type Translate } from '../../../lib/text';
 import { code, inline, list, page, section, table } from '../../../lib/write-markdown';
 import type { Validation } from '../schema/state';
 import { assertionEvidence, proofLegend, showsNothingNew } from './proof-words';
@@ -79,6 +79,8 @@ function validationEntry(
     checkTable(trials.filter(({ outcome }) => outcome !== 'passed')),
     passed.length > 0 &&
       `Passed: ${passed.map(({ trial, evidence }) => `${inline(trial.subject)} (${evidence.id})`).join(', ')}.`,
+    trials.some(({ evidence }) => evidence.partial) &&
+      'Only the tests that the change can affect ran here. The last milestone and the gate run all.',
     list((end?.failures ?? []).map((failure) => inline(describeFailure(failure)))),
     idle.length > 0 && `Not run, since their paths had not changed: ${inline(idle.join(', '))}.`,
     ...reviews,
@@ -91,7 +93,7 @@ export function findingItem(finding: RaisedFinding): string {
   const { id, kind, path, text, evidence, answer } = finding;
   const place = path ? ` at ${code(placeOf(finding))}` : '';
   const shown = evidence.length > 0 ? ` (shown by ${evidence.join(', ')})` : '';
-  return `${id}, ${kind}${place}: ${inline(text)}${shown}${answer ? ` Development then said: ${inline(answer, 300)}` : ''}`;
+  return `${id}, ${kind}${place}: ${inline(text)}${shown}${answer ? ` Development then said: ${inline(asSentences(answer), 300)}` : ''}`;
 }
 
 export function caughtFailures({ fixes }: Mission): string[] {

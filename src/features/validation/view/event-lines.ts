@@ -131,7 +131,7 @@ function describeBaseline({ trials }: EventOf<'baseline_recorded'>, t = english)
   );
   const results = said.join(', ') || t('no project commands');
   return guards.length > 0
-    ? t('{0}. Passing already, so only guards: {1}', results, someOf(guards, 5, ', ', t))
+    ? t('{0}. These pass already, and must keep passing: {1}', results, someOf(guards, 5, ', ', t))
     : results;
 }
 
