@@ -14,6 +14,7 @@ export const STRETCHES = [
   'slice receipt',
   'slice history',
   'slice pricing',
+  'slice fixup-1',
   'the failing validation',
   'slice fix-1',
   'milestone reads',
@@ -29,7 +30,7 @@ export const STRETCHES = [
 const GATE = STRETCHES.length - 1;
 
 /** How far the missions go. The quick ones meet the owner's two questions, a finding and a compaction. */
-export const LAST = IS_QUICK ? STRETCHES.indexOf('slice pricing') : GATE;
+export const LAST = IS_QUICK ? STRETCHES.indexOf('slice fixup-1') : GATE;
 
 export function isLandmark({ type }) {
   return ['plan_approved', 'baseline_recorded', 'slice_finished', 'validation_finished'].includes(type);
