@@ -15,7 +15,8 @@ export const DELIVERY_HANDLERS: CommandHandlers<typeof DELIVERY_COMMANDS> = {
   apply,
   async commit(session, { branch }) {
     const { text } = await commit(session, branch);
-    return { text: `${text}\n"longhaul switch" puts you on it, and "longhaul pr" opens a pull request.` };
+    const unproven = session.mission.proof ? '' : 'The mission is not done, so these commits are not proven.\n';
+    return { text: `${text}\n${unproven}"longhaul switch" puts you on it, and "longhaul pr" opens a pull request.` };
   },
   switch: switchToBranch,
   trust_hooks: trustHooks,

@@ -56,6 +56,10 @@ describe('bringing the work home (scripted model)', () => {
     assert.equal(git(root, 'show', 'topic:shared.txt'), LINES.replace('9', 'nine'));
     assert.deepEqual({ files: filesIn(root), ...gitStateOf(root), refs: '' }, before);
     assertExit(await mission.cli('commit', 'topic'), 2);
+
+    assert.doesNotMatch((await mission.cli('commit', 'whole')).output, /not proven/);
+    assertExit(await mission.cli('undo', '--yes'), 0);
+    assert.match((await mission.cli('commit', 'half')).output, /Made 1 commit[^]*these commits are not proven/);
   });
 
   it('lets git run hooks that the mission changed only after the owner has trusted them', async () => {
