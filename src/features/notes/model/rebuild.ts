@@ -65,8 +65,9 @@ function codeIn(text: string): string[] {
 }
 
 /**
- * True for a fix or a completed revision, which a rebuilt plan drops. Validation finds again whatever a fix was for.
+ * True for a fix, a fixup or a completed revision, which a rebuilt plan drops. The findings that they were for are lost,
+ * and validation finds again whatever fails.
  */
 function isDroppedOnRebuild({ id, fulfills, status }: Feature): boolean {
-  return fulfills.length === 0 && (/^fix-\d+$/.test(id) || (/^revise-\d+$/.test(id) && status === 'completed'));
+  return fulfills.length === 0 && (/^fix(up)?-\d+$/.test(id) || (/^revise-\d+$/.test(id) && status === 'completed'));
 }

@@ -154,4 +154,18 @@ describe('what a new conversation is told', () => {
   });
 });
 
-describe('a rebuilt mission', () => {});
+describe('a rebuilt mission', () => {
+  it('has no fix or fixup, since the findings that they were for are lost', () => {
+    const added = (id) => ({ ...plan.features[0], id, fulfills: [] });
+    const mission = missionWith(
+      { type: 'fix_planned', feature: added('fix-1'), failures: [] },
+      { type: 'findings_sent', feature: added('fixup-1'), ids: [] },
+    );
+    const [goal, contract, features] = planFiles(mission).map(([, text]) => file(text));
+    assert.match(features.bytes.toString(), /fixup-1/);
+    assert.deepEqual(
+      rebuiltFrom({ goal, contract, features }).plan.features.map(({ id }) => id),
+      ['work'],
+    );
+  });
+});
