@@ -18,6 +18,7 @@ export function missingToolMessages(mission: Mission, commands: Evidence[], outp
   if (install === undefined) return [];
   const text = (): string =>
     `The runner runs the checks in a clean checkout after \`${oneLine(install, 200)}\`, so it may have tools that this ` +
-    'folder lacks. Install what you need in a temporary folder, or leave such a check to handoff, which returns any failure.';
+    "folder lacks. If this folder has no packages at all, run that command here. Otherwise keep the owner's as they are: " +
+    'install what you need in a temporary folder, or leave such a check to handoff, which returns any failure.';
   return [{ key: 'missing-tools', text }];
 }

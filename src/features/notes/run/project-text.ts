@@ -25,7 +25,9 @@ function describeProject({ project }: Plan): string {
   return bullets([
     ...Object.entries(project.commands).map(([name, command]) => {
       const label =
-        name === 'install' ? "install (the runner does this in its own checkout, not in the owner's folder)" : name;
+        name === 'install'
+          ? 'install (the runner does this in its own checkout; Development may, if its folder has no packages)'
+          : name;
       return `${label}: ${command}${project.settings?.[name]?.cwd ? ` (in ${project.settings[name].cwd})` : ''}`;
     }),
     ...project.services.map(({ name, start, port, healthcheck, dependsOn }) =>
