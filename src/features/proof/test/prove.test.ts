@@ -107,6 +107,16 @@ describe('prove', () => {
     assert.deepEqual(readdirSync(shared), ['a', 'b', 'c']);
   });
 
+  it('does not fail a build for a closed folder, whatever its error says', async function () {
+    linuxOnly(this);
+    const { switchTo, edited, runBuild } = await checkoutOf(scratchRepository({ 'build.sh': 'true' }));
+    const download = `touch ${scratchFolder()}/a 2>/dev/null || { echo No such file or directory; exit 1; }`;
+    for (const tree of [undefined, await edited({ 'build.sh': download })]) {
+      await switchTo(tree);
+      assert.equal((await runBuild({ command: 'sh build.sh', timeoutSeconds: 120 }, never)).exitCode, 0);
+    }
+  });
+
   it('saves no build that links to files outside the checkout', async () => {
     const { switchTo, sh, saveBuild, restoreBuild } = await checkoutOf(scratchRepository({ 'value.txt': '1\n' }));
     await switchTo();

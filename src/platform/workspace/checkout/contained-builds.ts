@@ -18,8 +18,8 @@ const TOOL_FILES = /cache|telemetry|update-notifier|(^|\/)(yarn--|tsx-)/i;
 /** A refused write. In another language, the message still has the path. */
 const REFUSAL = /read-only file|EROFS|\/tmp\//i;
 
-/** Whether each build command has worked when it was contained, as far as this process has seen. */
-const worksContained = new Map<string, boolean>();
+/** The build commands that this process has seen pass only with the shared folders open. */
+const needsShared = new Set<string>();
 
 type Timed = Launch & { timeoutSeconds: number };
 
@@ -47,30 +47,27 @@ export async function runContained(
   const key = JSON.stringify([layout.repository.root, launch.command, launch.cwd.slice(files.length)]);
   const othersNow = (): Stamps => stampOthers(files, switched.tracked);
 
-  if (worksContained.get(key) !== false) {
+  if (!needsShared.has(key)) {
     const before = isFirst ? switched.others : othersNow();
     const watched = [home, layout.temporary].map((folder) => ({ folder, stamps: stampOthers(folder, new Set()) }));
     let hasConnected = false;
     const network = launch.network && { ...launch.network, onConnection: () => void (hasConnected = true) };
     const result = await runCommand({ ...launch, network }, signal);
-    if (result.timedOut || isUnhindered(result, layout, worksContained.has(key))) {
-      if (result.exitCode === 0) worksContained.set(key, true);
+    if (result.timedOut || isUnhindered(result, layout))
       return { result, isContained: !hasConnected && !watched.some(hasChanged) };
-    }
     for (const path of othersNow().keys())
       if (!before.has(path)) rmSync(fileOf(files, path), { force: true, recursive: true });
   }
   const free = await build.launchOf();
   const result = 'output' in free ? free : await runCommand(free, signal);
-  if (result.exitCode === 0) worksContained.set(key, false);
+  if (result.exitCode === 0) needsShared.add(key);
   return { result, isContained: false };
 }
 
-/** A failure counts as the build's own only if the same command has passed contained, and no database is in question. */
-function isUnhindered({ exitCode, output }: CommandResult, layout: Layout, hasPassedBefore: boolean): boolean {
+/** No failure counts, since its words may hide the cause: Maven says "No such file" if it cannot store a download. */
+function isUnhindered({ exitCode, output }: CommandResult, layout: Layout): boolean {
   const own = [layout.root, layout.folders.home, layout.temporary];
-  if (REFUSAL.test(own.reduce((text, folder) => text.replaceAll(folder, ''), output))) return false;
-  return exitCode === 0 || (hasPassedBefore && output.trim() !== '' && !/\bsock(et)?\b|connect/i.test(output));
+  return exitCode === 0 && !REFUSAL.test(own.reduce((text, folder) => text.replaceAll(folder, ''), output));
 }
 
 /** Leaves writable only the checkout's own folders and the caches of packages, and closes the sockets of databases. */
