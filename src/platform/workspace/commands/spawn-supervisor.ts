@@ -6,6 +6,7 @@ import { codeOf, UserError } from '../../../lib/user-error';
 import { attempt } from '../files/attempt';
 import { ownPath } from '../own-path';
 import { blockedOn, isBubblewrap } from './bubblewrap';
+import { stdioOf } from './descriptors';
 import { findShells, thisMachine } from './shells';
 import {
   COMMAND_DESCRIPTOR,
@@ -122,7 +123,7 @@ function start({ prefix, cwd, env, options, isHeld }: Setup, command?: string): 
     // A new session has no terminal to prompt on, and its process group contains none of our own processes.
     detached: process.platform !== 'win32',
     windowsHide: true,
-    stdio: Array.from({ length: Math.max(...piped) + 1 }, (_, at) => (piped.includes(at) ? 'pipe' : 'ignore')),
+    stdio: stdioOf(piped),
   }) as ChildProcessWithoutNullStreams;
   // Writing fails if the command has killed its own process group, which is harmless.
   for (const socket of socketsOf(child)) socket.on('error', () => undefined);
