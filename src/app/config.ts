@@ -2,7 +2,14 @@ import { readServers } from '../addons/mcp/model/mcp-servers';
 import { readTriggers, type Triggers } from '../addons/router/model/trigger-config';
 import { DEFAULT_ROUTER_SETTINGS } from '../addons/router/schema/settings';
 import { globsOf, typed, valueOf } from '../core/config-values';
-import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, DEFAULT_WINDOW, Options, Price } from '../core/options';
+import {
+  DEFAULT_MAX_COST,
+  DEFAULT_OPTIONS,
+  DEFAULT_WINDOW,
+  Options,
+  Price,
+  UNPRICED_MAX_TOKENS,
+} from '../core/options';
 import { readHooks } from '../features/hooks/model/config';
 import { entriesOf, type Entry, fieldsOf, isEmpty } from '../lib/data';
 import {
@@ -89,7 +96,7 @@ export const CONFIG_TEMPLATE = `# Longhaul's settings for this repository. Remov
 # budgets: # a mission pauses when one is used up
 #   minutes: ${DEFAULT_OPTIONS.maxMinutes}
 #   steps: ${DEFAULT_OPTIONS.maxSteps} # model requests
-#   tokens: ${DEFAULT_OPTIONS.maxTokens}
+#   tokens: ${DEFAULT_OPTIONS.maxTokens} # ${UNPRICED_MAX_TOKENS} if unset and a hosted model has no known price
 #   cost: # in US dollars; ${DEFAULT_MAX_COST} if unset. To set it, every model needs a price
 #   fixRounds: ${DEFAULT_OPTIONS.maxFixRounds} # after these, a mission that still fails is blocked
 

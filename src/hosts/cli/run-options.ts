@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
 import { withMcpOptions } from '../../addons/mcp/cli';
 import { readHost } from '../../core/hosts';
-import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, Options } from '../../core/options';
+import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, Options, UNPRICED_MAX_TOKENS } from '../../core/options';
 import type { Scope } from '../../core/plan';
 import { BUDGET_EXAMPLES, BUDGETS, readAmount } from '../../core/spending/limits';
 import { SECRET_NAME_RULE, SecretName } from '../../core/withheld';
@@ -84,7 +84,13 @@ export function withMissionOptions(command: Command): Command {
     )
     .addOption(numberOption('--max-minutes <n>', 'maxMinutes', 'pause after this much working time, such as 90 or 2h'))
     .addOption(numberOption('--max-steps <n>', 'maxSteps', 'pause after this many model requests'))
-    .addOption(numberOption('--max-tokens <n>', 'maxTokens', 'pause after this many tokens, such as 20M'))
+    .addOption(
+      numberOption(
+        '--max-tokens <n>',
+        'maxTokens',
+        `pause after this many tokens, such as 20M; by default ${UNPRICED_MAX_TOKENS / 1e6}M if a hosted model has no known price`,
+      ),
+    )
     .addOption(
       numberOption('--max-cost <n>', 'maxCost', `pause at this cost in US dollars (default: ${DEFAULT_MAX_COST})`),
     )
