@@ -35,11 +35,14 @@ export async function openShop() {
       [],
       'The history holds a reply that was never given.',
     );
-    // The review's finding would otherwise get a fixup or join a fix, by chance, and no two runs could be compared.
+    const holdUntil = async (asked, ...records) => {
+      if (!request.messages.some(({ text }) => asked.test(text))) return;
+      while (runner === asker && !records.every((record) => record.test(journalText()))) await sleep(25);
+    };
+    // The review's finding would otherwise come before, in or after this slice, by chance, and no two runs could be compared.
+    await holdUntil(/^# Review of slice S2/m, /"slice_started".*"feature":"pricing"/);
     // The first slice's review is awaited too, so that every run makes the calls on which a provider's faults fall.
-    const isInspected = (slice) => journalText().includes(`"slice_inspected","slice":"${slice}"`);
-    const isEarly = () => runner === asker && !['S1', 'S2'].every(isInspected);
-    if (request.messages.some(({ text }) => /^# Assignment: pricing/m.test(text))) while (isEarly()) await sleep(25);
+    await holdUntil(/^# Assignment: pricing/m, /"slice_inspected","slice":"S1"/, /"slice_inspected","slice":"S2"/);
     const reply = shopfrontScript(request);
     replies.add(gistOf(reply));
     return reply;
