@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { DEFAULT_MAX_COST, DEFAULT_OPTIONS } from '../../../core/options';
+import { DEFAULT_MAX_COST, DEFAULT_OPTIONS, UNPRICED_MAX_TOKENS } from '../../../core/options';
 import { type Budget, BUDGETS, readLimit } from '../../../core/spending/limits';
 import { grouped } from '../../../lib/text';
 import { ask, BACK, type Exit, pickRow } from '../ui/steps';
@@ -49,7 +49,11 @@ export function describeBudgets({ budgets }: Choices): string {
 
 function describeDefault(budget: Budget): string {
   const { amount } = budgetLabels(budget, DEFAULT_OPTIONS[budget] ?? DEFAULT_MAX_COST);
-  return vscode.l10n.t('{0}, unless .agent/config.yaml says otherwise', amount);
+  const said =
+    budget === 'maxTokens'
+      ? vscode.l10n.t('{0} ({1} if the price is unknown)', amount, grouped(UNPRICED_MAX_TOKENS))
+      : amount;
+  return vscode.l10n.t('{0}, unless .agent/config.yaml says otherwise', said);
 }
 
 export async function pickBudget(draft: ChoicesDraft): Promise<Exit> {
