@@ -38,6 +38,7 @@ const BOOKKEEPING = anyName(LOCK_FILES, String.raw`\.pnp\.[\w.]+|_+version_*\.py
 /** Files that are often the same in unrelated packages. */
 const BOILERPLATE = /(^|\/)(\.[^/]*|(LICEN[CS]E|COPYING|NOTICE)[^/]*|[^/]+\.md|tsconfig[^/]*)$/i;
 const MIN_COPY_BYTES = 16;
+const Named = z.object({ name: z.string() });
 
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
 const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
@@ -124,7 +125,7 @@ function copiedSources(root: string, files: Files, made: RawPath[]): RawPath[] {
   const names = new Set(made.map((path) => posix.basename(path)));
   const originals = new Map<string, RawPath[]>();
   for (const [path, entry] of files) {
-    if (!isRegular(entry) || !names.has(posix.basename(path)) || BOILERPLATE.test(path)) continue;
+    if (!isRegular(entry) || !names.has(posix.basename(path)) || isBoilerplate(root, path)) continue;
     originals.set(keyOf(path), [...(originals.get(keyOf(path)) ?? []), path]);
   }
   const bytesOf = (path: RawPath): Buffer =>
@@ -134,4 +135,10 @@ function copiedSources(root: string, files: Files, made: RawPath[]): RawPath[] {
   return made
     .flatMap((copy) => originals.get(keyOf(copy))?.filter((path) => isCopy(bytesOf(copy), path)) ?? [])
     .map((path) => (path.includes('/') ? posix.dirname(path) : path));
+}
+
+/** A `package.json` with no name only sets its folder's type of module, as those of many packages do. */
+function isBoilerplate(root: string, path: RawPath): boolean {
+  if (posix.basename(path) !== 'package.json') return BOILERPLATE.test(path);
+  return !attempt(() => Named.parse(JSON.parse(textIn(root, path))));
 }

@@ -166,14 +166,19 @@ export class Switcher {
     return { tree, files, tracked, source, included, packages, environments };
   }
 
-  /** Keeps the installed packages, and builds again what the install built from another tree. Undefined if it cannot. */
+  /**
+   * Keeps the installed packages, and builds again what the install built from another tree or a command has since
+   * changed. Undefined if it cannot.
+   */
   private async update(
     target: Target,
     installed: Installed,
     signal: AbortSignal,
   ): Promise<{ result?: InstallResult } | undefined> {
     const made = new Map(installed.made);
-    if ((installed.builtFrom ?? target.tree) === target.tree) return (await this.reset(target, made)) ? {} : undefined;
+    const { builtFrom = target.tree } = installed;
+    if (builtFrom === target.tree && (await this.reset(target, made))) return {};
+    if (installed.builtFrom === undefined) return undefined;
     const outputs = outputsAmong(filesAmong(made));
     for (const path of outputs) made.delete(path);
     if (target.source.isAll || !(await this.reset(target, made))) return undefined;

@@ -114,6 +114,23 @@ describe('The clean checkout', () => {
     assert.equal((await checkout.switchTo()).install?.command, 'npm run prepare');
     assert.equal(await checkout.sh('cat dist/*'), 'old');
     assert.deepEqual(await checkout.switchTo(), {});
+    await checkout.sh('echo rebuilt >dist/a.js');
+    assert.equal((await checkout.switchTo()).install?.command, 'npm run prepare');
+    assert.equal(await checkout.sh('cat dist/*'), 'old');
+  });
+
+  it('takes a folder for installed if a package has its package.json, unless that has no name', async () => {
+    const command = 'mkdir -p node_modules/m && cp lib/package.json node_modules/m';
+    const installsAgain = async (manifest) => {
+      const root = scratchRepository({ 'lib/package.json': JSON.stringify(manifest), 'lib/a.js': 'old' });
+      const checkout = await checkoutOf(root, { install: { command } });
+      await checkout.switchTo();
+      return 'install' in (await checkout.switchTo(await checkout.edited({ 'lib/a.js': 'new' })));
+    };
+    assert.deepEqual(
+      [await installsAgain({ type: 'module' }), await installsAgain({ name: 'my-library' })],
+      [false, true],
+    );
   });
 
   it('does not trust an install that failed', async () => {
