@@ -23,7 +23,9 @@ describeInBrowser('the example mission', () => {
     root = copyShopfront();
     writeFiles(root, {
       '.agent/config.yaml':
-        'prices: {scripted: {input: 3, cached: 0.3, output: 15}}\nbudgets: {cost: 1}\ncompaction: {tokens: 4500}\n',
+        'prices: {scripted: {input: 3, cached: 0.3, output: 15}}\nbudgets: {cost: 1}\ncompaction: {tokens: 4500}\n' +
+        // Taking changes back would record events while Development is held, when the test expects none.
+        'gate: {hunkShare: 0}\n',
     });
     const script = async (request) => {
       const isThirdSlice = roleOf(request) === 'development' && slicesSeen(request) >= 3;
@@ -66,6 +68,7 @@ describeInBrowser('the example mission', () => {
     const dashboard = new DashboardPage(window);
     await answerInDashboard(dashboard);
     await until(() => middle.isAsked, 'the third slice', 240);
+    await until(async () => (await eventsIn(root, 'slice_inspected')).length === 2, "the second slice's review");
     await window.row('Progress', /Development\s*thinking/).waitFor();
     await window.screenshot('running');
     const box = dashboard.body.getByRole('textbox', { name: 'Message to the agents' });

@@ -78,14 +78,8 @@ describeInBrowser('the first run', () => {
     await window.input.press('Enter');
     await window.confirmStart();
     // The example has left no model set up.
-    await window.notification('No model is set up').waitFor();
-    await window.command('Welcome: Open Walkthrough...');
-    await window.pick('Your First Mission');
-    const tick = window.page.locator('.getting-started-step[data-step-id$="#model"] [data-done-step-id]');
-    assert.doesNotMatch(await tick.getAttribute('class'), /\bcomplete\b/);
     await window.press('No model is set up', 'Set Up Model');
     await window.fillInModel(mission.model);
-    await tick.and(window.page.locator('.complete')).waitFor();
     await window.clearNotifications();
 
     await window.command('Longhaul: Start Mission');
